@@ -1,0 +1,33 @@
+enable_testing()
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Declares the exercise in the current folder: a program of the folder's name that runs host.cpp on
+# one case, for a debugger, and a test that gives the verdict.
+function(gpulab_exercise)
+    set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+    get_filename_component(id "${folder}" NAME)
+
+    set(problem problem)
+    file(STRINGS exercise.toml setting REGEX "^[ \t]*problem[ \t]*=")
+    if(setting MATCHES "=[ \t]*[\"']([^\"']+)[\"']")
+        set(problem "${CMAKE_MATCH_1}")
+    endif()
+
+    file(CONFIGURE OUTPUT folder.cpp @ONLY
+         CONTENT "extern const char* const gpulabExerciseFolder = R\"cmake(@folder@)cmake\";\n")
+    add_executable(${id} host.cpp "${problem}/problem.cpp" "${CMAKE_CURRENT_BINARY_DIR}/folder.cpp")
+    set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS "${GPULAB_HOST_FLAGS}")
+    target_compile_features(${id} PRIVATE cxx_std_20)
+    target_compile_options(${id} PRIVATE -g ${GPULAB_SYSTEM_FLAGS})
+    target_include_directories(${id} PRIVATE "${problem}" "${GPULAB_KIT}/include/gpulab-kit")
+    list(TRANSFORM GPULAB_DEBUG_LIBRARIES PREPEND "${GPULAB_KIT}/lib/gpulab/" OUTPUT_VARIABLE libraries)
+    target_link_libraries(${id} PRIVATE ${libraries} ${GPULAB_SYSTEM_LIBRARIES} -pthread)
+    if(TARGET gpulab)
+        add_dependencies(${id} gpulab)
+    endif()
+
+    add_test(NAME ${id} COMMAND "${GPULAB_KIT}/bin/gpulab" check ${id} WORKING_DIRECTORY "${folder}")
+    # A plain `ctest` would otherwise keep the verdict to itself.
+    file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake"
+         "set(CTEST_CUSTOM_POST_TEST [==[cat \"${CMAKE_BINARY_DIR}/Testing/Temporary/LastTest.log.tmp\"]==])\n")
+endfunction()

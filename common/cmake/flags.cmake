@@ -1,0 +1,20 @@
+# The one source of compiler flags, for the kit, for `gpulab check` and for an exercise's own build.
+
+set(GPULAB_OPENCL_DEFINITIONS
+    CL_TARGET_OPENCL_VERSION=120
+    CL_HPP_TARGET_OPENCL_VERSION=120
+    CL_HPP_MINIMUM_OPENCL_VERSION=120
+    CL_HPP_ENABLE_EXCEPTIONS)
+
+# A student's host.cpp only enqueues work, so it is not optimised: it compiles sooner, and a crash
+# has an exact line.
+list(TRANSFORM GPULAB_OPENCL_DEFINITIONS PREPEND -D OUTPUT_VARIABLE GPULAB_HOST_FLAGS)
+list(APPEND GPULAB_HOST_FLAGS -std=c++20 -O0 -Wall -Werror=return-type --include=gpulab/detail/entry.h)
+
+set(GPULAB_PROBLEM_FLAGS -std=c++20 -O2 -Wall -fPIC -shared)
+
+# Designated initialisers leave members out on purpose. GCC 12 has false alarms about std::string
+# (restrict) and std::optional (maybe-uninitialized).
+set(GPULAB_WARNING_FLAGS -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+    -Wno-missing-field-initializers
+    $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict> $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

@@ -1,0 +1,44 @@
+// Compiles C++ at run time, once for each distinct content.
+#pragma once
+
+#include <gpulab/detail/process.h>
+
+namespace gpulab::detail {
+
+struct CompileJob {
+    std::string compiler;
+    fs::path folder; ///< Where the compiler runs. It is not part of the key.
+    fs::path source; ///< May be relative to `folder`, and then so are the headers beside it.
+    std::vector<std::string> flags;     ///< Before the source.
+    std::vector<std::string> libraries; ///< After it. The content of those that are files counts.
+    Limits limits{.time = Seconds(180)};
+};
+
+struct Compiled {
+    fs::path product; ///< Empty if the compile failed.
+    Outcome outcome;  ///< The compiler's words; a hit repeats its warnings.
+    bool fromCache = false;
+};
+
+/// A folder of programs and libraries, keyed by the compiler, the flags and the content of the
+/// source and of every header that it included. Threads and processes may share one. The entries
+/// used longest ago are removed when it outgrows `capacityBytes`.
+class CompileCache {
+public:
+    explicit CompileCache(fs::path folder, std::uintmax_t capacityBytes = 512ULL << 20)
+        : folder_(std::move(folder)), capacityBytes_(capacityBytes) {}
+
+    /// @throws MachineError if the compiler is missing or the folder is unfit.
+    Compiled compile(const CompileJob& job) const;
+
+private:
+    void trim() const;
+
+    fs::path folder_;
+    std::uintmax_t capacityBytes_;
+};
+
+/// Returns the prerequisites of the rule that `-MD` writes.
+std::vector<std::string> parseDependencies(std::string_view rule);
+
+} // namespace gpulab::detail

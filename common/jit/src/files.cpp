@@ -1,0 +1,120 @@
+#include <gpulab/detail/files.h>
+
+#include <JC/detail/source_text.h>
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/process.h>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include <atomic>
+#include <sstream>
+#include <thread>
+
+namespace gpulab::detail {
+namespace {
+
+[[noreturn]] void failToWrite(const fs::path& path, int error) {
+    throw MachineError(fmt::format("cannot write to {}: {}", path.string(), std::strerror(error)));
+}
+
+} // namespace
+
+Descriptor::~Descriptor() {
+    if (number_ >= 0) {
+        close(number_);
+    }
+}
+
+std::string readFile(const fs::path& file) {
+    try {
+        return jc::fileToString(file);
+    } catch (const std::runtime_error& error) {
+        throw MachineError(error.what());
+    }
+}
+
+void writeFile(const fs::path& file, std::string_view bytes) {
+    static std::atomic<unsigned> serial;
+    if (file.has_parent_path()) {
+        writableFolder(file.parent_path());
+    }
+    const std::string partial = fmt::format("{}.{}-{}.part", file.string(), getpid(), ++serial);
+    const Descriptor out(open(partial.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    bool good = out.get() >= 0;
+    while (good && !bytes.empty()) {
+        const ssize_t written = write(out.get(), bytes.data(), bytes.size());
+        good = written > 0 || errno == EINTR;
+        bytes.remove_prefix(written > 0 ? static_cast<std::size_t>(written) : 0);
+    }
+    if (!good || rename(partial.c_str(), file.c_str()) != 0) {
+        const int error = errno;
+        unlink(partial.c_str());
+        failToWrite(file, error);
+    }
+}
+
+fs::path writableFolder(const fs::path& folder) {
+    std::error_code error;
+    fs::create_directories(folder, error);
+    if (error || access(folder.c_str(), W_OK | X_OK) != 0) {
+        failToWrite(folder, error ? error.value() : errno);
+    }
+    return folder;
+}
+
+fs::path findProgram(const std::string& name) {
+    const auto runnable = [](const fs::path& file) {
+        return access(file.c_str(), X_OK) == 0 && !fs::is_directory(file);
+    };
+    if (name.find('/') != std::string::npos) {
+        return runnable(name) ? fs::absolute(name) : fs::path();
+    }
+    std::istringstream folders(environmentValue("PATH"));
+    for (std::string folder; std::getline(folders, folder, ':');) {
+        if (!folder.empty() && runnable(fs::path(folder) / name)) {
+            return fs::absolute(fs::path(folder) / name);
+        }
+    }
+    return {};
+}
+
+std::string environmentValue(const char* name) {
+    const char* value = std::getenv(name);
+    return value != nullptr ? value : "";
+}
+
+std::string contentHash(std::string_view bytes) {
+    const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+    return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
+
+FileLock::FileLock(const fs::path& file)
+    : file_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
+    if (file_.get() < 0) {
+        failToWrite(file, errno);
+    }
+    // Polling keeps Ctrl-C working. Where the file system has no locks, work is merely repeated.
+    while (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        throwIfInterrupted();
+        std::this_thread::sleep_for(std::chrono::milliseconds(10));
+    }
+}
+
+ScratchFolder::ScratchFolder(const fs::path& parent) {
+    std::string name = fs::absolute(parent) / "gpulab-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) {
+        failToWrite(parent, errno);
+    }
+    path_ = name;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+} // namespace gpulab::detail

@@ -1,0 +1,221 @@
+#include <gpulab/detail/process.h>
+
+#include "supervisor.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstring>
+
+namespace gpulab::detail {
+namespace {
+
+using namespace std::chrono_literals;
+
+std::atomic<bool> interrupted;
+
+[[noreturn]] void failToStart() {
+    throw MachineError(std::string("cannot start a process: ") + std::strerror(errno));
+}
+
+std::pair<Descriptor, Descriptor> socketPair() {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        failToStart();
+    }
+    return {Descriptor(ends[0]), Descriptor(ends[1])};
+}
+
+std::vector<std::string> environmentWith(std::map<std::string, std::string> variables) {
+    variables.emplace("LC_ALL", "C"); // Messages get parsed, and numbers need their points.
+    std::vector<std::string> entries;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
+            entries.emplace_back(*entry);
+        }
+    }
+    for (const auto& [name, value] : variables) {
+        entries.push_back(std::string(name).append("=").append(value));
+    }
+    return entries;
+}
+
+std::vector<char*> pointersTo(std::vector<std::string>& strings) {
+    std::vector<char*> pointers(strings.size() + 1);
+    for (std::size_t i = 0; i < strings.size(); ++i) {
+        pointers[i] = strings[i].data();
+    }
+    return pointers;
+}
+
+} // namespace
+
+Process::Process(const Command& command) : limits_(command.limits), stop_(command.stop) {
+    std::vector<std::string> arguments = command.wrapper;
+    arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
+    const fs::path program = findProgram(arguments.at(0));
+    if (program.empty()) {
+        throw MachineError("cannot run " + arguments[0] +
+                           ": it is not installed, or its folder forbids running programs. "
+                           "`gpulab doctor` gives the cure.");
+    }
+    std::vector<std::string> environment = environmentWith(command.environment);
+    const std::vector<char*> argumentPointers = pointersTo(arguments);
+    const std::vector<char*> environmentPointers = pointersTo(environment);
+
+    Descriptor childChannel;
+    Descriptor childLifeline;
+    std::tie(channel_, childChannel) = socketPair();
+    std::tie(lifeline_, childLifeline) = socketPair();
+    int pipeEnds[2];
+    if (pipe2(pipeEnds, O_CLOEXEC) != 0) {
+        failToStart();
+    }
+    output_ = Descriptor(pipeEnds[0]);
+    const Descriptor childOutput(pipeEnds[1]);
+    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
+
+    supervisor_ = fork();
+    if (supervisor_ < 0) {
+        failToStart();
+    }
+    if (supervisor_ == 0) {
+        supervise({program.c_str(), argumentPointers.data(), environmentPointers.data(),
+                   command.folder.c_str(), limits_.fileBytes, childChannel.get(), childOutput.get(),
+                   childLifeline.get()});
+    }
+    restartClock(limits_.time);
+    nextMemoryCheck_ = Clock::now() + 20ms;
+}
+
+Process::~Process() {
+    stop(std::nullopt);
+}
+
+bool Process::send(std::span<const std::byte> bytes) {
+    while (!bytes.empty() && await(channel_.get(), POLLOUT)) {
+        const ssize_t sent =
+            ::send(channel_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT | MSG_NOSIGNAL);
+        if (sent < 0 && errno != EAGAIN && errno != EINTR) {
+            return false;
+        }
+        bytes = bytes.subspan(sent > 0 ? static_cast<std::size_t>(sent) : 0);
+    }
+    return bytes.empty();
+}
+
+bool Process::receive(std::span<std::byte> bytes) {
+    while (!bytes.empty() && await(channel_.get(), POLLIN)) {
+        const ssize_t got = recv(channel_.get(), bytes.data(), bytes.size(), MSG_DONTWAIT);
+        if (got == 0 || (got < 0 && errno != EAGAIN && errno != EINTR)) {
+            return false;
+        }
+        bytes = bytes.subspan(got > 0 ? static_cast<std::size_t>(got) : 0);
+    }
+    return bytes.empty();
+}
+
+void Process::restartClock(Seconds time) {
+    deadline_ = Clock::now() + std::chrono::duration_cast<Clock::duration>(time);
+}
+
+std::string Process::takeOutput() {
+    drainOutput();
+    return std::exchange(outcome_.output, {});
+}
+
+Outcome Process::finish() {
+    shutdown(channel_.get(), SHUT_RDWR);
+    await(lifeline_.get(), POLLIN);
+    stop(std::nullopt);
+    return outcome_;
+}
+
+bool Process::await(int descriptor, short events) {
+    while (supervisor_ > 0) {
+        if (interrupted || stop_.stop_requested()) {
+            throw Interrupted{};
+        }
+        pollfd waits[] = {{descriptor, events, 0}, {output_.get(), POLLIN, 0}};
+        poll(waits, 2, 20);
+        if (waits[1].revents != 0) {
+            drainOutput();
+        }
+        enforceLimits();
+        if (waits[0].revents != 0) {
+            return supervisor_ > 0;
+        }
+    }
+    return false;
+}
+
+void Process::drainOutput() {
+    char block[1 << 14];
+    while (outcome_.output.size() <= limits_.outputBytes) {
+        const ssize_t got = read(output_.get(), block, sizeof block);
+        if (got <= 0) {
+            return;
+        }
+        outcome_.output.append(block, static_cast<std::size_t>(got));
+    }
+}
+
+void Process::enforceLimits() {
+    const auto now = Clock::now();
+    if (outcome_.output.size() > limits_.outputBytes) {
+        stop(Ending::TooMuchOutput);
+    } else if (now > deadline_) {
+        stop(Ending::OutOfTime);
+    } else if (now > nextMemoryCheck_) {
+        // Watched, not capped: GPU drivers reserve far more address space than they use.
+        if (descendantMemoryBytes(supervisor_) > limits_.memoryBytes) {
+            stop(Ending::OutOfMemory);
+        }
+        // The look itself must not disturb a timed run, however many processes there are.
+        nextMemoryCheck_ = now + std::max<Clock::duration>(40ms, (Clock::now() - now) * 100);
+    }
+}
+
+void Process::stop(std::optional<Ending> reason) {
+    if (supervisor_ <= 0) {
+        return;
+    }
+    shutdown(lifeline_.get(), SHUT_WR);
+    Farewell farewell{W_EXITCODE(0, SIGKILL), 0};
+    while (recv(lifeline_.get(), &farewell, sizeof farewell, MSG_WAITALL) < 0 && errno == EINTR) {
+    }
+    while (waitpid(supervisor_, nullptr, 0) < 0 && errno == EINTR) {
+    }
+    supervisor_ = -1;
+    drainOutput();
+    if (outcome_.output.size() > limits_.outputBytes) {
+        outcome_.output.resize(limits_.outputBytes);
+        reason = Ending::TooMuchOutput;
+    }
+    const bool exited = WIFEXITED(farewell.waitStatus);
+    outcome_.ending = reason.value_or(exited ? Ending::Exited : Ending::Signaled);
+    outcome_.code = exited ? WEXITSTATUS(farewell.waitStatus) : WTERMSIG(farewell.waitStatus);
+    outcome_.peakMemoryBytes = static_cast<std::size_t>(farewell.peakKilobytes) * 1024;
+}
+
+Outcome run(const Command& command) {
+    return Process(command).finish();
+}
+
+void requestInterrupt() {
+    interrupted = true;
+}
+
+void throwIfInterrupted() {
+    if (interrupted) {
+        throw Interrupted{};
+    }
+}
+
+} // namespace gpulab::detail

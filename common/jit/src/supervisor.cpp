@@ -1,0 +1,164 @@
+#include "supervisor.h"
+
+#include <gpulab/detail/process.h>
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+
+namespace gpulab::detail {
+namespace {
+
+constexpr int lifelineDescriptor = channelDescriptor + 1;
+
+struct ProcessEntry {
+    int id, parent;
+    long residentPages;
+};
+
+// Allocates, which glibc permits after a fork.
+std::vector<int> numberedEntries(const char* path) {
+    std::vector<int> numbers;
+    if (DIR* folder = opendir(path)) {
+        while (const dirent* entry = readdir(folder)) {
+            if (const long number = std::strtol(entry->d_name, nullptr, 10); number > 0) {
+                numbers.push_back(static_cast<int>(number));
+            }
+        }
+        closedir(folder);
+    }
+    return numbers;
+}
+
+std::vector<ProcessEntry> descendants(int ancestor) {
+    std::vector<ProcessEntry> all;
+    for (const int id : numberedEntries("/proc")) {
+        char text[512] = {};
+        std::snprintf(text, sizeof text, "/proc/%d/stat", id);
+        const Descriptor file(open(text, O_RDONLY | O_CLOEXEC));
+        char* cursor = read(file.get(), text, sizeof text - 1) > 0 ? strrchr(text, ')') : nullptr;
+        if (cursor == nullptr) {
+            continue;
+        }
+        cursor += 3; // past the name and the state, to field 4
+        ProcessEntry entry{id, static_cast<int>(std::strtol(cursor, &cursor, 10)), 0};
+        for (int field = 5; field <= 24; ++field) {
+            entry.residentPages = std::strtol(cursor, &cursor, 10);
+        }
+        all.push_back(entry);
+    }
+    std::vector<ProcessEntry> found{{ancestor, 0, 0}};
+    for (std::size_t i = 0; i < found.size() && i <= all.size(); ++i) {
+        for (const ProcessEntry& entry : all) {
+            if (entry.parent == found[i].id) {
+                found.push_back(entry);
+            }
+        }
+    }
+    found.erase(found.begin());
+    return found;
+}
+
+void arrangeDescriptors(const Launch& launch) {
+    const auto aside = [](int descriptor) { return fcntl(descriptor, F_DUPFD, 10); };
+    const int wanted[] = {aside(open("/dev/null", O_RDONLY)), aside(launch.output),
+                          aside(launch.output), aside(launch.channel), aside(launch.lifeline)};
+    for (int number = 0; number <= lifelineDescriptor; ++number) {
+        dup2(wanted[number], number);
+    }
+    for (const int number : numberedEntries("/proc/self/fd")) {
+        if (number > lifelineDescriptor) {
+            close(number);
+        }
+    }
+}
+
+[[noreturn]] void becomeChild(const Launch& launch) {
+    close(lifelineDescriptor);
+    setpgid(0, 0);
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    const rlimit noCore{0, 0};
+    const rlimit fileSize{launch.fileBytes, launch.fileBytes};
+    setrlimit(RLIMIT_CORE, &noCore);
+    setrlimit(RLIMIT_FSIZE, &fileSize);
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+        signal(number, SIG_DFL);
+    }
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    if (*launch.folder == '\0' || chdir(launch.folder) == 0) {
+        execve(launch.program, launch.arguments, launch.environment);
+    }
+    dprintf(STDERR_FILENO, "cannot start %s: %s\n", launch.program, std::strerror(errno));
+    _exit(127);
+}
+
+} // namespace
+
+void supervise(const Launch& launch) {
+    setsid(); // Ctrl-C goes to the caller alone, which then cleans up in order.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    arrangeDescriptors(launch);
+    sigset_t signals;
+    sigfillset(&signals);
+    sigprocmask(SIG_SETMASK, &signals, nullptr);
+    signal(SIGCHLD, SIG_DFL);
+
+    const pid_t child = fork();
+    if (child == 0) {
+        becomeChild(launch);
+    }
+    close(channelDescriptor);
+
+    Farewell farewell{W_EXITCODE(127, 0), 0};
+    const auto reap = [&](int options) {
+        int status = 0;
+        rusage usage{};
+        const pid_t ended = wait4(-1, &status, options, &usage);
+        if (ended == child) {
+            farewell = {status, usage.ru_maxrss};
+        }
+        return ended;
+    };
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGCHLD);
+    pollfd events[] = {{lifelineDescriptor, POLLIN, 0}, {signalfd(-1, &signals, 0), POLLIN, 0}};
+    for (pid_t ended = 0; child > 0 && ended != child && events[0].revents == 0;) {
+        ended = reap(WNOHANG);
+        signalfd_siginfo info{};
+        if (ended == 0 && poll(events, 2, -1) > 0 && events[1].revents != 0) {
+            [[maybe_unused]] const auto drained = read(events[1].fd, &info, sizeof info);
+        }
+    }
+    for (pid_t ended = reap(WNOHANG); ended >= 0; ended = reap(WNOHANG)) {
+        if (ended == 0) {
+            for (const ProcessEntry& entry : descendants(getpid())) {
+                kill(entry.id, SIGKILL);
+            }
+            reap(0);
+        }
+    }
+    send(lifelineDescriptor, &farewell, sizeof farewell, MSG_NOSIGNAL);
+    _exit(0);
+}
+
+std::size_t descendantMemoryBytes(int ancestor) {
+    long pages = 0;
+    for (const ProcessEntry& entry : descendants(ancestor)) {
+        pages += entry.residentPages;
+    }
+    return static_cast<std::size_t>(pages * sysconf(_SC_PAGESIZE));
+}
+
+} // namespace gpulab::detail

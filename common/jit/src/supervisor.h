@@ -1,0 +1,30 @@
+// The process that stands between the kit and a child. It adopts the child's orphans, so that not
+// even a daemon gets away, and kills them all when the child ends or the lifeline closes.
+#pragma once
+
+#include <cstddef>
+
+namespace gpulab::detail {
+
+/// Prepared before the fork, since the caller may have other threads.
+struct Launch {
+    const char* program;
+    char* const* arguments;
+    char* const* environment;
+    const char* folder;
+    std::size_t fileBytes;
+    int channel, output, lifeline;
+};
+
+/// What the supervisor writes to the lifeline before it exits.
+struct Farewell {
+    int waitStatus;
+    long peakKilobytes;
+};
+
+[[noreturn]] void supervise(const Launch& launch);
+
+/// The resident memory of all descendants of a process.
+std::size_t descendantMemoryBytes(int ancestor);
+
+} // namespace gpulab::detail

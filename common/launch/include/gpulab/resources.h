@@ -1,0 +1,70 @@
+/// @file
+/// One handle for a device and all that belongs to it.
+#pragma once
+
+#include <gpulab/buffer.h>
+
+#include <string>
+
+namespace gpulab {
+
+/// A device with its context, an in-order queue that profiles, the programs built for it and a
+/// pool of its memory. Use it from one thread at a time.
+class Resources {
+public:
+    /// Opens the device that `GPULAB_DEVICE` names (an index, `cpu`, `gpu` or part of a name), or
+    /// else the best: a discrete GPU, then an integrated one, then a CPU.
+    /// @throws std::runtime_error if there is no such device.
+    Resources();
+
+    /// Opens `device`.
+    explicit Resources(const cl::Device& device);
+
+    Resources(const Resources&) = delete;
+    Resources& operator=(const Resources&) = delete;
+    ~Resources();
+
+    /// The device.
+    const cl::Device& device() const { return device_; }
+
+    /// A context that holds that device alone.
+    const cl::Context& context() const { return context_; }
+
+    /// The queue.
+    const cl::CommandQueue& queue() const { return queue_; }
+
+    /// Returns the program in `file`, built with `options` such as `"-D TILE=16"`. It is read and
+    /// built on the first call only.
+    /// @throws cl::Error if it does not build, after printing the log.
+    cl::Program program(const std::string& file, const std::string& options = "");
+
+    /// Returns a new kernel object, with no arguments set, for `name` in `program(file, options)`.
+    cl::Kernel kernel(const std::string& file, const std::string& name,
+                      const std::string& options = "");
+
+    /// Returns memory for `count` elements, with undefined content. When the last gpulab::Buffer
+    /// that refers to it goes, the pool may hand it out again, at once: work already on queue()
+    /// is safe, since that runs in order, but work on another queue must have finished.
+    /// @throws std::length_error if the device cannot hold that much in one buffer.
+    template <typename T>
+    Buffer<T> allocate(std::size_t count) {
+        const std::shared_ptr<cl::Buffer> loan = borrow(count, sizeof(T));
+        Buffer<T> buffer(*loan, count);
+        buffer.loan_ = loan;
+        return buffer;
+    }
+
+    /// Frees the pool's memory that is not in use.
+    void releaseUnusedMemory();
+
+private:
+    std::shared_ptr<cl::Buffer> borrow(std::size_t count, std::size_t elementBytes);
+
+    struct Stores;
+    cl::Device device_;
+    cl::Context context_;
+    cl::CommandQueue queue_;
+    std::unique_ptr<Stores> stores_;
+};
+
+} // namespace gpulab

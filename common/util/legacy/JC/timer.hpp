@@ -1,0 +1,5 @@
+/// @file
+/// Where older course programs find jc::Timer.
+#pragma once
+
+#include <JC/detail/timer.h>
