@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.22)
+project(gpulab VERSION 0.1.0 LANGUAGES C CXX)
+
+option(GPULAB_BUILD_TESTS "Build the tests" OFF)
+option(GPULAB_BUILD_BENCH "Build the benchmark, which needs OpenBLAS and CLBlast" OFF)
+option(GPULAB_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "The build type" FORCE)
+    # -O3 makes the build slower and the kit no faster.
+    set(CMAKE_CXX_FLAGS_RELEASE "-O2" CACHE STRING "Flags of a release build" FORCE)
+endif()
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree mirrors an install tree: the program finds its files relative to itself.
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpulab")
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/gpulab")
+
+include(common/cmake/flags.cmake)
+include(common/cmake/dependencies.cmake)
+add_compile_options(${GPULAB_WARNING_FLAGS} $<$<BOOL:${GPULAB_WERROR}>:-Werror>)
+
+add_subdirectory(common)
+add_subdirectory(tools)
+
+if(GPULAB_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,111 @@
+# From the bottom up: a library uses only those above it in this file.
+
+function(gpulab_library name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+    add_library(gpulab_${name} STATIC ${arg_SOURCES})
+    target_include_directories(gpulab_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+    target_link_libraries(gpulab_${name} PUBLIC ${arg_USES})
+endfunction()
+
+# Puts a file of the source tree at `target` in the build tree.
+function(gpulab_stage file target)
+    configure_file("${file}" "${PROJECT_BINARY_DIR}/${target}" COPYONLY)
+endfunction()
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_path(GPULAB_TOML_DIR toml.hpp REQUIRED) # Ubuntu 22.04 has no CMake files for toml11.
+find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
+find_package(Boost CONFIG REQUIRED COMPONENTS iostreams filesystem)
+
+gpulab_library(result
+    SOURCES result/finding.cpp result/profile.cpp result/request_cost.cpp result/result.cpp result/units.cpp
+    USES fmt::fmt)
+
+gpulab_library(problem SOURCES problem/instance.cpp USES gpulab_jit)
+target_include_directories(gpulab_problem PUBLIC problem/include)
+
+gpulab_library(course
+    SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
+    USES gpulab_result gpulab_jit)
+target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
+
+gpulab_library(roofline
+    SOURCES roofline/roof.cpp roofline/roof_file.cpp
+    USES gpulab_result gpulab_launch_rules nlohmann_json::nlohmann_json)
+gpulab_library(meter SOURCES roofline/measure.cpp USES gpulab_roofline gpulab_launch)
+
+gpulab_library(worker
+    SOURCES worker/case_memory.cpp worker/command_order.cpp worker/intercept_device.cpp
+            worker/intercept_launch.cpp worker/intercept_memory.cpp worker/intercept_program.cpp
+            worker/intercept_queue.cpp worker/session.cpp worker/trace.cpp
+    USES gpulab_problem gpulab_result gpulab_launch ${CMAKE_DL_LIBS})
+target_include_directories(gpulab_worker PUBLIC worker/include)
+gpulab_library(serve SOURCES worker/serve.cpp USES gpulab_worker)
+
+add_subdirectory(simulator)
+
+gpulab_library(report
+    SOURCES report/chart_picture.cpp report/chart_table.cpp report/gnuplot.cpp report/json.cpp
+            report/labels.cpp report/profile_view.cpp report/request_view.cpp report/text.cpp
+    USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
+target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTREAM_DIR}")
+
+gpulab_library(judge
+    SOURCES judge/assess.cpp judge/build.cpp judge/compare.cpp judge/correctness.cpp
+            judge/diagnostics.cpp judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp
+            judge/patterns.cpp judge/safety.cpp judge/small_cases.cpp judge/speed.cpp
+            judge/technique.cpp judge/verify.cpp judge/worker_process.cpp
+    USES gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
+target_include_directories(gpulab_judge SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
+gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_judge gpulab_report gpulab_worker)
+
+# The worker library comes first of those that use OpenCL, so that its symbols are the ones found.
+set(worker_parts worker launch launch_rules jit result)
+set(GPULAB_WORKER_LIBRARIES serve ${worker_parts})
+set(GPULAB_DEBUG_LIBRARIES debug judge report problem ${worker_parts})
+foreach(list GPULAB_WORKER_LIBRARIES GPULAB_DEBUG_LIBRARIES)
+    list(TRANSFORM ${list} REPLACE "(.+)" "libgpulab_\\1.a")
+endforeach()
+configure_file(judge/toolchain.h.in generated/toolchain.h @ONLY)
+configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake" @ONLY)
+
+add_executable(gpulab-probe cli/probe_main.cpp)
+target_link_libraries(gpulab-probe PRIVATE gpulab_meter gpulab_problem)
+set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/gpulab")
+
+add_executable(gpulab
+    cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
+    cli/profile.cpp cli/roofline.cpp cli/verify.cpp)
+target_link_libraries(gpulab PRIVATE gpulab_judge gpulab_report CLI11::CLI11)
+set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_dependencies(gpulab gpulab-probe gpulab_serve gpulab_debug)
+if(TARGET gpulab_simulator)
+    add_dependencies(gpulab gpulab_simulator)
+endif()
+
+# These compile slowly and run once.
+set_source_files_properties(cli/main.cpp course/toml_parse.cpp report/gnuplot.cpp report/json.cpp
+    roofline/roof_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)
+    get_filename_component(name ${file} NAME)
+    gpulab_stage(${file} share/gpulab/${name})
+endforeach()
+foreach(name compute.cl memory.cl)
+    gpulab_stage(roofline/kernels/${name} share/gpulab/kernels/${name})
+endforeach()
+
+# A folder of their own, so that <CL/cl.hpp> and <JC/...> never shadow a system's.
+foreach(folder ../common/util/include ../common/util/legacy ../common/launch/include
+               problem/include worker/include)
+    file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS ${folder}/*)
+    foreach(header IN LISTS headers)
+        gpulab_stage(${folder}/${header} include/gpulab-kit/${header})
+    endforeach()
+endforeach()
+
+if(GPULAB_BUILD_BENCH)
+    add_subdirectory(bench)
+endif()

@@ -1,0 +1,70 @@
+// The commands, one to a file. Each returns the exit status.
+#pragma once
+
+#include "judge/judge.h"
+#include "report/json.h"
+#include "report/text.h"
+
+namespace gpulab {
+
+enum ExitStatus : std::uint8_t { exitPassed = 0, exitFault = 1, exitUsage = 2, exitIncomplete = 3 };
+
+/// Every option of every command. main.cpp says which command takes which.
+struct Options {
+    bool json = false;
+    std::string course;
+    std::optional<std::string> device;
+
+    std::string id;
+    std::vector<std::string> ids;
+    std::string from;
+    bool solution = false;
+    std::vector<std::string> stages;
+    std::optional<std::uint64_t> seed;
+    std::string model;
+    std::vector<std::string> outs;
+
+    std::string results, title;
+    std::optional<double> peak, bandwidth, cores, clock, operations, bytes, seconds;
+    std::vector<std::string> gpus, roofs;
+    bool measure = false;
+
+    std::vector<std::string> parts;
+    bool untimed = false;
+    unsigned jobs = 0;
+};
+
+/// What every command is given.
+struct Invocation {
+    Options options;
+    Kit kit;
+    Style style;
+
+    /// Writes to standard output, over any progress line.
+    static void print(const std::string& text);
+
+    /// Writes to standard output, or to standard error if that is kept for JSON.
+    void tell(const std::string& text) const;
+
+    /// The files that --from or --solution name, or those in the exercise's own folder.
+    Submission submissionFor(const Exercise& exercise) const;
+
+    /// The `gpulab check` command that gives `result` again.
+    std::string replayOf(const Result& result) const;
+};
+
+Invocation makeInvocation(Options options);
+int exitStatusOf(Verdict verdict);
+
+/// Failed rows give `failure`; otherwise rows that were not run give exitIncomplete.
+int exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure);
+
+int runCheck(const Invocation& call);
+int runDevices(const Invocation& call);
+int runDoctor(const Invocation& call);
+int runList(const Invocation& call);
+int runProfile(const Invocation& call);
+int runRoofline(const Invocation& call);
+int runVerify(const Invocation& call);
+
+} // namespace gpulab

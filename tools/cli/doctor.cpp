@@ -1,0 +1,132 @@
+#include "cli/commands.h"
+#include "judge/machine.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+namespace gpulab {
+namespace {
+
+StatusRow row(const char* name, const std::string& problem, const std::string& fine) {
+    return {"machine", name, problem.empty() ? CheckStatus::Passed : CheckStatus::Failed,
+            problem.empty() ? fine : problem};
+}
+
+StatusRow programRow(const char* name, const std::string& program, const char* package) {
+    const fs::path found = detail::findProgram(program);
+    return row(name,
+               found.empty()
+                   ? fmt::format("{} is not installed. Install the package {}.", program, package)
+                   : "",
+               found);
+}
+
+StatusRow folderRow(const char* name, const fs::path& folder, const char* cure) {
+    try {
+        const detail::ScratchFolder trial(detail::writableFolder(folder));
+        return row(name, "", folder);
+    } catch (const detail::MachineError& error) {
+        return row(name, fmt::format("{}. {}", error.what(), cure), "");
+    }
+}
+
+StatusRow loaderRow() {
+    const bool found = dlopen("libOpenCL.so.1", RTLD_LAZY) != nullptr;
+    return row("OpenCL loader",
+               found ? ""
+                     : "there is no OpenCL loader: libOpenCL.so.1 does not load. Install the "
+                       "package ocl-icd-libopencl1.",
+               "libOpenCL.so.1");
+}
+
+StatusRow vendorRow(const ProbeAnswer& answer) {
+    if (!answer.platforms.empty()) {
+        return row("OpenCL drivers", "", fmt::format("{}", fmt::join(answer.platforms, ", ")));
+    }
+    fs::path folder = "/etc/OpenCL/vendors";
+    for (const char* variable : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"}) {
+        folder = detail::environmentValue(variable).empty()
+                     ? folder
+                     : fs::path(detail::environmentValue(variable));
+    }
+    std::vector<std::string> files;
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator(folder, absent)) {
+        files.insert(files.end(), file.extension() == ".icd" ? 1 : 0, file.filename());
+    }
+    return row("OpenCL drivers",
+               files.empty()
+                   ? fmt::format("there is no vendor file (*.icd) in {}, so the loader knows no "
+                                 "driver. Install your GPU's "
+                                 "OpenCL driver, or the package pocl-opencl-icd to use the CPU.",
+                                 folder.string())
+                   : fmt::format("{} has {}, but no driver that they name loads. Install that "
+                                 "driver again, or the package "
+                                 "pocl-opencl-icd to use the CPU. {}",
+                                 folder.string(), fmt::join(files, ", "), answer.error),
+               "");
+}
+
+StatusRow deviceRow(const Kit& kit, const ProbeAnswer& answer, bool cacheWorks) {
+    if (answer.devices.empty()) {
+        return row("OpenCL device",
+                   cacheWorks ? "a driver is installed, but it offers no device. For a GPU, see "
+                                "that its kernel module is loaded and "
+                                "that you may open its files in /dev; or install the package "
+                                "pocl-opencl-icd to use the CPU."
+                              : "the driver offers no device, as PoCL does when it cannot write "
+                                "its kernel cache. Mend that first.",
+                   "");
+    }
+    const std::string name =
+        answer.devices[detail::chooseDevice(answer.devices, kit.deviceSelector)].name;
+    const std::string error = probe(kit, "try").error;
+    return row("OpenCL device",
+               error.empty() ? ""
+                             : fmt::format("{} cannot run a kernel: {}. Install its driver again, "
+                                           "or pick another with --device.",
+                                           name, error),
+               name + " runs a kernel");
+}
+
+std::string pluginProblem(const Kit& kit) {
+    std::string problem = simulatorProblem(kit);
+    if (problem.empty() && dlopen(kit.plugin().c_str(), RTLD_NOW) == nullptr) {
+        problem = fmt::format("the plugin does not load ({}). Remove the build folder and run "
+                              "tools/quickstart again.",
+                              dlerror());
+    }
+    return problem.empty() ? "" : "the safety and technique stages cannot run: " + problem;
+}
+
+} // namespace
+
+int runDoctor(const Invocation& call) {
+    const Kit& kit = call.kit;
+    std::vector<StatusRow> rows{programRow("C++ compiler", hostCompiler(), "g++"),
+                                folderRow("compile cache", kit.cache,
+                                          "Set GPULAB_CACHE to a folder that you can write to."),
+                                folderRow("kernel cache", kit.kernelCache(),
+                                          "Set POCL_CACHE_DIR to a folder that you can write to.")};
+    const bool cacheWorks = rows.back().status == CheckStatus::Passed;
+    if (rows.emplace_back(loaderRow()).status == CheckStatus::Passed) {
+        const ProbeAnswer answer = probe(kit, "devices");
+        if (rows.emplace_back(vendorRow(answer)).status == CheckStatus::Passed) {
+            rows.push_back(deviceRow(kit, answer, cacheWorks));
+        }
+    }
+    rows.push_back(row("Oclgrind", pluginProblem(kit), detail::findProgram(oclgrindProgram())));
+    rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
+
+    std::string text;
+    for (const StatusRow& entry : rows) {
+        text += fmt::format("  {}  {:15} {}", statusText(entry.status, call.style), entry.name,
+                            wrapped(entry.detail, 24).substr(24));
+    }
+    Invocation::print(call.options.json ? statusRowsJson(rows) : text);
+    return exitStatusOf(rows, exitIncomplete);
+}
+
+} // namespace gpulab

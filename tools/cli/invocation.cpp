@@ -1,0 +1,94 @@
+#include "cli/commands.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace gpulab {
+namespace {
+
+bool isTerminal(int descriptor) {
+    return isatty(descriptor) != 0 && detail::environmentValue("TERM") != "dumb";
+}
+
+void showProgress(const std::string& what) {
+    if (isTerminal(STDERR_FILENO)) {
+        // Wrapping is off meanwhile, or a long line could not be erased.
+        std::fputs(("\r\033[K\033[?7l" + (what.empty() ? "" : oneLine(what) + "...") + "\033[?7h\r")
+                       .c_str(),
+                   stderr);
+    }
+}
+
+std::string shellWord(const std::string& word) {
+    if (std::ranges::all_of(word, [](unsigned char c) {
+            return std::isalnum(c) != 0 || std::strchr("/._-", c) != nullptr;
+        })) {
+        return word;
+    }
+    std::string quoted = "'";
+    for (const char c : word) {
+        quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    }
+    return quoted + "'";
+}
+
+} // namespace
+
+void Invocation::print(const std::string& text) {
+    showProgress("");
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+}
+
+void Invocation::tell(const std::string& text) const {
+    print(options.json ? "" : text);
+    std::fputs(options.json ? text.c_str() : "", stderr);
+}
+
+Submission Invocation::submissionFor(const Exercise& exercise) const {
+    if (options.solution) {
+        return readSolution(exercise);
+    }
+    return readSubmission(exercise,
+                          options.from.empty() ? exercise.folder : fs::path(options.from));
+}
+
+std::string Invocation::replayOf(const Result& result) const {
+    std::string command =
+        "gpulab check " + result.exercise + (options.solution ? " --solution" : "");
+    for (const auto& [flag, value] : {std::pair{"--from", options.from},
+                                      {"--course", options.course},
+                                      {"--device", options.device.value_or("")}}) {
+        command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
+    }
+    return fmt::format("{} --seed {}", command, result.seed);
+}
+
+Invocation makeInvocation(Options options) {
+    Kit kit = Kit::locate();
+    kit.deviceSelector = options.device.value_or(kit.deviceSelector);
+    kit.progress = showProgress;
+    return {std::move(options),
+            std::move(kit),
+            {.color = isTerminal(STDOUT_FILENO) && detail::environmentValue("NO_COLOR").empty()}};
+}
+
+int exitStatusOf(Verdict verdict) {
+    if (verdict == Verdict::Passed) {
+        return exitPassed;
+    }
+    return verdict == Verdict::Failed ? exitFault : exitIncomplete;
+}
+
+int exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure) {
+    if (std::ranges::count(rows, CheckStatus::Failed, &StatusRow::status) > 0) {
+        return failure;
+    }
+    return std::ranges::count(rows, CheckStatus::NotRun, &StatusRow::status) > 0 ? exitIncomplete
+                                                                                 : exitPassed;
+}
+
+} // namespace gpulab

@@ -1,0 +1,36 @@
+#include "cli/commands.h"
+#include "report/profile_view.h"
+
+#include <gpulab/detail/errors.h>
+
+namespace gpulab {
+
+int runProfile(const Invocation& call) {
+    const Options& options = call.options;
+    for (const std::string& out : options.outs) {
+        if (fs::path(out).extension() != ".svg") {
+            throw detail::UsageError("--out " + out +
+                                     ": the picture is SVG, so its name must end in .svg");
+        }
+    }
+    const Course course = loadCourse(options.course);
+    Exercise exercise = course.exercise(options.id);
+    exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any exercise can be counted.
+    const Submission submission = call.submissionFor(exercise);
+    const auto [result, profile] =
+        judge(call.kit, exercise, submission, {{Stage::Technique}, freshSeed(), options.model});
+    if (!profile) {
+        Invocation::print(options.json ? resultJson(result) : resultText(result, "", call.style));
+        return exitStatusOf(result.verdict());
+    }
+    Invocation::print(options.json ? profileJson(exercise.id, *profile)
+                                   : profileText(exercise.id, *profile, submission, call.style));
+    for (const std::string& out : options.outs) {
+        detail::writeFile(out,
+                          requestsSvg(*profile, detail::readFile(call.kit.data("requests.svg"))));
+        call.tell("\nWrote " + oneLine(out) + "\n");
+    }
+    return exitPassed;
+}
+
+} // namespace gpulab

@@ -1,0 +1,196 @@
+#include "cli/commands.h"
+#include "judge/machine.h"
+#include "roofline/roof_file.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+using detail::UsageError;
+using Writer = std::function<std::string(const Chart&)>;
+
+Writer writerFor(const fs::path& file) {
+    const auto picture = [](PictureFormat format) {
+        return [=](const Chart& chart) { return chartPicture(chart, format); };
+    };
+    const std::map<std::string, Writer> writers{{".svg", picture(PictureFormat::Svg)},
+                                                {".png", picture(PictureFormat::Png)},
+                                                {".pdf", picture(PictureFormat::Pdf)},
+                                                {".txt", picture(PictureFormat::Terminal)},
+                                                {".csv", chartCsv},
+                                                {".json", chartJson}};
+    std::string ending = file.extension();
+    std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
+    if (!writers.contains(ending)) {
+        throw UsageError("--out " + file.string() +
+                         ": the name must end in .svg, .png, .pdf, .txt, .csv or .json");
+    }
+    return writers.at(ending);
+}
+
+/// This device's roof comes first, if it is wanted at all.
+std::vector<Roof> roofsOf(const Invocation& call) {
+    const Options& options = call.options;
+    std::vector<Roof> roofs;
+    if (options.bandwidth) {
+        if (!options.peak && !options.cores) {
+            throw UsageError("--bandwidth needs --peak, or --cores and --clock");
+        }
+        if (options.clock && !(*options.clock > 0 && *options.clock < 20)) {
+            throw UsageError("--clock is in GHz, such as 1.15");
+        }
+        roofs.push_back(statedRoof("Stated device",
+                                   options.peak.value_or(peakFromCores(options.cores.value_or(0),
+                                                                       options.clock.value_or(0))),
+                                   *options.bandwidth));
+    }
+    for (const std::string& file : options.roofs) {
+        if (file != "device") {
+            roofs.push_back(readRoof(file));
+        }
+    }
+    for (const std::string& id : options.gpus) {
+        roofs.push_back(call.kit.namedGpu(id));
+    }
+    if (roofs.empty() || options.measure || std::ranges::count(options.roofs, "device") > 0) {
+        roofs.insert(roofs.begin(),
+                     measuredRoof(call.kit, chosenDevice(call.kit), options.measure));
+    }
+    return roofs;
+}
+
+/// A time says nothing about another device than the one that it was taken on.
+Point pointOf(std::string label, const Result& result, const Measured& m, const Roof& roof) {
+    return {std::move(label), m.operations,
+            m.bytes,          result.device == roof.name ? m.seconds : 0,
+            m.integerWork,    result.countedIntensity.value_or(0)};
+}
+
+std::vector<Exercise> exercisesOf(const Options& options) {
+    std::vector<Exercise> exercises;
+    if (!options.results.empty() ||
+        (options.ids.empty() && !options.solution && options.from.empty())) {
+        return exercises;
+    }
+    const Course course = loadCourse(options.course);
+    for (const std::string& id : options.ids) {
+        exercises.push_back(course.exercise(id));
+    }
+    if (exercises.empty()) {
+        try {
+            return {course.exercise("")};
+        } catch (const UsageError&) {
+            if (!options.solution) {
+                throw;
+            }
+        }
+    }
+    return exercises.empty() ? course.exercises : exercises;
+}
+
+/// Inside an exercise's folder, a plain `gpulab roofline` is about that exercise.
+std::vector<Exercise> exerciseHere(const Options& options) {
+    try {
+        return {loadCourse(options.course).exercise("")};
+    } catch (const UsageError&) {
+        return {};
+    }
+}
+
+int addExercises(const Invocation& call, const std::vector<Exercise>& exercises, Chart& chart) {
+    int status = exitPassed;
+    for (const Exercise& exercise : exercises) {
+        const Result result =
+            judge(call.kit, exercise, call.submissionFor(exercise), {.seed = freshSeed()}).result;
+        call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
+        if (result.measured) {
+            chart.points.push_back(
+                pointOf(exercise.id, result, *result.measured, chart.roofs.front()));
+        } else if (status != exitFault) {
+            status = exitStatusOf(result.verdict());
+        }
+    }
+    return status;
+}
+
+void addResults(const Options& options, Chart& chart) {
+    std::vector<fs::path> files;
+    for (const fs::path& file : fs::recursive_directory_iterator(options.results)) {
+        files.insert(files.end(), file.extension() == ".json" ? 1 : 0, file);
+    }
+    std::ranges::sort(files);
+    for (const fs::path& file : files) {
+        const std::optional<Result> result = readMeasuredResult(file);
+        if (result && result->measured &&
+            (options.ids.empty() || std::ranges::count(options.ids, result->exercise) > 0)) {
+            std::string label = file.lexically_relative(options.results).replace_extension();
+            label.erase(0, label.starts_with("results/") ? 8 : 0);
+            chart.points.push_back(pointOf(label, *result, *result->measured, chart.roofs.front()));
+        }
+    }
+    if (chart.points.empty()) {
+        throw UsageError(options.results +
+                         " holds no timed result. `gpulab check --json > FILE.json` stores one.");
+    }
+}
+
+Point statedWork(const Options& options) {
+    const Point point{"Stated work", options.operations.value_or(0), options.bytes.value_or(0),
+                      options.seconds.value_or(0)};
+    const auto sane = [](double value) { return value >= 1e-12 && value <= 1e24; };
+    if (!sane(point.bytes) || !(point.operations == 0 || sane(point.operations)) ||
+        !sane(options.seconds.value_or(1))) {
+        throw UsageError(
+            "--bytes and --seconds must be positive, and --operations must not be negative");
+    }
+    return point;
+}
+
+} // namespace
+
+int runRoofline(const Invocation& call) {
+    const Options& options = call.options;
+    std::ranges::for_each(options.outs, writerFor); // A bad name must not cost a minute of timing.
+    std::vector<Exercise> exercises = exercisesOf(options);
+    if (exercises.empty() && options.results.empty() && !options.bytes) {
+        exercises = exerciseHere(options);
+    }
+    Chart chart{.roofs = roofsOf(call)};
+    chart.title = !options.title.empty()   ? options.title
+                  : chart.roofs.size() > 1 ? "Rooflines"
+                                           : "Roofline of " + chart.roofs.front().name;
+    if (!options.results.empty()) {
+        addResults(options, chart);
+    }
+    if (options.bytes) {
+        chart.points.push_back(statedWork(options));
+    }
+    int status = addExercises(call, exercises, chart);
+
+    const auto attempt = [&](const auto& action) {
+        try {
+            action();
+        } catch (const detail::MachineError& error) {
+            std::fputs(("gpulab: " + printable(error.what()) + "\n").c_str(), stderr);
+            status = status == exitPassed ? exitIncomplete : status;
+        }
+    };
+    if (!options.json) {
+        attempt([&] { Invocation::print(chartPicture(chart, PictureFormat::Terminal) + "\n"); });
+    }
+    Invocation::print(options.json ? chartJson(chart) : chartTable(chart));
+    for (const std::string& out : options.outs) {
+        attempt([&] {
+            detail::writeFile(out, writerFor(out)(chart));
+            call.tell("Wrote " + oneLine(out) + "\n");
+        });
+    }
+    return status;
+}
+
+} // namespace gpulab

@@ -1,0 +1,51 @@
+#include "judge/verify.h"
+#include "cli/commands.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+int runVerify(const Invocation& call) {
+    const Options& given = call.options;
+    const Course course = loadCourse(given.course);
+    std::vector<Exercise> exercises =
+        given.ids.empty() ? course.exercises : std::vector<Exercise>();
+    for (const std::string& id : given.ids) {
+        exercises.push_back(course.exercise(id));
+    }
+    const std::map<std::string, VerifyPart> parts{{"files", VerifyPart::Files},
+                                                  {"starter", VerifyPart::Starter},
+                                                  {"solution", VerifyPart::Solution},
+                                                  {"mistakes", VerifyPart::Mistakes},
+                                                  {"alternatives", VerifyPart::Alternatives}};
+    VerifyOptions options{.timed = !given.untimed,
+                          .jobs = given.jobs > 0 ? given.jobs : std::min(detail::usableCores(), 8U),
+                          .seed = given.seed.value_or(freshSeed())};
+    for (const std::string& name : given.parts) {
+        options.parts.insert(parts.at(name));
+    }
+
+    std::vector<StatusRow> rows;
+    for (const Exercise& exercise : exercises) {
+        verify(call.kit, exercise, options, [&](const Verification& done) {
+            rows.push_back({done.exercise, done.subject, done.status, done.problem});
+            if (!given.json) {
+                Invocation::print(fmt::format("  {}  {}: {}\n{}",
+                                              statusText(done.status, call.style), done.exercise,
+                                              oneLine(done.subject), indented(done.problem, 8)));
+            }
+        });
+    }
+    const auto count = [&](CheckStatus status) {
+        return std::ranges::count(rows, status, &StatusRow::status);
+    };
+    Invocation::print(
+        given.json ? statusRowsJson(rows)
+                   : fmt::format("\n{} passed, {} failed, {} skipped\n", count(CheckStatus::Passed),
+                                 count(CheckStatus::Failed), count(CheckStatus::NotRun)));
+    return exitStatusOf(rows, exitFault);
+}
+
+} // namespace gpulab

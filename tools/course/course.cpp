@@ -1,0 +1,194 @@
+#include "course/course.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+using detail::UsageError;
+
+/// Names that are safe in a path, a command and a compiler's options.
+bool isPlainName(const std::string& name) {
+    return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
+           std::ranges::all_of(name, [](unsigned char c) {
+               return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+           });
+}
+
+void readTechnique(const TomlTable& table, Rubric& rubric) {
+    const std::pair<std::string_view, std::optional<double> Budgets::*> budgets[] = {
+        {"max-sector-excess", &Budgets::maxSectorExcess},
+        {"max-bank-excess", &Budgets::maxBankExcess},
+        {"min-reuse", &Budgets::minReuse},
+        {"min-register-reuse", &Budgets::minRegisterReuse},
+        {"min-load-width", &Budgets::minLoadWidth},
+        {"max-global-atomics", &Budgets::maxGlobalAtomics},
+        {"min-parallelism", &Budgets::minParallelism}};
+    std::vector<std::string_view> keys{"points", "model"};
+    for (const auto& [key, member] : budgets) {
+        keys.push_back(key);
+        if (table.has(key)) {
+            rubric.budgets.*member = table.number(key, key.ends_with("excess") ? 1 : 0, 1e9);
+        }
+    }
+    table.allowOnly(keys);
+    rubric.gpuModel = table.text("model", rubric.gpuModel);
+}
+
+/// Reads the stages' tables over what `rubric` holds, so that a course can override an exercise.
+void readRubric(const TomlTable& file, Rubric& rubric) {
+    for (const Stage stage : allStages) {
+        if (file.has(nameOf(stage))) {
+            rubric.points[stage] =
+                file.table(nameOf(stage)).number("points", 0, 1e6, rubric.points[stage]);
+        }
+    }
+    file.table("correctness").allowOnly({"points"});
+    file.table("safety").allowOnly({"points"});
+    readTechnique(file.table("technique"), rubric);
+
+    const TomlTable speed = file.table("speed");
+    speed.allowOnly({"points", "target"});
+    rubric.speedTarget = speed.number("target", 0.001, 1, rubric.speedTarget);
+    if (rubric.points[Stage::Speed] > 0 && rubric.speedTarget == 0) {
+        speed.fail("target", "is missing: give the fraction of the roof that earns all the points");
+    }
+
+    const TomlTable limits = file.table("limits");
+    limits.allowOnly({"seconds", "memory-mib"});
+    rubric.secondsPerCase = limits.number("seconds", 0.1, 86400, rubric.secondsPerCase);
+    if (limits.has("memory-mib")) {
+        rubric.memoryBytes = static_cast<std::size_t>(limits.wholeNumber("memory-mib", 64, 1 << 24))
+                             << 20;
+    }
+
+    if (file.has("waive")) {
+        rubric.waived.clear();
+    }
+    for (const std::string& name : file.texts("waive")) {
+        rubric.waived.push_back(readKind(file, "waive", name));
+    }
+}
+
+std::vector<std::string_view> withRubricKeys(std::vector<std::string_view> keys) {
+    keys.insert(keys.end(), {"waive", "correctness", "safety", "technique", "speed", "limits"});
+    return keys;
+}
+
+void readExercise(Exercise& exercise) {
+    const TomlTable file = TomlTable::read(exercise.folder / "exercise.toml");
+    file.allowOnly(withRubricKeys({"format", "title", "problem", "files", "required", "hints"}));
+    exercise.title = file.text("title");
+    exercise.hints = file.texts("hints");
+    exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
+    for (const char* name : {"args.h", "problem.cpp"}) {
+        if (!fs::is_regular_file(exercise.problemFolder / name)) {
+            file.fail("problem", fmt::format("must name a folder that holds {}, and {} does not",
+                                             name, exercise.problemFolder.string()));
+        }
+    }
+    using Names = std::vector<std::string>;
+    exercise.files = file.has("files") ? file.texts("files") : Names{"kernel.cl", "host.cpp"};
+    exercise.required = file.has("required") ? file.texts("required") : Names{"kernel.cl"};
+    if (!std::ranges::all_of(exercise.files, isPlainName) ||
+        std::ranges::count(exercise.files, "host.cpp") != 1) {
+        file.fail("files", "must list plain file names, host.cpp among them");
+    }
+    for (const std::string& name : exercise.required) {
+        if (std::ranges::count(exercise.files, name) == 0) {
+            file.fail("required", fmt::format("names {}, which is not among 'files'", name));
+        }
+    }
+    exercise.rubric.points = {{Stage::Build, 0}, {Stage::Safety, 0}, {Stage::Speed, 0}};
+    file.table("correctness").number("points", 0, 1e6);
+    readRubric(file, exercise.rubric);
+}
+
+fs::path findRoot(const fs::path& start) {
+    for (fs::path folder = fs::weakly_canonical(fs::absolute(start));;
+         folder = folder.parent_path()) {
+        if (fs::exists(folder / "exercises/course.toml")) {
+            return folder;
+        }
+        if (folder == folder.parent_path()) {
+            throw UsageError(fmt::format("there is no exercises/course.toml in or above {}. Go "
+                                         "into a course's folder, or pass --course DIR.",
+                                         start.string()));
+        }
+    }
+}
+
+} // namespace
+
+double Rubric::maxScore() const {
+    double sum = 0;
+    for (const auto& [stage, value] : points) {
+        sum += value;
+    }
+    return sum;
+}
+
+const Exercise& Course::exercise(const std::string& id) const {
+    std::vector<std::string_view> ids;
+    for (const Exercise& candidate : exercises) {
+        const fs::path below =
+            fs::current_path().lexically_relative(fs::weakly_canonical(candidate.folder));
+        if (id.empty() ? !below.empty() && *below.begin() != ".." : id == candidate.id) {
+            return candidate;
+        }
+        ids.push_back(candidate.id);
+    }
+    throw UsageError((id.empty() ? "name an exercise, or go into its folder"
+                                 : "the course has no exercise '" + id + "'") +
+                     suggestion(id, ids));
+}
+
+Course loadCourse(const fs::path& folder) {
+    if (!folder.empty() && !fs::is_directory(folder)) {
+        throw UsageError("--course: " + folder.string() + " is not a folder");
+    }
+    Course course{.root = findRoot(folder.empty() ? fs::current_path() : folder)};
+    const TomlTable file = TomlTable::read(course.root / "exercises/course.toml");
+    file.allowOnly({"format", "title", "exercise"});
+    course.title = file.text("title");
+    for (const TomlTable& entry : file.tables("exercise")) {
+        entry.allowOnly(withRubricKeys({"path", "weight"}));
+        const fs::path path = entry.text("path");
+        Exercise exercise{.id = path.filename(),
+                          .unit = path.parent_path(),
+                          .folder = course.root / "exercises" / path,
+                          .solutionFolder = course.root / "solutions" / path,
+                          .weight = entry.number("weight", 0, 1e6, 1)};
+        if (!isPlainName(exercise.id) || !isPlainName(exercise.unit)) {
+            entry.fail("path", "must be <unit>/<id>, in letters, digits, '-', '_' and '.'");
+        }
+        if (!fs::exists(exercise.folder / "exercise.toml")) {
+            entry.fail("path", "names a folder with no exercise.toml: " + exercise.folder.string());
+        }
+        if (std::ranges::count(course.exercises, exercise.id, &Exercise::id) > 0) {
+            entry.fail("path", "repeats the id " + exercise.id + ". Ids must differ across units");
+        }
+        readExercise(exercise);
+        readRubric(entry, exercise.rubric);
+        course.exercises.push_back(std::move(exercise));
+    }
+    if (course.exercises.empty()) {
+        file.fail("exercise", "is missing: add an [[exercise]] table with a path");
+    }
+    return course;
+}
+
+Kind readKind(const TomlTable& table, std::string_view key, const std::string& name) {
+    const std::optional<Kind> kind = kindNamed(name);
+    if (!kind) {
+        table.fail(key, fmt::format("has '{}', which is no kind of finding{}", name,
+                                    suggestion(name, allKindNames())));
+    }
+    return *kind;
+}
+
+} // namespace gpulab

@@ -1,0 +1,56 @@
+// A course and its exercises, as course.toml and each exercise.toml describe them.
+#pragma once
+
+#include "course/toml_table.h"
+#include "result/result.h"
+
+#include <map>
+
+namespace gpulab {
+
+/// Bounds on the counts of the `technique` stage. One that is absent is not checked.
+struct Budgets {
+    std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
+        maxGlobalAtomics, minParallelism;
+};
+
+struct Rubric {
+    std::map<Stage, double> points; ///< Of the stages that apply.
+    Budgets budgets;
+    std::string gpuModel = "nvidia";
+    std::vector<Kind> waived;
+    double speedTarget = 0; ///< The fraction of the roof that earns all the speed points.
+    double secondsPerCase = 20;
+    std::size_t memoryBytes = 2ULL << 30;
+
+    double maxScore() const;
+};
+
+struct Exercise {
+    std::string id, unit, title;
+    fs::path folder, problemFolder, solutionFolder;
+    std::vector<std::string> files;    ///< The student's.
+    std::vector<std::string> required; ///< Those for which the starter's will not do.
+    std::vector<std::string> hints;
+    double weight = 1;
+    Rubric rubric;
+};
+
+struct Course {
+    fs::path root; ///< Holds `exercises/` and, for an instructor, `solutions/`.
+    std::string title;
+    std::vector<Exercise> exercises;
+
+    /// With an empty `id`, the exercise in whose folder the caller stands.
+    /// @throws UsageError if there is none.
+    const Exercise& exercise(const std::string& id) const;
+};
+
+/// Loads the course in or above `folder`, or the working folder if that is empty.
+/// @throws UsageError if there is none, or one of its files is bad.
+Course loadCourse(const fs::path& folder);
+
+/// Reads the kind of finding that `name` names; `key` is where it stands in `table`.
+Kind readKind(const TomlTable& table, std::string_view key, const std::string& name);
+
+} // namespace gpulab

@@ -1,0 +1,104 @@
+#include "judge/build.h"
+
+#include <gpulab/detail/errors.h>
+#include <toolchain.h>
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <sstream>
+
+namespace gpulab {
+namespace {
+
+void append(std::vector<std::string>& words, const char* list) {
+    std::istringstream stream(list);
+    for (std::string word; std::getline(stream, word, ';');) {
+        words.push_back(word);
+    }
+}
+
+detail::CompileJob jobFor(const Kit& kit, const fs::path& folder, const char* source,
+                          const char* flags) {
+    detail::CompileJob job{.compiler = hostCompiler(),
+                           .folder = folder,
+                           .source = source,
+                           .flags = {"-isystem", kit.root / "include/gpulab-kit"}};
+    append(job.flags, flags);
+    append(job.flags, toolchain::systemFlags);
+    return job;
+}
+
+detail::Compiled compile(const Kit& kit, const detail::CompileJob& job) {
+    try {
+        detail::writableFolder(kit.cache / "programs");
+    } catch (const detail::MachineError& error) {
+        throw detail::MachineError(std::string(error.what()) +
+                                   ". Set GPULAB_CACHE to a folder that you can write to.");
+    }
+    return detail::CompileCache(kit.cache / "programs").compile(job);
+}
+
+} // namespace
+
+Problem loadProblem(const Kit& kit, const Exercise& exercise) {
+    const std::string file = exercise.problemFolder / "problem.cpp";
+    const detail::Compiled compiled =
+        compile(kit, jobFor(kit, exercise.problemFolder, "problem.cpp", toolchain::problemFlags));
+    if (compiled.product.empty()) {
+        throw detail::UsageError(file + " does not compile:\n" +
+                                 compiled.outcome.output.substr(0, 4000));
+    }
+    // It is never unloaded: the problem's functions live in it.
+    void* library = dlopen(compiled.product.c_str(), RTLD_NOW);
+    void* define = library != nullptr ? dlsym(library, "gpulabDefineProblem") : nullptr;
+    if (define == nullptr) {
+        throw detail::UsageError(
+            fmt::format("{} must define `gpulab::Problem defineProblem()`: {}", file, dlerror()));
+    }
+    Problem problem = reinterpret_cast<Problem (*)()>(define)();
+    validate(problem, file);
+    return problem;
+}
+
+Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submission)
+    : submission_(submission), folder_(detail::writableFolder(scratch_.path() / "files")) {
+    for (const auto& [name, text] : submission.files) {
+        detail::writeFile(folder_ / name, text);
+    }
+    // A copy, so that problem.cpp beside it is not on the include path.
+    detail::writeFile(folder_ / "problem/args.h",
+                      detail::readFile(exercise.problemFolder / "args.h"));
+    detail::CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags);
+    job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
+    append(job.libraries, toolchain::workerLibraries);
+    for (std::string& library : job.libraries) {
+        library = kit.library(library);
+    }
+    append(job.libraries, toolchain::systemLibraries);
+    compiled_ = compile(kit, job);
+}
+
+std::optional<Place> Build::locate(const std::vector<std::uint64_t>& stack) const {
+    detail::Command command{
+        .arguments = {"addr2line", "--inlines", "--basenames", "-e", compiled_.product}};
+    for (const std::uint64_t address : stack) {
+        if (address != 0) {
+            command.arguments.push_back(fmt::format("{:x}", address - 1)); // Inside the call.
+        }
+    }
+    if (stack.empty() || stack[0] == 0 || detail::findProgram("addr2line").empty()) {
+        return std::nullopt;
+    }
+    std::istringstream answer(detail::run(command).output);
+    for (std::string row; std::getline(answer, row);) {
+        const std::size_t colon = row.find(':');
+        if (submission_.files.contains(row.substr(0, colon))) {
+            return Place{row.substr(0, colon),
+                         static_cast<int>(std::strtol(&row[colon + 1], nullptr, 10))};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace gpulab

@@ -1,0 +1,327 @@
+#include "judge/judge.h"
+
+#include "judge/correctness.h"
+#include "judge/diagnostics.h"
+#include "judge/machine.h"
+#include "judge/marks.h"
+#include "judge/safety.h"
+#include "judge/speed.h"
+#include "judge/technique.h"
+#include "result/units.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <future>
+#include <random>
+
+namespace gpulab {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::size_t keptOutputBytes = 8192;
+
+/// Fills in the checks of one result, stage by stage. Marks are given afterwards.
+class Hearing {
+public:
+    Hearing(const Trial& trial, const JudgeOptions& options, Judgement& judgement)
+        : trial_(trial), options_(options), result_(judgement.result), profile_(judgement.profile),
+          worker_(trial.kit, trial.build, {.limits = limitsOf(trial.exercise.rubric)}) {}
+
+    void hold() {
+        result_.device = worker_.device().name;
+        runDeviceAndSimulator();
+        if (onDevice_.assessment.has(Kind::CompileError)) {
+            return conclude(Stage::Build, "", onDevice_.assessment.findings);
+        }
+        conclude(Stage::Build, "", {});
+        if (simulator_ && wants(Stage::Correctness)) {
+            confirmOnDevice();
+        }
+        if (wants(Stage::Speed) && onDevice_.assessment.findings.empty()) {
+            runSpeed();
+        }
+        if (simulator_ && wants(Stage::Safety)) {
+            simulator_->cover(onDevice_.kernels, worker_.device());
+        }
+        concludeCorrectness();
+        concludeSafety();
+        concludeTechnique();
+    }
+
+private:
+    bool wants(Stage stage) const { return result_.find(stage) != nullptr; }
+    Check* check(Stage stage) { return const_cast<Check*>(result_.find(stage)); }
+
+    void conclude(Stage stage, std::string name, std::vector<Finding> findings,
+                  const std::string& obstacle = "") {
+        if (Check* found = check(stage)) {
+            found->name = std::move(name);
+            found->findings = std::move(findings);
+            found->status = obstacle.empty() ? CheckStatus::Passed : CheckStatus::NotRun;
+            found->reason = obstacle;
+        }
+    }
+
+    void runDeviceAndSimulator() {
+        std::stop_source stop;
+        std::future<void> simulation;
+        if (wants(Stage::Safety) || wants(Stage::Technique)) {
+            const GpuModel model = trial_.kit.gpuModel(
+                options_.gpuModel.empty() ? trial_.exercise.rubric.gpuModel : options_.gpuModel);
+            simulatorProblem_ = simulatorProblem(trial_.kit);
+            if (simulatorProblem_.empty()) {
+                simulator_.emplace(trial_, model, stop.get_token());
+                simulation = std::async(std::launch::async, &Simulator::runOwnCases, &*simulator_,
+                                        !wants(Stage::Safety));
+            }
+        }
+        const std::span<const Sizes> cases = trial_.problem.cases;
+        trial_.kit.progress("running on " + result_.device);
+        onDevice_ = checkCorrectness(
+            trial_, worker_, wants(Stage::Correctness) ? cases : cases.first(1), options_.seed);
+        if (!simulation.valid()) {
+            return;
+        }
+        trial_.kit.progress("simulating a GPU");
+        // Host code that hung on the device hangs in the simulator too, and no marks depend on it.
+        if (onDevice_.assessment.has(Kind::CompileError) ||
+            (!worker_.alive() && simulation.wait_for(15s) != std::future_status::ready)) {
+            stop.request_stop();
+        }
+        try {
+            simulation.get();
+        } catch (const detail::Interrupted&) {
+            detail::throwIfInterrupted();
+            simulator_.reset();
+            simulatorProblem_ = "the program does not finish.";
+        }
+    }
+
+    /// The simulator's cases follow the student's tiles, so it may have met a size that fails.
+    void confirmOnDevice() {
+        if (onDevice_.assessment.findings.empty() && simulated().wrongResult) {
+            Correctness extra =
+                checkCorrectness(trial_, worker_, {&simulated().wrongSizes, 1}, fixedSeed);
+            if (!extra.assessment.findings.empty()) {
+                onDevice_.assessment = std::move(extra.assessment);
+            }
+        } else if ((onDevice_.assessment.has(Kind::WrongResult) ||
+                    onDevice_.assessment.has(Kind::OutputNotWritten)) &&
+                   simulated().findings.empty() && !simulated().wrongResult && simulator_ &&
+                   simulator_->rightAndClean(Instance(trial_.problem, onDevice_.failedSizes,
+                                                      options_.seed, onDevice_.failedDraw))) {
+            result_.review.push_back(
+                fmt::format("Case {} is wrong on the device, but right and clean in the simulator. "
+                            "Unless the code "
+                            "takes another path there, the driver may have miscompiled it.",
+                            caseName(onDevice_.failedSizes)));
+        }
+    }
+
+    void runSpeed() {
+        Timing timing;
+        std::string obstacle;
+        try {
+            trial_.kit.progress("timing");
+            timing = timeRuns(trial_, worker_, options_.seed);
+            onDevice_.kernels.merge(timing.kernels);
+            if (Measured* m =
+                    timing.measured ? &result_.measured.emplace(*timing.measured) : nullptr) {
+                const Placement placement =
+                    place({"This run", m->operations, m->bytes, m->seconds, m->integerWork},
+                          measuredRoof(trial_.kit, worker_.device()));
+                m->roofFraction = placement.fraction;
+                m->notes.insert(m->notes.end(), placement.note.empty() ? 0 : 1, placement.note);
+            }
+        } catch (const detail::MachineError& error) {
+            obstacle = error.what();
+        }
+        // Being right on the small cases only is not being right. Being slow on a large one is no
+        // wrong answer, though.
+        if (wants(Stage::Correctness) && !timing.findings.empty() &&
+            timing.findings[0].kind != Kind::Timeout) {
+            onDevice_.assessment.findings = std::move(timing.findings);
+            return;
+        }
+        conclude(Stage::Speed, timing.measured ? timing.measured->caseName : "", timing.findings,
+                 obstacle);
+    }
+
+    void concludeCorrectness() {
+        std::vector<Finding> findings = onDevice_.assessment.findings;
+        result_.output = onDevice_.output.substr(0, keptOutputBytes);
+        result_.outputCase = onDevice_.outputCase;
+        for (Finding& finding : findings) {
+            if (finding.kind == Kind::Timeout && simulated().endlessLoop) {
+                finding.places = {*simulated().endlessLoop};
+                finding.places[0].note = "this loop does not end in the simulator either";
+            }
+        }
+        if (Check* correctness = check(Stage::Correctness)) {
+            conclude(Stage::Correctness,
+                     findings.empty() ? counted(onDevice_.cases, "case") : findings[0].caseName,
+                     findings);
+            correctness->warnings = onDevice_.assessment.warnings;
+        } else if (!findings.empty()) {
+            conclude(Stage::Speed, findings[0].caseName, findings);
+        }
+    }
+
+    void concludeSafety() {
+        Check* safety = check(Stage::Safety);
+        if (safety == nullptr) {
+            return;
+        }
+        std::vector<Finding> findings = simulated().findings;
+        std::string obstacle = simulator_ ? simulated().obstacle : simulatorProblem_;
+        const Assessment& device = onDevice_.assessment;
+        if (wants(Stage::Correctness) && !findings.empty() && findings[0].kind == Kind::BadLaunch &&
+            device.has(Kind::BadLaunch)) {
+            findings.clear();
+            obstacle = "the launch fails.";
+        }
+        if (const auto& wrong = simulated().wrongResult;
+            wrong && findings.empty() && device.findings.empty()) {
+            if (simulated().wrongOnItsOwnPath) {
+                findings = {*wrong};
+                findings[0].message =
+                    "with the kernel that the host picks for a GPU, " + wrong->message;
+            } else if (wants(Stage::Correctness) && obstacle.empty()) {
+                obstacle =
+                    fmt::format("case {} is right on the device, but in the simulator {}. Ask your "
+                                "instructor to review this.",
+                                wrong->caseName, wrong->message);
+                result_.review.push_back("The device and the simulator disagree on case " +
+                                         wrong->caseName + ".");
+            }
+        }
+        conclude(Stage::Safety,
+                 findings.empty() ? fmt::format("{}", fmt::join(simulated().cases, ", "))
+                                  : findings[0].caseName,
+                 findings, findings.empty() ? obstacle : "");
+        safety->warnings = simulated().warnings;
+    }
+
+    void concludeTechnique() {
+        profile_ = simulated().profile;
+        if (profile_ && profile_->operations > 0) {
+            const Traffic traffic = profile_->total().global;
+            if (const auto bytes = static_cast<double>(traffic.bytesLoaded + traffic.bytesStored);
+                bytes > 0) {
+                result_.countedIntensity = profile_->operations / bytes;
+            }
+        }
+        if (wants(Stage::Correctness) && !onDevice_.assessment.findings.empty()) {
+            return; // The counts of a wrong kernel would send the student after the wrong thing.
+        }
+        if (const auto& hostComputed = simulated().hostComputed) {
+            conclude(Stage::Technique, hostComputed->caseName, {*hostComputed});
+        } else if (profile_) {
+            conclude(Stage::Technique, profile_->caseName,
+                     checkBudgets(trial_.exercise.rubric.budgets, *profile_));
+        } else {
+            const std::string& obstacle = simulator_ ? simulated().obstacle : simulatorProblem_;
+            conclude(Stage::Technique, "", {},
+                     obstacle.empty() ? "the counted case does not finish in the simulator."
+                                      : obstacle);
+        }
+    }
+
+    const Simulated& simulated() const {
+        static const Simulated nothing;
+        return simulator_ ? simulator_->result() : nothing;
+    }
+
+    const Trial& trial_;
+    const JudgeOptions& options_;
+    Result& result_;
+    std::optional<Profile>& profile_;
+    WorkerProcess worker_;
+    Correctness onDevice_;
+    std::optional<Simulator> simulator_;
+    std::string simulatorProblem_;
+};
+
+std::vector<Finding> hostBuildFindings(const Build& build) {
+    const detail::Outcome& outcome = build.compiled().outcome;
+    if (outcome.ending == detail::Ending::OutOfTime ||
+        outcome.ending == detail::Ending::OutOfMemory) {
+        return {{.kind = Kind::ResourceLimit,
+                 .message = "compiling host.cpp takes too much time or memory",
+                 .places = {{"host.cpp", 0}},
+                 .advice =
+                     "Look for a huge array with an initialiser, or a template that never ends."}};
+    }
+    return compileFindings(outcome.output, "host.cpp", build.submission());
+}
+
+void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& submission,
+                 const JudgeOptions& options, Judgement& judgement) {
+    Check& check = judgement.result.checks.front();
+    for (const std::string& problem : submission.problems) {
+        check.findings.push_back({.kind = Kind::CompileError,
+                                  .message = problem,
+                                  .advice = fmt::format("This exercise's files are {}.",
+                                                        fmt::join(exercise.files, " and "))});
+    }
+    if (!check.findings.empty()) {
+        return;
+    }
+    kit.progress("compiling");
+    auto loading = std::async(std::launch::async, loadProblem, std::cref(kit), std::cref(exercise));
+    const Build build(kit, exercise, submission);
+    const Problem problem = loading.get();
+    if (build.compiled().product.empty()) {
+        check.findings = hostBuildFindings(build);
+        return;
+    }
+    const Trial trial{kit, exercise, problem, build};
+    Hearing(trial, options, judgement).hold();
+    for (const auto& [name, text] : submission.files) {
+        const std::vector<Finding> strays =
+            check.findings.empty() ? strayCharacters(name, text) : std::vector<Finding>();
+        check.warnings.insert(check.warnings.end(), strays.begin(), strays.end());
+    }
+}
+
+} // namespace
+
+Judgement judge(const Kit& kit, const Exercise& exercise, const Submission& submission,
+                const JudgeOptions& options) {
+    Judgement judgement{
+        {.exercise = exercise.id, .seed = options.seed, .maxScore = exercise.rubric.maxScore()}};
+    Result& result = judgement.result;
+    for (const auto& [stage, points] : exercise.rubric.points) {
+        if (stage == Stage::Build || options.stages.empty() || options.stages.contains(stage)) {
+            result.checks.push_back(
+                {.stage = stage, .status = CheckStatus::NotRun, .maxScore = points});
+        }
+    }
+    try {
+        buildAndRun(kit, exercise, submission, options, judgement);
+    } catch (const detail::MachineError& error) {
+        for (Check& check : result.checks) {
+            check.reason = check.status == CheckStatus::NotRun ? error.what() : check.reason;
+        }
+    }
+    for (Check& check : result.checks) {
+        for (std::vector<Finding>* list : {&check.findings, &check.warnings}) {
+            for (Finding& finding : *list) {
+                for (Place& place : finding.places) {
+                    place.source = submission.line(place.file, place.line);
+                }
+            }
+        }
+    }
+    giveMarks(exercise.rubric, result);
+    return judgement;
+}
+
+std::uint64_t freshSeed() {
+    return std::random_device()();
+}
+
+} // namespace gpulab

@@ -1,0 +1,30 @@
+// Reaches a verdict on one submission.
+#pragma once
+
+#include "course/submission.h"
+#include "judge/kit.h"
+
+#include <set>
+
+namespace gpulab {
+
+struct JudgeOptions {
+    std::set<Stage> stages; ///< Empty for all. `build` always runs.
+    std::uint64_t seed = 0;
+    std::string gpuModel; ///< Empty for the rubric's.
+};
+
+struct Judgement {
+    Result result;
+    std::optional<Profile> profile; ///< If the technique stage got as far as counting.
+};
+
+/// What this machine cannot do is `not-run` in the result.
+/// @throws UsageError for a bad course file or device selector.
+Judgement judge(const Kit& kit, const Exercise& exercise, const Submission& submission,
+                const JudgeOptions& options);
+
+/// A seed that nobody can foresee, short enough to type.
+std::uint64_t freshSeed();
+
+} // namespace gpulab

@@ -1,0 +1,44 @@
+// Where the kit's own files and its cache are, and the data files that it ships.
+#pragma once
+
+#include "result/profile.h"
+#include "roofline/roof.h"
+
+#include <gpulab/detail/process.h>
+
+#include <functional>
+
+namespace gpulab {
+
+namespace fs = std::filesystem;
+
+struct Kit {
+    fs::path root; ///< Holds bin/, include/, lib/, libexec/ and share/.
+    fs::path cache;
+    std::string deviceSelector;
+    /// Told what a long wait is for. It may be called from any thread.
+    std::function<void(const std::string&)> progress = [](const std::string&) {};
+
+    /// The kit of the running program, with GPULAB_CACHE and GPULAB_DEVICE.
+    static Kit locate();
+
+    fs::path data(const char* name) const { return root / "share/gpulab" / name; }
+    fs::path library(const std::string& name) const { return root / "lib/gpulab" / name; }
+    fs::path plugin() const { return library("libgpulab_simulator.so"); }
+    fs::path kernelCache() const;
+
+    /// For every process that opens OpenCL.
+    std::map<std::string, std::string> driverEnvironment() const;
+
+    /// These throw UsageError for an unknown id.
+    GpuModel gpuModel(const std::string& id) const;
+    Roof namedGpu(const std::string& id) const;
+};
+
+std::string hostCompiler();
+std::string oclgrindProgram();
+
+/// Why the safety and technique stages cannot run here, with the cure; or "" if they can.
+std::string simulatorProblem(const Kit& kit);
+
+} // namespace gpulab

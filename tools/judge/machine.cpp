@@ -1,0 +1,56 @@
+#include "judge/machine.h"
+
+#include "roofline/roof_file.h"
+#include "worker/protocol.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/core.h>
+
+namespace gpulab {
+
+ProbeAnswer probe(const Kit& kit, const std::string& task) {
+    detail::Process process(
+        {.arguments = {kit.root / "libexec/gpulab/gpulab-probe", task, kit.data("kernels")},
+         .environment = kit.driverEnvironment(),
+         .limits = {.time = detail::Seconds(task == "roof" ? 900 : 120),
+                    .memoryBytes = detail::usableMemoryBytes()}});
+    try {
+        return protocol::receive<ProbeAnswer>(process);
+    } catch (const protocol::Closed&) {
+        const detail::Outcome outcome = process.finish();
+        return {.error =
+                    fmt::format("the OpenCL driver {}: {}",
+                                outcome.ending == detail::Ending::OutOfTime ? "hangs" : "failed",
+                                outcome.output.substr(0, 500))};
+    }
+}
+
+detail::DeviceFacts chosenDevice(const Kit& kit) {
+    const ProbeAnswer answer = probe(kit, "devices");
+    return answer.devices[detail::chooseDevice(answer.devices, kit.deviceSelector)];
+}
+
+Roof measuredRoof(const Kit& kit, const detail::DeviceFacts& device, bool again) {
+    const std::string key = detail::contentHash(fmt::format(
+        "{}\n{}\n{}\n{}", device.name, device.platform, device.driver, device.computeUnits));
+    const fs::path file = detail::writableFolder(kit.cache / "roofs") / (key + ".json");
+    const detail::FileLock lock(kit.cache / "roofs/lock"); // Two at once would each read half.
+    if (!again && fs::exists(file)) {
+        try {
+            return readRoof(file);
+        } catch (const detail::UsageError&) {
+            fs::rename(file, fs::path(file) += ".unreadable");
+        }
+    }
+    kit.progress("measuring the roof of " + device.name + ", once for this device and driver");
+    const ProbeAnswer answer = probe(kit, "roof");
+    if (!answer.roof) {
+        throw detail::MachineError("the roof could not be measured: " + answer.error +
+                                   ". Run `gpulab doctor`.");
+    }
+    detail::writeFile(file, roofToJson(*answer.roof));
+    return *answer.roof;
+}
+
+} // namespace gpulab

@@ -1,0 +1,236 @@
+#include "judge/safety.h"
+
+#include "judge/small_cases.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/core.h>
+
+namespace gpulab {
+namespace {
+
+using protocol::Reads;
+
+/// About what the step limit allows, so that a hopeless case is not even begun.
+constexpr double mostOperations = 4e6;
+constexpr double mostBytes = 4e6;
+
+bool smallEnough(const Instance& instance) {
+    return instance.work().operations <= mostOperations && instance.work().bytes <= mostBytes;
+}
+
+} // namespace
+
+Simulator::Simulator(const Trial& trial, GpuModel model, std::stop_token stop)
+    : trial_(trial), plan_{limitsOf(trial.exercise.rubric), std::move(model), {}, std::move(stop)} {
+    // The plugin's step limit ends a kernel. This only ends a host that hangs.
+    plan_.limits.time = std::max(plan_.limits.time * 10, detail::Seconds(120));
+}
+
+void Simulator::runOwnCases(bool countOnly) {
+    start(std::nullopt);
+    runSmallCases(true, countOnly);
+}
+
+void Simulator::cover(const KernelCases& onDevice, const detail::DeviceFacts& device) {
+    result_.wrongOnItsOwnPath = std::ranges::any_of(
+        kernelsOfWrongResult_, [&](const auto& kernel) { return !onDevice.contains(kernel); });
+    const auto seen = [&](const auto& entry) { return kernels_.contains(entry.first); };
+    if (settled() || std::ranges::all_of(onDevice, seen)) {
+        return;
+    }
+    start(device);
+    runSmallCases(false, false);
+    for (const auto& [kernel, sizes] : onDevice) {
+        // By name alone from here on: the options may hold the sizes themselves.
+        const auto named = [&, name = kernel.first] {
+            return std::ranges::count(kernels_, name, &KernelCases::key_type::first) > 0;
+        };
+        if (!settled() && !named() &&
+            smallEnough(Instance(trial_.problem, sizes, fixedSeed, Draw::Reals))) {
+            simulate(sizes, false);
+        }
+        if (!settled() && !named()) {
+            obstruct(fmt::format(
+                "kernel '{}' has not been checked: it ran on the device, on case {}, "
+                "but never on the simulator's small cases. Launch it at small sizes too.",
+                kernel.first, caseName(sizes)));
+        }
+    }
+}
+
+bool Simulator::rightAndClean(const Instance& instance) {
+    if (!worker_ || !smallEnough(instance)) {
+        return false;
+    }
+    const Run run = worker_->run(instance);
+    const std::optional<Simulation>& seen = run.report.simulation;
+    return isRight(instance, run) && seen && seen->findings.empty() && seen->warnings.empty() &&
+           run.report.missingWaits.empty();
+}
+
+void Simulator::start(const std::optional<detail::DeviceFacts>& imitate) {
+    plan_.imitate = imitate;
+    try {
+        worker_.emplace(trial_.kit, trial_.build, plan_);
+    } catch (const detail::MachineError& error) {
+        obstruct(std::string("Oclgrind does not start: ") + error.what());
+    }
+}
+
+void Simulator::runSmallCases(bool count, bool countOnly) {
+    if (!worker_) {
+        return;
+    }
+    const SmallCases cases = chooseSmallCases(trial_.problem, [&](const Sizes& sizes) {
+        return worker_
+            ->run(Instance(trial_.problem, sizes, fixedSeed, Draw::Reals), {.skipKernels = true})
+            .report.kernels;
+    });
+    if (!worker_->alive()) { // Host code may well object to kernels that do nothing.
+        start(plan_.imitate);
+    }
+    const auto simulateUnlessSettled = [&](const Sizes& sizes) {
+        return settled() || countOnly || sizes.empty() ? std::nullopt : simulate(sizes, false);
+    };
+    for (const Sizes& sizes : cases.ragged) {
+        simulateUnlessSettled(sizes);
+    }
+    Sizes deep = cases.deep;
+    for (int round = 0; round < 3; ++round, deep = deeper(cases, deep)) {
+        const std::optional<Simulation> seen = simulateUnlessSettled(deep);
+        if (!seen || !seen->barrierLoopRanOnce) {
+            break;
+        }
+    }
+    simulateUnlessSettled(trial_.problem.cases.front());
+    if (count ? !result_.endlessLoop : !settled()) {
+        simulate(cases.whole, count);
+    }
+}
+
+std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
+    if (!worker_) {
+        return std::nullopt;
+    }
+    current_ = sizes;
+    const Instance instance(trial_.problem, sizes, fixedSeed, Draw::Reals);
+    const Run run = worker_->run(
+        instance, {.reads = Reads::Late, .count = count ? plan_.simulate : std::nullopt});
+    result_.cases.push_back(instance.name());
+    if (!run.report.simulation) {
+        const Finding cause =
+            assess(trial_.build, worker_->limits(), instance, run).findings.back();
+        obstruct(
+            fmt::format("Oclgrind could not finish case {}: {}.", instance.name(), cause.message));
+        return std::nullopt;
+    }
+    const Simulation& simulation = *run.report.simulation;
+    for (const protocol::KernelUse& use : run.report.kernels) {
+        kernels_.emplace(use.name, use.buildOptions);
+    }
+    if (result_.findings.empty()) {
+        judgeRun(instance, run, simulation);
+    }
+    if (count && !run.report.exception && !simulation.stoppedAt && simulation.failure.empty() &&
+        (simulation.launches > 0 || run.report.kernels.empty())) {
+        result_.profile = simulation.profile;
+        result_.profile->model = plan_.simulate.value_or(GpuModel{});
+        result_.profile->caseName = instance.name();
+        result_.profile->operations = instance.work().operations;
+    }
+    if (!result_.hostComputed && !trial_.problem.hostMayFinish && isRight(instance, run)) {
+        testHostWork(instance, run.report);
+    }
+    return simulation;
+}
+
+void Simulator::judgeRun(const Instance& instance, const Run& run, const Simulation& simulation) {
+    note(result_.warnings, result_.warnings.empty() ? simulation.warnings : std::vector<Finding>(),
+         instance);
+    note(result_.findings, simulation.findings, instance);
+    for (const protocol::Fault& fault : run.report.missingWaits) {
+        note(result_.findings, findingsOf(trial_.build, fault), instance);
+    }
+    result_.endlessLoop = simulation.stoppedAt ? simulation.stoppedAt : result_.endlessLoop;
+    if (!result_.findings.empty()) {
+        return;
+    }
+    if (simulation.stoppedAt) {
+        return obstruct(
+            fmt::format("case {} takes more steps than the simulator allows, in the loop at "
+                        "{}:{}. Do less work on small cases.",
+                        instance.name(), simulation.stoppedAt->file, simulation.stoppedAt->line));
+    }
+    if (!simulation.failure.empty()) {
+        return obstruct("Oclgrind gave up: " + simulation.failure +
+                        ". Ask your instructor to review this.");
+    }
+    const Assessment assessment = assess(trial_.build, plan_.limits, instance, run);
+    if (assessment.findings.empty()) {
+        if (simulation.launches == 0 && !run.report.kernels.empty()) {
+            obstruct("Oclgrind ran without gpulab's plugin. Run `gpulab doctor`.");
+        }
+        return;
+    }
+    const Finding& first = assessment.findings.front();
+    if (first.kind == Kind::BadLaunch || first.kind == Kind::ApiMisuse) {
+        note(result_.findings, {first}, instance);
+    } else if (first.kind == Kind::CompileError) {
+        obstruct(fmt::format("Oclgrind's compiler, which takes OpenCL C 1.2, refuses {}:{}: {}",
+                             first.places[0].file, first.places[0].line, first.message));
+    } else if (run.report.lateRead && worker_ && isRight(instance, worker_->run(instance))) {
+        note(result_.findings, findingsOf(trial_.build, *run.report.lateRead), instance);
+    } else if (!result_.wrongResult) {
+        result_.wrongResult = first;
+        result_.wrongSizes = current_;
+        for (const protocol::KernelUse& use : run.report.kernels) {
+            kernelsOfWrongResult_.emplace(use.name, use.buildOptions);
+        }
+    }
+}
+
+/// If the result changes when the host is shown other data than the device holds, it came from the
+/// host.
+void Simulator::testHostWork(const Instance& instance, const protocol::Report& report) {
+    if (!report.hostRead || !worker_) {
+        return;
+    }
+    const Run run = worker_->run(instance, {.reads = Reads::Scrambled});
+    // Host code that only checks the result may object to what it is shown.
+    const bool objected = run.death || run.report.exception;
+    if (objected ? report.hostWroteAfterRead : !isRight(instance, run)) {
+        result_.hostComputed = {.kind = Kind::HostComputed,
+                                .message =
+                                    "the result passes through the host: host.cpp reads data "
+                                    "back from the device, and the output depends on it",
+                                .places = {{"host.cpp", 0}},
+                                .caseName = instance.name()};
+    }
+    if (run.death) {
+        start(plan_.imitate);
+    }
+}
+
+bool Simulator::isRight(const Instance& instance, const Run& run) {
+    return !run.death && !run.report.exception &&
+           compare(instance, run.report.arrays, run.arrays, Coverage::Whole).findings.empty();
+}
+
+void Simulator::note(std::vector<Finding>& list, std::vector<Finding> findings,
+                     const Instance& instance) {
+    for (Finding& finding : findings) {
+        finding.caseName = instance.name();
+        // A waived finding must not end the search for others.
+        const bool waived = std::ranges::count(trial_.exercise.rubric.waived, finding.kind) > 0;
+        if (!waived || std::ranges::count(result_.warnings, finding.kind, &Finding::kind) == 0) {
+            (waived ? result_.warnings : list).push_back(std::move(finding));
+        }
+    }
+}
+
+void Simulator::obstruct(const std::string& reason) {
+    result_.obstacle = result_.obstacle.empty() ? reason : result_.obstacle;
+}
+
+} // namespace gpulab

@@ -1,0 +1,58 @@
+// Runs a submission under Oclgrind: the `safety` stage, and the counts for `technique`.
+#pragma once
+
+#include "judge/trial.h"
+
+#include <set>
+
+namespace gpulab {
+
+struct Simulated {
+    std::vector<std::string> cases;
+    std::vector<Finding> findings, warnings; ///< Of the first case that had any.
+    std::string obstacle;                    ///< Why the check is not complete.
+    std::optional<Place> endlessLoop;
+    std::optional<Profile> profile;
+    std::optional<Finding> hostComputed;
+    /// The first wrong result that no finding explains.
+    std::optional<Finding> wrongResult;
+    Sizes wrongSizes;
+    bool wrongOnItsOwnPath = false; ///< It ran a kernel that the device did not.
+};
+
+class Simulator {
+public:
+    Simulator(const Trial& trial, GpuModel model, std::stop_token stop = {});
+
+    /// The cases that follow from the student's launch shape, with the simulator as a plain GPU.
+    /// With `countOnly`, just the one that is counted.
+    void runOwnCases(bool countOnly);
+
+    /// Makes up for kernels that the device ran and the simulator has not.
+    void cover(const KernelCases& onDevice, const detail::DeviceFacts& device);
+
+    /// Whether the simulator gets the right answer, with no finding or warning, on this very data.
+    bool rightAndClean(const Instance& instance);
+
+    const Simulated& result() const { return result_; }
+
+private:
+    void start(const std::optional<detail::DeviceFacts>& imitate);
+    void runSmallCases(bool count, bool countOnly);
+    std::optional<Simulation> simulate(const Sizes& sizes, bool count);
+    void judgeRun(const Instance& instance, const Run& run, const Simulation& simulation);
+    void testHostWork(const Instance& instance, const protocol::Report& report);
+    static bool isRight(const Instance& instance, const Run& run);
+    void note(std::vector<Finding>& list, std::vector<Finding> findings, const Instance& instance);
+    void obstruct(const std::string& reason);
+    bool settled() const { return !result_.findings.empty() || !result_.obstacle.empty(); }
+
+    const Trial& trial_;
+    WorkerPlan plan_;
+    std::optional<WorkerProcess> worker_;
+    std::set<KernelCases::key_type> kernels_, kernelsOfWrongResult_;
+    Sizes current_;
+    Simulated result_;
+};
+
+} // namespace gpulab

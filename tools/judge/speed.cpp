@@ -1,0 +1,139 @@
+#include "judge/speed.h"
+
+namespace gpulab {
+namespace {
+
+/// A case is worth timing if a run of it is expected to take no longer than this.
+constexpr double longestRunSeconds = 0.35;
+
+/// Runs are repeated, within these counts, for about this long in all, verification included.
+constexpr detail::Seconds repeatFor{2.5};
+constexpr std::size_t fewestRuns = 3, mostRuns = 9;
+
+/// What the judge's clock may exceed the events by: two messages, and waking the driver's threads.
+constexpr double latencySeconds = 0.002;
+
+struct Sample {
+    protocol::Times times;
+    double wall;
+    Reading reading;
+};
+
+double median(const std::vector<Sample>& samples, const auto& valueOf) {
+    std::vector<double> values(samples.size());
+    std::ranges::transform(samples, values.begin(), valueOf);
+    std::ranges::sort(values);
+    return (values[values.size() / 2] + values[(values.size() - 1) / 2]) / 2;
+}
+
+Measured summarise(const std::vector<Sample>& samples) {
+    const auto seconds = [](const Sample& s) { return s.reading.seconds; };
+    Measured measured{
+        .runs = static_cast<int>(samples.size()),
+        .seconds = median(samples, seconds),
+        .fastestSeconds = seconds(std::ranges::min(samples, {}, seconds)),
+        .slowestSeconds = seconds(std::ranges::max(samples, {}, seconds)),
+        .kernelSeconds = median(samples, [](const Sample& s) { return s.times.kernel; }),
+        .transferSeconds = median(samples, [](const Sample& s) { return s.times.transfer; }),
+        .stagingSeconds = median(samples, [](const Sample& s) { return s.times.staging; }),
+        .wallSeconds = median(samples, [](const Sample& s) { return s.wall; })};
+    if (median(samples, [](const Sample& s) { return s.reading.byJudge ? 1 : 0; }) > 0) {
+        measured.notes.emplace_back(
+            "The time is the judge's own, because the events do not account for it: host code is "
+            "at work between the launches, or the driver's clock is off.");
+    }
+    if (measured.slowestSeconds > 2 * measured.fastestSeconds) {
+        measured.notes.emplace_back("The runs differ widely, so the machine is probably busy.");
+    }
+    return measured;
+}
+
+class Runner {
+public:
+    Runner(const Trial& trial, WorkerProcess& worker, std::uint64_t seed)
+        : trial_(trial), worker_(worker), seed_(seed) {}
+
+    /// Returns nothing once a run has gone wrong.
+    std::optional<Sample> run(const Sizes& sizes, bool first) {
+        // Small integers too: the bound on a long sum of reals would hide a dropped term.
+        const Instance instance(trial_.problem, sizes, ++seed_,
+                                first ? Draw::SmallIntegers : Draw::Reals);
+        const Run run = worker_.run(instance, {.keepMemory = !first});
+        for (const protocol::KernelUse& use : run.report.kernels) {
+            timing.kernels.try_emplace({use.name, use.buildOptions}, sizes);
+        }
+        work = instance.work();
+        timing.findings =
+            assess(trial_.build, worker_.limits(), instance, run, Coverage::Sampled).findings;
+        if (!timing.findings.empty()) {
+            return std::nullopt;
+        }
+        const bool scored = trial_.exercise.rubric.points.at(Stage::Speed) > 0;
+        return Sample{run.report.times, run.wallSeconds,
+                      readingOf(run.report.times, run.wallSeconds, scored)};
+    }
+
+    Timing timing;
+    Work work;
+
+private:
+    const Trial& trial_;
+    WorkerProcess& worker_;
+    std::uint64_t seed_;
+};
+
+} // namespace
+
+Reading readingOf(const protocol::Times& times, double wallSeconds, bool scored) {
+    const double busy =
+        scored ? wallSeconds : wallSeconds - std::clamp(times.setup, 0.0, wallSeconds);
+    if (!(times.all > 0 && times.all <= wallSeconds * 1.02)) {
+        return {std::max(busy, 1e-6), true};
+    }
+    const double floor = scored ? 0.97 * busy - latencySeconds : 0.5 * busy - latencySeconds;
+    if (times.all < floor) {
+        return {scored ? floor : busy, true};
+    }
+    return {times.all, false};
+}
+
+Timing timeRuns(const Trial& trial, WorkerProcess& worker, std::uint64_t seed) {
+    Runner runner(trial, worker, seed);
+    const std::vector<Sizes>& ladder = trial.problem.timedCases;
+    std::vector<Sample> samples;
+    std::size_t rung = 0;
+    auto began = std::chrono::steady_clock::now();
+    while (samples.size() < fewestRuns ||
+           (samples.size() < mostRuns && std::chrono::steady_clock::now() - began < repeatFor)) {
+        if (samples.empty()) {
+            began = std::chrono::steady_clock::now();
+        }
+        // The first run of a size may compile, and touches its memory for the first time.
+        const std::optional<Sample> sample = samples.empty() && !runner.run(ladder[rung], true)
+                                                 ? std::nullopt
+                                                 : runner.run(ladder[rung], false);
+        if (!sample) {
+            return runner.timing;
+        }
+        samples.push_back(*sample);
+        if (samples.size() == 1 && rung + 1 < ladder.size()) {
+            const Work next = Instance(trial.problem, ladder[rung + 1], seed, Draw::Reals).work();
+            const double growth = std::max(next.operations / std::max(runner.work.operations, 1.0),
+                                           next.bytes / runner.work.bytes);
+            if (sample->reading.seconds * growth <= longestRunSeconds) {
+                samples.clear();
+                ++rung;
+            }
+        }
+    }
+    Measured measured = summarise(samples);
+    measured.caseName = caseName(ladder[rung]);
+    measured.operations = runner.work.operations;
+    measured.bytes = runner.work.bytes;
+    measured.integerWork = runner.work.integer;
+    measured.setupSeconds = worker.setupSeconds();
+    runner.timing.measured = std::move(measured);
+    return runner.timing;
+}
+
+} // namespace gpulab

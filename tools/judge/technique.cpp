@@ -1,0 +1,121 @@
+#include "judge/technique.h"
+
+#include "result/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+/// The lines that carry most of `weight`: the heaviest, and the next if it has half as much.
+std::vector<Place> heaviest(const Profile& profile, const auto& weight, const auto& note) {
+    std::vector<LineCounts> lines = profile.lines;
+    const auto weightOf = [&](const LineCounts& line) { return weight(line.counts); };
+    std::ranges::stable_sort(lines, std::greater(), weightOf);
+    std::vector<Place> places;
+    for (const LineCounts& line : lines) {
+        if (places.size() < 2 && weightOf(line) > 0 && 2 * weightOf(line) >= weightOf(lines[0])) {
+            places.push_back({line.file, line.line, note(line.counts)});
+        }
+    }
+    return places;
+}
+
+Finding excessFinding(const Profile& profile, Kind kind, Traffic Counts::*memory, double budget) {
+    const char* unit = memory == &Counts::global ? "sectors" : "passes";
+    const auto rate = [&](const Counts& counts) {
+        return fmt::format("{:.1f} {} per request, where {:.1f} would do",
+                           (counts.*memory).costPerRequest(), unit,
+                           (counts.*memory).leastPerRequest());
+    };
+    return {.kind = kind,
+            .message =
+                fmt::format("{} memory takes {}: {} times the least, and the budget is {:g}",
+                            memory == &Counts::global ? "global" : "local", rate(profile.total()),
+                            roughly((profile.total().*memory).excess()), budget),
+            .places = heaviest(
+                profile, [&](const Counts& c) { return (c.*memory).cost - (c.*memory).leastCost; },
+                rate)};
+}
+
+std::vector<Place> busiestLoads(const Profile& profile, bool withLocal) {
+    const auto bytes = [=](const Counts& c) {
+        return c.global.bytesLoaded + (withLocal ? c.local.bytesLoaded : 0);
+    };
+    return heaviest(profile, bytes, [&](const Counts& c) {
+        return "loads " + bytesText(static_cast<double>(bytes(c)));
+    });
+}
+
+} // namespace
+
+std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile) {
+    const Counts total = profile.total();
+    // With nearly one lane at work, the other counts describe no warp and would only mislead.
+    if (budgets.minParallelism && profile.parallelism() < *budgets.minParallelism) {
+        return {{.kind = Kind::SerialWork,
+                 .message = fmt::format(
+                     "the work is spread over the equal of {} work-items, and the budget "
+                     "is at least {:g}: {} of the {} launched did any, in {}",
+                     roughly(profile.parallelism()), *budgets.minParallelism, profile.busyWorkItems,
+                     profile.workItems, counted(profile.launches, "launch")),
+                 .places = heaviest(
+                     profile, [](const Counts& c) { return c.global.requests; },
+                     [](const Counts& c) {
+                         return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
+                     })}};
+    }
+    std::vector<Finding> findings;
+    if (budgets.maxSectorExcess && total.global.excess() > *budgets.maxSectorExcess) {
+        findings.push_back(excessFinding(profile, Kind::UncoalescedAccess, &Counts::global,
+                                         *budgets.maxSectorExcess));
+    }
+    if (budgets.maxBankExcess && total.local.excess() > *budgets.maxBankExcess) {
+        findings.push_back(
+            excessFinding(profile, Kind::BankConflict, &Counts::local, *budgets.maxBankExcess));
+    }
+    const auto lowReuse = [&](double reuse, double budget, bool withLocal) {
+        findings.push_back({.kind = Kind::LowReuse,
+                            .message = fmt::format(
+                                "each value loaded from {} memory serves {} operations, and "
+                                "the budget is at least {:g}",
+                                withLocal ? "global or local" : "global", roughly(reuse), budget),
+                            .places = busiestLoads(profile, withLocal)});
+    };
+    const bool loads = total.global.loads > 0; // Images and constant memory are not counted.
+    if (loads && budgets.minReuse && profile.reuse() < *budgets.minReuse) {
+        lowReuse(profile.reuse(), *budgets.minReuse, false);
+    } else if (loads && budgets.minRegisterReuse &&
+               profile.registerReuse() < *budgets.minRegisterReuse) {
+        lowReuse(profile.registerReuse(), *budgets.minRegisterReuse, true);
+    }
+    if (loads && budgets.minLoadWidth && profile.loadWidth() < *budgets.minLoadWidth) {
+        findings.push_back(
+            {.kind = Kind::NarrowAccess,
+             .message = fmt::format("a load from global memory fetches {} bytes on average, and "
+                                    "the budget is at least {:g}",
+                                    roughly(profile.loadWidth()), *budgets.minLoadWidth),
+             .places = heaviest(
+                 profile, [](const Counts& c) { return c.global.loads; },
+                 [](const Counts& c) { return counted(c.global.loads, "load"); })});
+    }
+    const double atomics =
+        static_cast<double>(total.globalAtomics) / std::max(profile.operations, 1.0);
+    if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
+        findings.push_back(
+            {.kind = Kind::AtomicContention,
+             .message =
+                 fmt::format("there are {} global atomics for each operation of the job, and "
+                             "the budget is {:g}; {} of the {} collide within their warp",
+                             roughly(atomics), *budgets.maxGlobalAtomics, total.globalCollisions,
+                             total.globalAtomics),
+             .places = heaviest(
+                 profile, [](const Counts& c) { return c.globalAtomics; },
+                 [](const Counts& c) { return counted(c.globalAtomics, "atomic"); })});
+    }
+    return findings;
+}
+
+} // namespace gpulab

@@ -1,0 +1,11 @@
+// The `technique` stage: an exercise's budgets, held against the counts.
+#pragma once
+
+#include "course/course.h"
+#include "result/profile.h"
+
+namespace gpulab {
+
+std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile);
+
+} // namespace gpulab

@@ -1,0 +1,157 @@
+#include "judge/verify.h"
+
+#include "course/mistakes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <atomic>
+#include <future>
+
+namespace gpulab {
+namespace {
+
+struct Task {
+    std::string subject;
+    Submission submission;
+    std::set<Stage> stages;
+    std::function<std::string(const Result&)> objection; ///< "" if the result is as it must be.
+};
+
+std::string summary(const Result& result) {
+    std::string text;
+    for (const Check& check : result.checks) {
+        for (const Finding& finding : check.findings) {
+            text += fmt::format("\n{}: {}", nameOf(check.stage), nameOf(finding.kind));
+            for (const Place& place : finding.places) {
+                text += fmt::format(" {}:{}", place.file, place.line);
+            }
+            text += ": " + finding.message;
+        }
+    }
+    return text.empty() ? " no finding" : text;
+}
+
+std::string mustPass(const Result& result) {
+    return result.verdict() == Verdict::Failed ? "it must pass, but has" + summary(result) : "";
+}
+
+std::string mustEarnNothing(const Result& result) {
+    if (result.find(Stage::Build)->status == CheckStatus::Failed) {
+        return "it must build, but has" + summary(result);
+    }
+    return result.passed(Stage::Correctness) ? "it passes correctness, and so earns marks" : "";
+}
+
+std::string mustFind(const Variant& variant, const Result& result) {
+    const Check& check = *result.find(variant.stage);
+    const bool found = std::ranges::any_of(check.findings, [&](const Finding& finding) {
+        return finding.kind == variant.finding &&
+               (!variant.place || std::ranges::any_of(finding.places, [&](const Place& place) {
+                   return place.file == variant.place->file && place.line == variant.place->line;
+               }));
+    });
+    if (found || (check.status == CheckStatus::NotRun && !check.blockedBy)) {
+        return "";
+    }
+    return fmt::format(
+        "{} must report {}{}, but there is{}", nameOf(variant.stage),
+        nameOf(variant.finding.value_or(Kind::WrongResult)),
+        variant.place ? fmt::format(" at {}:{}", variant.place->file, variant.place->line) : "",
+        summary(result));
+}
+
+std::string missingParts(const Exercise& exercise, const std::vector<Variant>& variants) {
+    const auto mistakes =
+        std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
+    std::vector<std::string> missing;
+    for (const fs::path& file : {exercise.folder / "README.md", exercise.folder / "CMakeLists.txt",
+                                 exercise.solutionFolder / "README.md"}) {
+        if (!fs::exists(file)) {
+            missing.push_back(file);
+        }
+    }
+    missing.insert(missing.end(), exercise.hints.size() < 3 ? 1 : 0, "three hints");
+    missing.insert(missing.end(), mistakes < 5 ? 1 : 0, "five mistakes");
+    missing.insert(missing.end(), std::ssize(variants) - mistakes < 2 ? 1 : 0, "two alternatives");
+    return missing.empty() ? "" : fmt::format("it needs {}", fmt::join(missing, ", "));
+}
+
+Verification perform(const Kit& kit, const Exercise& exercise, const Task& task,
+                     std::uint64_t seed) {
+    const Result result = judge(kit, exercise, task.submission, {task.stages, seed}).result;
+    if (const std::string problem = task.objection(result); !problem.empty()) {
+        return {exercise.id, task.subject, CheckStatus::Failed,
+                fmt::format("with seed {}, {}", seed, problem)};
+    }
+    for (const Check& check : result.checks) {
+        if (check.status == CheckStatus::NotRun && !check.blockedBy) {
+            return {exercise.id, task.subject, CheckStatus::NotRun, check.reason};
+        }
+    }
+    return {exercise.id, task.subject};
+}
+
+} // namespace
+
+void verify(const Kit& kit, const Exercise& exercise, const VerifyOptions& options,
+            const std::function<void(const Verification&)>& report) {
+    const auto wants = [&](VerifyPart part) {
+        return options.parts.empty() || options.parts.contains(part);
+    };
+    const std::vector<Variant> variants = readVariants(exercise);
+    if (wants(VerifyPart::Files)) {
+        const std::string problem = missingParts(exercise, variants);
+        report({exercise.id, "files", problem.empty() ? CheckStatus::Passed : CheckStatus::Failed,
+                problem});
+    }
+    const std::set untimed{Stage::Correctness, Stage::Safety, Stage::Technique};
+    std::vector<Task> tasks;
+    if (wants(VerifyPart::Starter)) {
+        tasks.push_back({"starter",
+                         readSubmission(exercise, exercise.folder),
+                         {Stage::Correctness},
+                         mustEarnNothing});
+    }
+    if (wants(VerifyPart::Solution)) {
+        tasks.push_back(
+            {"solution", readSolution(exercise),
+             options.timed ? std::set<Stage>(allStages.begin(), allStages.end()) : untimed,
+             mustPass});
+    }
+    for (const Variant& variant : variants) {
+        if (!variant.finding && wants(VerifyPart::Alternatives)) {
+            tasks.push_back(
+                {"alternative: " + variant.name, variant.submission, untimed, mustPass});
+        } else if (variant.finding && wants(VerifyPart::Mistakes) &&
+                   (options.timed || variant.stage != Stage::Speed)) {
+            tasks.push_back({"mistake: " + variant.name,
+                             variant.submission,
+                             {variant.stage},
+                             [&](const Result& result) { return mustFind(variant, result); }});
+        }
+    }
+
+    // Timed tasks come last, and have the device to themselves.
+    const auto timed = std::ranges::stable_partition(
+        tasks, [](const Task& t) { return !t.stages.contains(Stage::Speed); });
+    const auto shared = tasks.size() - timed.size();
+    std::atomic<std::size_t> next = 0;
+    std::mutex reporting;
+    std::vector<std::future<void>> workers(options.jobs);
+    for (std::future<void>& worker : workers) {
+        worker = std::async(std::launch::async, [&] {
+            for (std::size_t i = next++; i < shared; i = next++) {
+                const Verification done = perform(kit, exercise, tasks[i], options.seed);
+                const std::scoped_lock lock(reporting);
+                report(done);
+            }
+        });
+    }
+    std::ranges::for_each(workers, &std::future<void>::get);
+    for (const Task& task : timed) {
+        report(perform(kit, exercise, task, options.seed));
+    }
+}
+
+} // namespace gpulab

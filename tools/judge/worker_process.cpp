@@ -1,0 +1,163 @@
+#include "judge/worker_process.h"
+
+#include <gpulab/detail/errors.h>
+
+namespace gpulab {
+namespace {
+
+using namespace protocol;
+
+/// For starting a driver and moving data, which are not the student's time.
+constexpr detail::Seconds patience{120};
+
+detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan& plan,
+                           const fs::path& statusFile) {
+    detail::writeFile(statusFile, std::string(sizeof(StatusPage), '\0'));
+    detail::Command command{.arguments = {build.compiled().product},
+                            .folder = build.folder(),
+                            .environment = kit.driverEnvironment(),
+                            .limits = plan.limits,
+                            .stop = plan.stop};
+    command.environment[StatusPage::variable] = statusFile;
+    if (plan.simulate) {
+        // What the host picks for the real device need only fit that device.
+        const std::uint64_t groupSize =
+            plan.imitate ? plan.imitate->maxGroupSize : plan.simulate->maxGroupSize;
+        const std::uint64_t localBytes =
+            plan.imitate ? plan.imitate->localBytes : plan.simulate->localBytes;
+        command.wrapper = {oclgrindProgram(),
+                           "--plugins",
+                           kit.plugin(),
+                           "--num-threads",
+                           "1",
+                           "--log",
+                           "/dev/null",
+                           "--max-wgsize",
+                           std::to_string(groupSize),
+                           "--local-mem-size",
+                           std::to_string(localBytes)};
+        command.environment["GPULAB_DEVICE"] = "";
+        command.environment["MALLOC_PERTURB_"] = "165"; // So that freed host memory shows.
+        for (const char* mode :
+             {"QUICK", "DATA_RACES", "UNINITIALIZED", "INTERACTIVE", "INST_COUNTS"}) {
+            command.environment[std::string("OCLGRIND_") + mode] = "0";
+        }
+        command.environment["OCLGRIND_BUILD_OPTIONS"] = "";
+    }
+    return command;
+}
+
+} // namespace
+
+WorkerProcess::WorkerProcess(const Kit& kit, const Build& build, const WorkerPlan& plan)
+    : limits_(plan.limits), folder_(build.scratch()),
+      process_(commandFor(kit, build, plan, folder_.path() / "status")) {
+    Setup setup{.pluginFile = plan.simulate ? kit.plugin() : "", .imitate = plan.imitate};
+    for (const auto& [name, text] : build.submission().files) {
+        if (!name.ends_with(".cpp")) {
+            setup.kernelFiles.push_back(name);
+        }
+    }
+    Hello hello;
+    try {
+        process_.restartClock(std::max(limits_.time, detail::Seconds(30)));
+        send(process_, setup);
+        hello = receive<Hello>(process_);
+    } catch (const Closed&) {
+        bury(false); // Most likely by one of the student's global objects.
+    } catch (const wire::Malformed&) {
+        bury(true);
+    }
+    if (death_ && death_->outcome.ending == detail::Ending::Exited && death_->outcome.code == 127) {
+        throw detail::MachineError("the program cannot start: " + death_->outcome.output +
+                                   "Run `gpulab doctor`.");
+    }
+    if (hello.wrongUsage) {
+        throw detail::UsageError(hello.error);
+    }
+    if (!hello.error.empty()) {
+        throw detail::MachineError(hello.error);
+    }
+    device_ = hello.device;
+}
+
+Run WorkerProcess::run(const Instance& instance, const Options& options) {
+    Run run;
+    try {
+        if (!death_) {
+            exchange(instance, options, run);
+        }
+    } catch (const Closed&) {
+        bury(false);
+    } catch (const wire::Malformed&) {
+        bury(true);
+    }
+    if (death_) {
+        return {.faults = std::move(run.faults), .death = death_, .output = death_->outcome.output};
+    }
+    if (!run.report.argumentError.empty()) {
+        throw detail::UsageError(run.report.argumentError);
+    }
+    setupSeconds_ = std::max(setupSeconds_, run.report.times.setup);
+    run.output = process_.takeOutput();
+    return run;
+}
+
+void WorkerProcess::exchange(const Instance& instance, const Options& options, Run& run) {
+    process_.restartClock(patience);
+    Load load{.scalars = instance.scalars(), .options = options};
+    for (const JobArray& array : instance.arrays()) {
+        load.arrays.push_back(array.info);
+    }
+    send(process_, load);
+    for (const JobArray& array : instance.arrays()) {
+        sendBytes(process_, array.data);
+    }
+    if (const auto ready = receive<Signal>(process_); !ready.error.empty()) {
+        throw detail::MachineError("the device cannot hold case " + instance.name() + ": " +
+                                   ready.error + ". Choose another with --device.");
+    }
+
+    process_.restartClock(limits_.time);
+    const auto began = std::chrono::steady_clock::now();
+    send(process_, Signal{});
+    while (auto fault = receive<Progress>(process_).fault) {
+        if (run.faults.size() < 16) {
+            run.faults.push_back(std::move(*fault));
+        }
+    }
+    run.wallSeconds = detail::Seconds(std::chrono::steady_clock::now() - began).count();
+
+    process_.restartClock(patience);
+    run.report = receive<Report>(process_);
+    if (run.report.arrays.size() != load.arrays.size()) {
+        throw wire::Malformed();
+    }
+    run.arrays.resize(load.arrays.size());
+    for (std::size_t i = 0; i < load.arrays.size(); ++i) {
+        if (run.report.arrays[i].sent) {
+            run.arrays[i].resize(load.arrays[i].bytes());
+            receiveBytes(process_, run.arrays[i]);
+        } else if (load.arrays[i].role == detail::Role::Output) {
+            throw wire::Malformed();
+        }
+    }
+}
+
+void WorkerProcess::bury(bool garbled) {
+    process_.restartClock(detail::Seconds(2)); // It may have closed its channel and carried on.
+    Death death{.outcome = process_.finish(), .garbled = garbled};
+    StatusPage page{};
+    detail::readFile(folder_.path() / "status").copy(reinterpret_cast<char*>(&page), sizeof page);
+    death.kernel.assign(page.kernel, strnlen(page.kernel, sizeof page.kernel));
+    death.building = page.building != 0;
+    death.onHostThread = page.crashedOnHostThread != 0;
+    death.stack.assign(std::begin(page.stack), std::end(page.stack));
+    death_ = std::move(death);
+}
+
+detail::Limits limitsOf(const Rubric& rubric) {
+    return {.time = detail::Seconds(rubric.secondsPerCase), .memoryBytes = rubric.memoryBytes};
+}
+
+} // namespace gpulab

@@ -1,0 +1,82 @@
+#include "problem/instance.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <cstring>
+
+namespace gpulab {
+namespace {
+
+using detail::ElementType;
+using detail::JobAccess;
+using detail::UsageError;
+
+template <typename T>
+double read(std::span<const std::byte> data, std::size_t index) {
+    T value;
+    std::memcpy(&value, data.data() + index * sizeof value, sizeof value);
+    return value;
+}
+
+} // namespace
+
+Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw)
+    : name_(caseName(sizes)) {
+    const bool exact = draw == Draw::SmallIntegers;
+    JobAccess::seed(job_, 2 * seed + (exact ? 1 : 0), exact);
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        job_.scalar(problem.sizes.at(i), sizes[i]);
+        JobAccess::seed(job_, job_.random() + static_cast<std::uint64_t>(sizes[i]), exact);
+    }
+    samplingSeed_ = job_.random();
+    try {
+        problem.describe(job_);
+    } catch (const std::exception& error) {
+        throw UsageError(fmt::format("problem.cpp failed on case {}: {}", name_, error.what()));
+    }
+    if (std::ranges::none_of(arrays(), [](const JobArray& a) { return bool(a.reference); }) ||
+        !(work().bytes > 0)) {
+        throw UsageError("problem.cpp must call job.output(...) and job.needs({.bytes = ...})");
+    }
+}
+
+std::string caseName(const Sizes& sizes) {
+    return fmt::format("{}", fmt::join(sizes, "x"));
+}
+
+void validate(const Problem& problem, const std::string& file) {
+    if (problem.sizes.empty() || problem.cases.empty() || problem.countedCase.empty() ||
+        problem.timedCases.empty() || !problem.describe) {
+        throw UsageError(file + ": set sizes, cases, countedCase, timedCases and describe");
+    }
+    std::vector<Sizes> all = problem.cases;
+    all.insert(all.end(), problem.timedCases.begin(), problem.timedCases.end());
+    all.push_back(problem.countedCase);
+    for (const Sizes& sizes : all) {
+        if (sizes.size() != problem.sizes.size() || std::ranges::min(sizes) < 1) {
+            throw UsageError(
+                fmt::format("{}: the case {} must have a positive value for each of {}", file,
+                            caseName(sizes), fmt::join(problem.sizes, ", ")));
+        }
+    }
+}
+
+double elementAt(std::span<const std::byte> data, ElementType type, std::size_t index) {
+    switch (type) {
+    case ElementType::Float:
+        return read<float>(data, index);
+    case ElementType::Double:
+        return read<double>(data, index);
+    case ElementType::Int:
+        return read<std::int32_t>(data, index);
+    case ElementType::UInt:
+        return read<std::uint32_t>(data, index);
+    case ElementType::UChar:
+        break;
+    }
+    return read<std::uint8_t>(data, index);
+}
+
+} // namespace gpulab

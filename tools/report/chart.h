@@ -1,0 +1,28 @@
+// A roofline as a table, as numbers and as a picture.
+#pragma once
+
+#include "roofline/roof.h"
+
+namespace gpulab {
+
+struct Chart {
+    std::string title;
+    std::vector<Roof> roofs; ///< The points are placed under the first.
+    std::vector<Point> points;
+};
+
+std::string chartTable(const Chart& chart);
+std::string chartCsv(const Chart& chart);
+
+enum class PictureFormat : std::uint8_t { Terminal, Svg, Png, Pdf };
+
+/// @throws MachineError if gnuplot is missing or fails.
+std::string chartPicture(const Chart& chart, PictureFormat format);
+
+/// A point's letter in the table and in the terminal's picture.
+std::string letterOf(std::size_t index);
+
+/// A quoted cell that a spreadsheet will not take for a formula.
+std::string csvCell(const std::string& text);
+
+} // namespace gpulab

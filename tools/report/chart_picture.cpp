@@ -1,0 +1,310 @@
+#include "report/chart.h"
+
+#include "report/gnuplot.h"
+#include "report/labels.h"
+#include "report/text.h"
+#include "result/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <sstream>
+
+namespace gpulab {
+namespace {
+
+// Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and shapes differ too.
+constexpr std::array colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"};
+
+constexpr double pageWidth = 1100, pageHeight = 660;
+constexpr Box plotArea{80, 64, 800, 612};
+
+/// Work with no arithmetic has no place on a logarithmic axis. It is drawn as if it had this
+/// intensity, where its distance from the roof is still right.
+constexpr double nominalIntensity = 1.0 / 24;
+
+struct Spot {
+    double x, y;
+};
+
+struct Marks {
+    Spot main;
+    std::optional<Spot> counted;
+};
+
+Marks marksOf(const Point& point, const Roof& roof) {
+    const Placement p = place(point, roof);
+    const bool timed = point.seconds > 0;
+    if (point.operations == 0) {
+        return {{nominalIntensity,
+                 nominalIntensity * (timed ? p.gigabytesPerSecond : roof.bandwidth())},
+                {}};
+    }
+    Marks marks{{p.intensity, timed ? p.rate : p.attainable}, {}};
+    if (point.countedIntensity > 0) {
+        marks.counted = {point.countedIntensity,
+                         timed ? p.rate
+                               : std::min(roof.peak(), point.countedIntensity * roof.bandwidth())};
+    }
+    return marks;
+}
+
+/// The axes depend on the roofs alone, so that pictures compare, unless a point would fall off.
+struct Axes {
+    Box range{1.0 / 32, INFINITY, 1024, 0};
+
+    explicit Axes(const Chart& chart) {
+        for (const Roof& roof : chart.roofs) {
+            include({roof.ridge(), roof.peak() * 2});
+            include({1, roof.bandwidth() / 64});
+        }
+        for (const Point& point : chart.points) {
+            const Marks marks = marksOf(point, chart.roofs.front());
+            include(marks.main);
+            include(marks.counted.value_or(marks.main));
+        }
+    }
+
+    void include(Spot spot) {
+        range = {std::min(range.left, std::exp2(std::floor(std::log2(spot.x / 1.1)))),
+                 std::min(range.bottom, std::pow(10, std::floor(std::log10(spot.y / 1.1)))),
+                 std::max(range.right, std::exp2(std::ceil(std::log2(spot.x * 1.1)))),
+                 std::max(range.top, std::pow(10, std::ceil(2 * std::log10(spot.y * 1.1)) / 2))};
+    }
+
+    Spot pixel(Spot spot) const {
+        return {std::lerp(plotArea.left, plotArea.right,
+                          std::log(spot.x / range.left) / std::log(range.right / range.left)),
+                std::lerp(plotArea.bottom, plotArea.top,
+                          std::log(spot.y / range.bottom) / std::log(range.top / range.bottom))};
+    }
+};
+
+class Drawing {
+public:
+    Drawing(const Chart& chart, PictureFormat format)
+        : chart_(chart), format_(format), axes_(chart) {}
+
+    std::string draw() {
+        setUpPage();
+        for (std::size_t i = 0; i < chart_.roofs.size(); ++i) {
+            addRoof(chart_.roofs[i], i);
+        }
+        if (terminal()) {
+            addLetters();
+        } else {
+            addLesserCeilings();
+            addPoints();
+        }
+        return runGnuplot(settings_, series_);
+    }
+
+private:
+    bool terminal() const { return format_ == PictureFormat::Terminal; }
+
+    void setUpPage() {
+        constexpr const char* terminals[] = {
+            "dumb noenhanced nofeed size 96,26",
+            "svg noenhanced size 1100,660 dynamic font 'sans-serif,13' background 'white'",
+            "pngcairo noenhanced size 2200,1320 font 'sans,10' fontscale 1.9 linewidth 2 "
+            "pointscale 2 background 'white'",
+            "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.7 linewidth 1.4 "
+            "pointscale 1.4"};
+        const Box& r = axes_.range;
+        settings_ =
+            fmt::format("set terminal {}\nset logscale xy\nset xrange [{}:{}]\nset yrange [{}:{}]\n"
+                        "set format y '%.12g'\nset xlabel 'Operational intensity (FLOP/byte)'\nset "
+                        "title {}\nset xtics (",
+                        terminals[static_cast<int>(format_)], r.left, r.right, r.bottom, r.top,
+                        gnuplotString(terminal() ? chart_.title + " (GFLOP/s)" : chart_.title));
+        const int stride = 2 + 2 * static_cast<int>(std::log2(r.right / r.left) / 24);
+        for (int power = -60; power <= 60; power += stride) {
+            settings_ +=
+                fmt::format("{}'{}{:.0f}' {:e}", power > -60 ? ", " : "", power < 0 ? "1/" : "",
+                            std::exp2(std::abs(power)), std::exp2(power));
+        }
+        settings_ += ")\n";
+        if (terminal()) {
+            settings_ += "set tics nomirror scale 0\nset border 3\nset key bottom right\n";
+            return;
+        }
+        settings_ +=
+            fmt::format("set ylabel 'Performance (GFLOP/s)'\nset grid lt 1 lc '#e8e8e8'\nset "
+                        "border 3 lc '#555555'\nset tics nomirror out\n"
+                        "set lmargin at screen {}\nset bmargin at screen {}\nset rmargin at screen "
+                        "{}\nset tmargin at screen {}\n"
+                        "set key at screen {},{} top left Left reverse samplen 3 spacing 1.3\n",
+                        plotArea.left / pageWidth, plotArea.bottom / pageHeight,
+                        plotArea.right / pageWidth, plotArea.top / pageHeight,
+                        (plotArea.right + 10) / pageWidth, plotArea.top / pageHeight);
+    }
+
+    void addLine(const std::vector<Spot>& corners, const std::string& style,
+                 const std::string& title) {
+        Series& line = series_.emplace_back();
+        line.style = fmt::format("with lines {} title {}", style, gnuplotString(title));
+        for (std::size_t i = 0; i < corners.size(); ++i) {
+            line.points.emplace_back(corners[i].x, corners[i].y);
+            const Spot from = axes_.pixel(corners[i > 0 ? i - 1 : 0]);
+            const Spot to = axes_.pixel(corners[i]);
+            for (int step = 0; step <= 200; ++step) {
+                const Spot at{std::lerp(from.x, to.x, step / 200.0),
+                              std::lerp(from.y, to.y, step / 200.0)};
+                lines_.push_back({at.x - 1, at.y - 1, at.x + 1, at.y + 1});
+            }
+        }
+    }
+
+    void addRoof(const Roof& roof, std::size_t index) {
+        const std::vector<Spot> corners{{axes_.range.left, axes_.range.left * roof.bandwidth()},
+                                        {roof.ridge(), roof.peak()},
+                                        {axes_.range.right, roof.peak()}};
+        const std::string rates =
+            fmt::format("{} GFLOP/s, {} GB/s", roughly(roof.peak()), roughly(roof.bandwidth()));
+        if (chart_.roofs.size() == 1) {
+            addLine(corners, terminal() ? "lt 1" : "lw 3 lc 'black'", "Roof: " + rates);
+        } else if (terminal()) {
+            addLine(corners, fmt::format("lt {}", index + 1), roof.name);
+        } else {
+            addLine(corners,
+                    fmt::format("lw 3 lc '{}' dt {}", colors[index % colors.size()], index % 5 + 1),
+                    shortened(roof.name));
+            series_.push_back({"with lines lc 'white' title " + gnuplotString("  " + rates),
+                               {{roof.ridge(), roof.peak()}}});
+        }
+    }
+
+    void addLesserCeilings() {
+        const Roof& roof = chart_.roofs.front();
+        std::size_t index = 0;
+        for (const Ceiling& c : roof.ceilings) {
+            if (chart_.roofs.size() > 1 || c.id == ceilings::fp32 || c.id == ceilings::memory) {
+                continue;
+            }
+            const bool compute = c.kind == CeilingKind::Compute;
+            addLine(
+                compute ? std::vector<Spot>{{c.rate / roof.bandwidth(), c.rate},
+                                            {axes_.range.right, c.rate}}
+                        : std::vector<Spot>{{axes_.range.left, axes_.range.left * c.rate},
+                                            {roof.peak() / c.rate, roof.peak()}},
+                fmt::format("lw 1.3 lc '{}' dt {}", colors[index % colors.size()], 2 + index % 4),
+                fmt::format("{}: {} {}", c.label, roughly(c.rate),
+                            !compute                  ? "GB/s"
+                            : c.id == ceilings::int32 ? "GOP/s"
+                                                      : "GFLOP/s"));
+            ++index;
+        }
+    }
+
+    void addLetters() {
+        for (std::size_t i = 0; i < chart_.points.size(); ++i) {
+            const Marks marks = marksOf(chart_.points[i], chart_.roofs.front());
+            const Spot at =
+                chart_.points[i].seconds > 0 ? marks.main : marks.counted.value_or(marks.main);
+            series_.push_back(
+                {fmt::format("with points pt '{}' notitle", letterOf(i)), {{at.x, at.y}}});
+        }
+    }
+
+    void addPoints() {
+        Series filled{"with points pt 7 ps 1.1 lc 'black' title 'at the least traffic possible'",
+                      {}};
+        Series hollow{"with points pt 6 ps 1.1 lw 1.5 lc 'black' title 'at the traffic counted'",
+                      {}};
+        std::vector<LabelWish> wishes;
+        std::vector<Box> taken;
+        std::vector<std::string> texts;
+        const auto mark = [&](Series& series, Spot spot) {
+            series.points.emplace_back(spot.x, spot.y);
+            const Spot at = axes_.pixel(spot);
+            taken.push_back({at.x - 7, at.y - 7, at.x + 7, at.y + 7});
+        };
+        for (const Point& point : chart_.points) {
+            const Marks marks = marksOf(point, chart_.roofs.front());
+            const bool timed = point.seconds > 0;
+            if (timed || !marks.counted) {
+                mark(filled, marks.main);
+            }
+            if (marks.counted) {
+                mark(hollow, *marks.counted);
+            }
+            if (timed && marks.counted) {
+                addLine({*marks.counted, marks.main}, "lw 1 lc '#999999' dt 3", "");
+            }
+            texts.push_back(labelOf(point));
+            const Spot at = axes_.pixel(timed ? marks.main : marks.counted.value_or(marks.main));
+            wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(texts.back().size()), 16});
+        }
+        for (const Series& series : {filled, hollow}) {
+            series_.insert(series_.end(), series.points.empty() ? 0 : 1, series);
+        }
+        const auto boxes = placeLabels(wishes, taken, lines_, plotArea);
+        for (std::size_t i = 0; i < boxes.size(); ++i) {
+            if (const std::optional<Box>& box = boxes[i]) {
+                addLabel(texts[i], *box, {wishes[i].x, wishes[i].y});
+            }
+        }
+    }
+
+    void addLabel(const std::string& text, const Box& box, Spot mark) {
+        const auto screen = [](Spot at) {
+            return fmt::format("screen {}, screen {}", at.x / pageWidth, at.y / pageHeight);
+        };
+        const Spot nearest{std::clamp(mark.x, box.left, box.right),
+                           std::clamp(mark.y, box.bottom, box.top)};
+        const char* side = mark.x < box.left ? "left" : mark.x > box.right ? "right" : "center";
+        settings_ += fmt::format("set label {} at {} {} front\n", gnuplotString(text),
+                                 screen({nearest.x, (box.bottom + box.top) / 2}), side);
+        if (std::hypot(nearest.x - mark.x, nearest.y - mark.y) > 16) {
+            settings_ += fmt::format("set arrow from {} to {} nohead lc '#555555' lw 0.7\n",
+                                     screen(mark), screen(nearest));
+        }
+    }
+
+    std::string labelOf(const Point& point) const {
+        const Placement p = place(point, chart_.roofs.front());
+        std::string text = shortened(point.label);
+        if (point.seconds > 0) {
+            text += fmt::format(" {:.{}f}%", 100 * p.fraction, p.fraction < 0.1 ? 1 : 0);
+        }
+        return text + (point.operations == 0 ? " (no arithmetic)" : "") +
+               (p.note.empty() ? "" : " (above the roof)");
+    }
+
+    static std::string shortened(const std::string& name) {
+        std::size_t end = 32;
+        while (end > 0 && end < name.size() &&
+               (name[end] & 0xC0) == 0x80) { // Not within a UTF-8 character.
+            --end;
+        }
+        return name.size() <= 34 ? name : name.substr(0, end) + "...";
+    }
+
+    const Chart& chart_;
+    PictureFormat format_;
+    Axes axes_;
+    std::string settings_;
+    std::vector<Series> series_;
+    std::vector<Box> lines_;
+};
+
+} // namespace
+
+std::string chartPicture(const Chart& chart, PictureFormat format) {
+    std::string picture = Drawing(chart, format).draw();
+    if (format != PictureFormat::Terminal) {
+        return picture;
+    }
+    std::erase(picture, '\f');
+    std::istringstream rows(printable(picture));
+    picture.clear();
+    for (std::string row; std::getline(rows, row);) {
+        row.erase(row.find_last_not_of(' ') + 1);
+        picture += row.empty() ? "" : row + "\n";
+    }
+    return picture;
+}
+
+} // namespace gpulab

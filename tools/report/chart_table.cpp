@@ -1,0 +1,117 @@
+#include "report/chart.h"
+
+#include "report/text.h"
+#include "result/units.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+
+namespace gpulab {
+namespace {
+
+const char* unitOf(const Ceiling& ceiling) {
+    if (ceiling.kind == CeilingKind::Bandwidth) {
+        return "GB/s";
+    }
+    return ceiling.id == ceilings::int32 ? "GOP/s" : "GFLOP/s";
+}
+
+std::string roofText(const Roof& roof) {
+    std::string text =
+        fmt::format("{} ({}): the ridge is at {} FLOP/byte\n", oneLine(roof.name),
+                    roof.driver.empty() ? "stated" : "measured", roughly(roof.ridge()));
+    for (const Ceiling& ceiling : roof.ceilings) {
+        text += fmt::format("  {:18} {:>7} {}", oneLine(ceiling.label), roughly(ceiling.rate),
+                            unitOf(ceiling));
+        text += roof.driver.empty() ? "\n"
+                                    : fmt::format("{:{}}{}\n", "", 9 - std::strlen(unitOf(ceiling)),
+                                                  oneLine(ceiling.method));
+    }
+    for (const std::string& note : roof.notes) {
+        text += wrapped(note, 2);
+    }
+    return text;
+}
+
+std::string pointText(const Point& point, const Roof& roof, std::size_t index) {
+    const Placement p = place(point, roof);
+    const char* unit = point.integer ? "GOP/s" : "GFLOP/s";
+    const auto rate = [&](double operations, double gigabytes) {
+        return point.operations > 0 ? roughly(operations) + " " + unit
+                                    : roughly(gigabytes) + " GB/s";
+    };
+    std::string text = fmt::format("{:2} {}: ", letterOf(index), oneLine(point.label));
+    if (point.seconds > 0) {
+        text += fmt::format("{} in {}, {}% of ", rate(p.rate, p.gigabytesPerSecond),
+                            secondsText(point.seconds), roughly(100 * p.fraction));
+    }
+    text += fmt::format("the attainable {}, {}-bound\n", rate(p.attainable, roof.bandwidth()),
+                        p.computeBound ? "compute" : "memory");
+    text += fmt::format(
+        "     intensity {}{}; compute {}, memory {}, so at least {}\n", roughly(p.intensity),
+        point.countedIntensity > 0 ? fmt::format(" (counted: {})", roughly(point.countedIntensity))
+                                   : "",
+        secondsText(p.computeSeconds), secondsText(p.memorySeconds), secondsText(p.leastSeconds));
+    return p.note.empty() ? text : text + wrapped(p.note, 5);
+}
+
+} // namespace
+
+std::string letterOf(std::size_t index) {
+    return index < 26 ? std::string(1, static_cast<char>('A' + index)) : "+";
+}
+
+std::string chartTable(const Chart& chart) {
+    std::string text;
+    for (const Roof& roof : chart.roofs) {
+        text += (text.empty() ? "" : "\n") + roofText(roof);
+    }
+    text += chart.points.empty() ? "" : "\n";
+    for (std::size_t i = 0; i < chart.points.size(); ++i) {
+        text += pointText(chart.points[i], chart.roofs.front(), i);
+    }
+    return text;
+}
+
+std::string csvCell(const std::string& text) {
+    const std::string line = oneLine(text);
+    const std::size_t first = line.find_first_not_of(' ');
+    std::string cell =
+        first != line.npos && std::strchr("=+-@", line[first]) != nullptr ? "\"'" : "\"";
+    for (const char c : line) {
+        cell.append(c == '"' ? 2 : 1, c);
+    }
+    return cell + '"';
+}
+
+std::string chartCsv(const Chart& chart) {
+    std::string text =
+        "type,roof,name,gflops,gigabytes_per_second,intensity,counted_intensity,seconds,"
+        "compute_seconds,memory_seconds,attainable_gflops,bound,roof_fraction\n";
+    const auto numberIf = [](bool known, double value) {
+        return known ? fmt::format("{:.6g}", value) : "";
+    };
+    for (const Roof& roof : chart.roofs) {
+        for (const Ceiling& ceiling : roof.ceilings) {
+            const bool compute = ceiling.kind == CeilingKind::Compute;
+            text += fmt::format("ceiling,{},{},{},{},,,,,,,,\n", csvCell(roof.name),
+                                csvCell(ceiling.label), numberIf(compute, ceiling.rate),
+                                numberIf(!compute, ceiling.rate));
+        }
+    }
+    for (const Point& point : chart.points) {
+        const Placement p = place(point, chart.roofs.front());
+        const bool timed = point.seconds > 0;
+        text += fmt::format(
+            "point,{},{},{},{},{:.6g},{},{},{:.6g},{:.6g},{:.6g},{},{}\n",
+            csvCell(chart.roofs.front().name), csvCell(point.label), numberIf(timed, p.rate),
+            numberIf(timed, p.gigabytesPerSecond), p.intensity,
+            numberIf(point.countedIntensity > 0, point.countedIntensity),
+            numberIf(timed, point.seconds), p.computeSeconds, p.memorySeconds, p.attainable,
+            p.computeBound ? "compute" : "memory", numberIf(timed, p.fraction));
+    }
+    return text;
+}
+
+} // namespace gpulab

@@ -1,0 +1,119 @@
+#include "report/profile_view.h"
+
+#include "result/units.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+std::string countOrBlank(std::uint64_t count) {
+    if (count == 0) {
+        return "";
+    }
+    return count < 1'000'000 ? std::to_string(count)
+                             : roughly(static_cast<double>(count) * 1e-6) + "M";
+}
+
+std::string trafficCell(const Traffic& traffic, const Style& style) {
+    const std::string rate =
+        traffic.requests == 0
+            ? ""
+            : fmt::format("{:.1f}/{:.1f}", traffic.costPerRequest(), traffic.leastPerRequest());
+    const std::string cell = fmt::format("{:>6} {:>8}", countOrBlank(traffic.requests), rate);
+    return traffic.excess() >= 2 ? style.paint(Tone::Bad, cell) : cell;
+}
+
+std::string sourceTable(const std::string& file, const Profile& profile,
+                        const Submission& submission, const Style& style) {
+    std::string text =
+        style.paint(
+            Tone::Faint,
+            "     global memory     local memory\n  reqs  sectors   reqs   passes   flops idle") +
+        "  " + oneLine(file) + "\n";
+    const auto lineCount = static_cast<int>(std::ranges::count(submission.files.at(file), '\n'));
+    for (int number = 1; number <= lineCount; ++number) {
+        const auto found = std::ranges::find_if(
+            profile.lines, [&](const LineCounts& l) { return l.file == file && l.line == number; });
+        const Counts counts = found != profile.lines.end() ? found->counts : Counts{};
+        std::string row = fmt::format(
+            "{} {} {:>7} {:>4} {} {}", trafficCell(counts.global, style),
+            trafficCell(counts.local, style), countOrBlank(counts.floatOperations),
+            counts.idleFraction() >= 0.005 ? fmt::format("{:.0f}%", 100 * counts.idleFraction())
+                                           : "",
+            style.paint(Tone::Faint, fmt::format("{:4}", number)),
+            oneLine(submission.line(file, number)));
+        if (const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics; atomics > 0) {
+            row += style.paint(Tone::Caution,
+                               fmt::format("   [{}, {} collide]", counted(atomics, "atomic"),
+                                           counts.globalCollisions + counts.localCollisions));
+        }
+        if (counts.barriers > 0) {
+            row += style.paint(Tone::Caution, "   [" + counted(counts.barriers, "time") + "]");
+        }
+        text += row.erase(row.find_last_not_of(' ') + 1) + "\n";
+    }
+    return text + "\n";
+}
+
+std::string trafficLine(const char* name, const char* unit, const Traffic& traffic) {
+    if (traffic.requests == 0) {
+        return fmt::format("  {:14} not used\n", name);
+    }
+    return fmt::format("  {:14} {}, {:.2f} {} each (least {:.2f}); {} loaded, {} stored\n", name,
+                       counted(traffic.requests, "request"), traffic.costPerRequest(), unit,
+                       traffic.leastPerRequest(),
+                       bytesText(static_cast<double>(traffic.bytesLoaded)),
+                       bytesText(static_cast<double>(traffic.bytesStored)));
+}
+
+std::string totals(const Profile& profile) {
+    const Counts total = profile.total();
+    std::string text = trafficLine("global memory", "sectors", total.global) +
+                       trafficLine("local memory", "passes", total.local);
+    text += fmt::format(
+        "  {:14} {} floating-point and {} integer operations; {} FLOP per global byte\n",
+        "arithmetic", total.floatOperations, total.integerOperations, roughly(profile.intensity()));
+    if (profile.operations > 0) {
+        text += fmt::format(
+            "  {:14} {} operations per value from global memory; {} with local memory too\n",
+            "reuse", roughly(profile.reuse()), roughly(profile.registerReuse()));
+    }
+    if (total.globalAtomics + total.localAtomics > 0) {
+        text += fmt::format(
+            "  {:14} {} global, of which {} collide; {} local, of which {} collide\n", "atomics",
+            total.globalAtomics, total.globalCollisions, total.localAtomics, total.localCollisions);
+    }
+    text += fmt::format("  {:14} {} of {} busy in {}; the work is spread over the equal of {}\n",
+                        "work-items", profile.busyWorkItems, profile.workItems,
+                        counted(profile.launches, "launch"), roughly(profile.parallelism()));
+    return text + fmt::format("  {:14} {:.0f}% of lanes idle; {} passed\n", "warps",
+                              100 * total.idleFraction(), counted(total.barriers, "barrier"));
+}
+
+} // namespace
+
+std::string profileText(const std::string& exercise, const Profile& profile,
+                        const Submission& submission, const Style& style) {
+    std::string text =
+        fmt::format("{}   case {}, on the model '{}'\n\n", style.paint(Tone::Strong, exercise),
+                    profile.caseName, profile.model.name);
+    for (const auto& [file, source] : submission.files) {
+        if (std::ranges::count(profile.lines, file, &LineCounts::file) > 0) {
+            text += sourceTable(file, profile, submission, style);
+        }
+    }
+    const GpuModel& model = profile.model;
+    return text + totals(profile) + "\n" + requestsText(profile) +
+           wrapped(fmt::format("Sectors and passes are per request, as actual/least. They come "
+                               "from a model: warps of {}, "
+                               "sectors of {} bytes, {} banks of {} bytes. It leaves out caches, "
+                               "latency, occupancy, "
+                               "register spills, constant memory and images.",
+                               model.warpWidth, model.sectorBytes, model.banks, model.bankBytes),
+                   0);
+}
+
+} // namespace gpulab

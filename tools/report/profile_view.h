@@ -1,0 +1,19 @@
+// A profile beside its source, and pictures of its worst requests.
+#pragma once
+
+#include "course/submission.h"
+#include "report/text.h"
+#include "result/profile.h"
+
+namespace gpulab {
+
+std::string profileText(const std::string& exercise, const Profile& profile,
+                        const Submission& submission, const Style& style);
+
+/// Which lane touched which sector or bank, in the worst global and the worst local request.
+std::string requestsText(const Profile& profile);
+
+/// `page` is the template, with {width}, {height} and {body} to fill in.
+std::string requestsSvg(const Profile& profile, const std::string& page);
+
+} // namespace gpulab

@@ -1,0 +1,192 @@
+// A request as a grid with lane numbers in it: a row for each sector touched and a column for each
+// of its words, or a row for each pass and a column for each bank.
+#include "report/profile_view.h"
+
+#include "result/request_cost.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpulab {
+namespace {
+
+struct Cell {
+    std::uint32_t lane;
+    bool shared; ///< Other lanes want the same word.
+};
+
+struct Row {
+    std::string label;
+    std::map<std::uint64_t, Cell> cells; ///< By column.
+    bool wasteful = false;
+};
+
+struct Grid {
+    std::string title, caption, columnName;
+    std::uint32_t columns;
+    std::vector<Row> rows;
+};
+
+std::string titleOf(const Request& request, const char* memory, const char* unit) {
+    return oneLine(fmt::format("Worst {} request: {}:{} {} {} in {} {}, where {} would do", memory,
+                               request.file, request.line, request.store ? "writes" : "reads",
+                               request.array, request.cost, unit, request.leastCost));
+}
+
+void put(Row& row, std::uint64_t column, std::uint32_t lane) {
+    const auto [cell, added] = row.cells.try_emplace(column, Cell{lane, false});
+    cell->second.shared |= !added;
+}
+
+Grid sectorGrid(const Request& request, const GpuModel& model) {
+    const std::uint32_t words = std::max(1U, model.sectorBytes / 4);
+    std::map<std::uint64_t, Row> sectors;
+    for (const LaneAccess& lane : request.lanes) {
+        for (std::uint64_t word = lane.offset / 4; word * 4 < lane.offset + lane.bytes; ++word) {
+            put(sectors[word / words], word % words, lane.lane);
+        }
+    }
+    Grid grid{titleOf(request, "global", request.cost == 1 ? "sector" : "sectors"),
+              "Each number is a lane; an empty cell is fetched for nothing. + marks a word that "
+              "several lanes share.",
+              "word",
+              words,
+              {}};
+    for (auto& [number, row] : sectors) {
+        row.label = fmt::format("sector {}", number);
+        row.wasteful = request.cost > request.leastCost && row.cells.size() < words;
+        grid.rows.push_back(row);
+    }
+    return grid;
+}
+
+Grid bankGrid(const Request& request, const GpuModel& model) {
+    Grid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
+              "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
+              "broadcast.",
+              "bank",
+              model.banks,
+              {}};
+    const std::uint32_t perPhase = lanesPerPhase(request.lanes, model);
+    std::size_t phaseStart = 0;
+    std::optional<std::uint32_t> phase;
+    std::map<std::uint64_t, std::vector<std::uint64_t>> wordsByBank;
+    for (const LaneAccess& lane : request.lanes) {
+        if (std::exchange(phase, lane.lane / perPhase) != lane.lane / perPhase) {
+            phaseStart = grid.rows.size();
+            wordsByBank.clear();
+        }
+        for (std::uint64_t word = lane.offset / model.bankBytes;
+             word * model.bankBytes < lane.offset + lane.bytes; ++word) {
+            std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
+            const auto turn =
+                static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
+            words.insert(words.end(), turn == words.size() ? 1 : 0, word);
+            if (phaseStart + turn == grid.rows.size()) {
+                grid.rows.push_back({fmt::format("pass {}", grid.rows.size() + 1), {}, turn > 0});
+            }
+            put(grid.rows[phaseStart + turn], word % model.banks, lane.lane);
+        }
+    }
+    return grid;
+}
+
+std::vector<Grid> gridsOf(const Profile& profile) {
+    std::vector<Grid> grids;
+    if (!profile.worstGlobal.lanes.empty()) {
+        grids.push_back(sectorGrid(profile.worstGlobal, profile.model));
+    }
+    if (!profile.worstLocal.lanes.empty()) {
+        grids.push_back(bankGrid(profile.worstLocal, profile.model));
+    }
+    return grids;
+}
+
+std::string cellText(const Row& row, std::uint32_t column, const char* empty) {
+    const auto cell = row.cells.find(column);
+    return cell == row.cells.end()
+               ? empty
+               : fmt::format("{}{}", cell->second.lane, cell->second.shared ? "+" : "");
+}
+
+std::string svgText(double x, double y, const char* style, const std::string& text) {
+    std::string escaped;
+    for (const char c : text) {
+        escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
+    }
+    return fmt::format("  <text x=\"{}\" y=\"{}\" class=\"{}\">{}</text>\n", x, y, style, escaped);
+}
+
+} // namespace
+
+std::string requestsText(const Profile& profile) {
+    constexpr std::size_t shownRows = 8;
+    std::string text;
+    for (const Grid& grid : gridsOf(profile)) {
+        const int width = grid.columns > 16 ? 3 : 4;
+        text += fmt::format("{}\n{:>11}", grid.title, grid.columnName);
+        for (std::uint32_t column = 0; column < grid.columns; ++column) {
+            text += fmt::format("{:>{}}", column, width);
+        }
+        for (std::size_t row = 0; row < std::min(shownRows, grid.rows.size()); ++row) {
+            text += fmt::format("\n{:>11}", grid.rows[row].label);
+            for (std::uint32_t column = 0; column < grid.columns; ++column) {
+                text += fmt::format("{:>{}}", cellText(grid.rows[row], column, "."), width);
+            }
+        }
+        text += grid.rows.size() > shownRows
+                    ? fmt::format("\n  and {} more", grid.rows.size() - shownRows)
+                    : "";
+        text += "\n" + wrapped(grid.caption, 2) + "\n";
+    }
+    return text;
+}
+
+std::string requestsSvg(const Profile& profile, const std::string& page) {
+    constexpr double left = 100, cellWidth = 26, cellHeight = 17;
+    std::string body;
+    double width = 760;
+    double y = 10;
+    for (const Grid& grid : gridsOf(profile)) {
+        width = std::max(width, left + cellWidth * grid.columns + 20);
+        body +=
+            svgText(20, y + 18, "title", grid.title) + svgText(20, y + 36, "caption", grid.caption);
+        y += 64;
+        body += svgText(20, y - 5, "caption", grid.columnName);
+        for (std::uint32_t column = 0; column < grid.columns; ++column) {
+            body +=
+                svgText(left + (column + 0.5) * cellWidth, y - 5, "axis", std::to_string(column));
+        }
+        for (const Row& row : grid.rows) {
+            body += svgText(20, y + 12.5, "caption", row.label);
+            for (std::uint32_t column = 0; column < grid.columns; ++column) {
+                const std::string lane = cellText(row, column, "");
+                const double x = left + column * cellWidth;
+                body += fmt::format(
+                    "  <rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" class=\"{}\"/>\n", x, y,
+                    cellWidth - 2, cellHeight - 2,
+                    lane.empty()   ? "unused"
+                    : row.wasteful ? "wasteful"
+                                   : "useful");
+                body += lane.empty() ? "" : svgText(x + cellWidth / 2 - 1, y + 11.5, "lane", lane);
+            }
+            y += cellHeight;
+        }
+        y += 16;
+    }
+    std::string svg = page;
+    for (const auto& [slot, value] :
+         {std::pair<std::string, std::string>{"{width}", fmt::format("{}", width)},
+          {"{height}", fmt::format("{}", y)},
+          {"{body}", body}}) {
+        for (std::size_t at = svg.find(slot); at != svg.npos;
+             at = svg.find(slot, at + value.size())) {
+            svg.replace(at, slot.size(), value);
+        }
+    }
+    return svg;
+}
+
+} // namespace gpulab

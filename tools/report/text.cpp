@@ -1,0 +1,235 @@
+#include "report/text.h"
+
+#include "result/units.h"
+
+#include <JC/detail/source_text.h>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <sstream>
+#include <utility>
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t pageWidth = 100;
+constexpr std::size_t bodyIndent = 8;
+constexpr int shownOutputLines = 20;
+
+std::string trimmed(const std::string& line) {
+    const std::size_t first = line.find_first_not_of(' ');
+    return first == line.npos ? "" : line.substr(first, line.find_last_not_of(' ') - first + 1);
+}
+
+std::string placesText(const std::vector<Place>& places, std::size_t indent, const Style& style) {
+    const auto label = [](const Place& place) {
+        return oneLine(fmt::format("{}:{}", place.file, place.line));
+    };
+    const auto source = [](const Place& place) {
+        return trimmed(oneLine(place.source.substr(0, 160)));
+    };
+    std::size_t labelWidth = 0;
+    std::size_t sourceWidth = 0;
+    std::size_t noteWidth = 0;
+    for (const Place& place : places) {
+        labelWidth = std::max(labelWidth, label(place).size());
+        sourceWidth = std::max(sourceWidth, source(place).size());
+        noteWidth = std::max(noteWidth, place.note.size());
+    }
+    const bool sideBySide = indent + labelWidth + sourceWidth + noteWidth + 6 <= pageWidth;
+    std::string text;
+    for (const Place& place : places) {
+        if (place.line == 0) {
+            continue;
+        }
+        text +=
+            fmt::format("{:{}}{}   {}", "", indent,
+                        style.paint(Tone::Strong, fmt::format("{:{}}", label(place), labelWidth)),
+                        source(place));
+        if (!place.note.empty()) {
+            text += sideBySide ? std::string(sourceWidth - source(place).size() + 3, ' ')
+                               : "\n" + std::string(indent + labelWidth + 3, ' ');
+            text += style.paint(Tone::Caution, oneLine(place.note));
+        }
+        text += '\n';
+    }
+    return text;
+}
+
+std::string speedText(const Measured& m) {
+    std::string text = fmt::format("{}: {}, ", m.caseName, secondsText(m.seconds));
+    if (m.operations > 0) {
+        text += fmt::format("{} {}, ", roughly(m.operations / m.seconds * 1e-9),
+                            m.integerWork ? "GOP/s" : "GFLOP/s");
+    }
+    text += roughly(m.bytes / m.seconds * 1e-9) + " GB/s";
+    return m.roofFraction ? text + fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction))
+                          : text;
+}
+
+std::string speedDetail(const Measured& m) {
+    std::string text = wrapped(
+        fmt::format("median of {}, from {} to {}", counted(static_cast<std::size_t>(m.runs), "run"),
+                    secondsText(m.fastestSeconds), secondsText(m.slowestSeconds)),
+        22);
+    text += wrapped(fmt::format("kernels {}{}; not counted: set-up {}, moving the arrays {}",
+                                secondsText(m.kernelSeconds),
+                                m.transferSeconds > 0
+                                    ? ", your transfers " + secondsText(m.transferSeconds)
+                                    : "",
+                                secondsText(m.setupSeconds), secondsText(m.stagingSeconds)),
+                    22);
+    for (const std::string& note : m.notes) {
+        text += wrapped(note, 22);
+    }
+    return text;
+}
+
+std::string headline(const Result& result, const Check& check) {
+    if (check.stage == Stage::Speed && result.measured) {
+        return speedText(*result.measured);
+    }
+    if (check.status == CheckStatus::NotRun) {
+        return check.blockedBy ? check.reason : "not run";
+    }
+    if (check.findings.empty()) {
+        const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
+        return (small ? "on a modelled GPU: " : "") + check.name;
+    }
+    std::string kinds;
+    for (const Finding& finding : check.findings) {
+        if (kinds.find(nameOf(finding.kind)) == kinds.npos) {
+            kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", nameOf(finding.kind));
+        }
+    }
+    return check.name.empty() ? kinds : kinds + ", case " + check.name;
+}
+
+std::string outputText(const Result& result) {
+    std::istringstream lines(printable(result.output));
+    std::string text = "\n  Your code printed, on case " + oneLine(result.outputCase) + ":\n";
+    int count = 0;
+    for (std::string line; std::getline(lines, line);) {
+        if (++count > shownOutputLines) {
+            return text + "  | (and more: the program that CMake builds in the exercise's folder "
+                          "shows it all)\n";
+        }
+        text += "  | " + printable(line.substr(0, 200)) + "\n";
+    }
+    return text;
+}
+
+} // namespace
+
+std::string Style::paint(Tone tone, const std::string& text) const {
+    constexpr const char* codes[] = {"0", "32", "1;31", "33", "2", "1"};
+    return color ? fmt::format("\033[{}m{}\033[0m", codes[static_cast<int>(tone)], text) : text;
+}
+
+std::string printable(std::string_view text) {
+    const std::string valid = jc::detail::toUtf8(std::string(text), "UTF-8");
+    std::string safe;
+    for (std::size_t i = 0; i < valid.size(); ++i) {
+        const auto byte = static_cast<unsigned char>(valid[i]);
+        // U+0080 to U+009F are control characters too.
+        const bool wideControl = byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0;
+        i += wideControl ? 1 : 0;
+        const bool control = wideControl || byte == 0x7F || (byte < ' ' && byte != '\n');
+        safe += byte == '\t' ? ' ' : control ? '?' : valid[i];
+    }
+    return safe;
+}
+
+std::string oneLine(std::string_view text) {
+    std::string line = printable(text);
+    std::ranges::replace(line, '\n', ' ');
+    return line;
+}
+
+std::string wrapped(std::string_view text, std::size_t indent) {
+    std::istringstream words(printable(text));
+    std::string lines;
+    std::string line;
+    for (std::string word; words >> word;) {
+        if (!line.empty() && indent + line.size() + 1 + word.size() > pageWidth) {
+            lines += std::exchange(line, "") + "\n";
+        }
+        line += line.empty() ? word : " " + word;
+    }
+    return indented(lines + line, indent);
+}
+
+std::string indented(std::string_view text, std::size_t indent) {
+    std::istringstream lines(printable(text));
+    std::string result;
+    for (std::string line; std::getline(lines, line);) {
+        result += std::string(line.empty() ? 0 : indent, ' ') + line + "\n";
+    }
+    return result;
+}
+
+std::string statusText(CheckStatus status, const Style& style) {
+    if (status == CheckStatus::Passed) {
+        return style.paint(Tone::Good, "ok  ");
+    }
+    return status == CheckStatus::Failed ? style.paint(Tone::Bad, "FAIL")
+                                         : style.paint(Tone::Caution, "--  ");
+}
+
+std::string findingText(const Finding& finding, std::size_t indent, const Style& style) {
+    std::string text;
+    for (const std::string& part :
+         {wrapped(finding.message, indent), placesText(finding.places, indent, style),
+          indented(finding.detail, indent), wrapped(adviceFor(finding), indent)}) {
+        text += part.empty() ? "" : part + "\n";
+    }
+    return text;
+}
+
+std::string resultText(const Result& result, const std::string& replay, const Style& style) {
+    std::string text = fmt::format("{}   {:g} / {:g}", style.paint(Tone::Strong, result.exercise),
+                                   result.score(), result.maxScore);
+    if (result.pendingScore() > 0) {
+        text += fmt::format(", and {:g} pending", result.pendingScore());
+    }
+    if (result.find(Stage::Correctness) == nullptr) {
+        text += " (marks need the correctness stage)";
+    }
+    text +=
+        (result.device.empty() ? "" : style.paint(Tone::Faint, "   on " + oneLine(result.device))) +
+        "\n\n";
+    std::string lastReason;
+    for (const Check& check : result.checks) {
+        const std::string line =
+            fmt::format("{:13} {}", nameOf(check.stage), oneLine(headline(result, check)));
+        text += fmt::format("  {}  {}\n", statusText(check.status, style), trimmed(line));
+        if (check.stage == Stage::Speed && result.measured) {
+            text += speedDetail(*result.measured);
+        }
+        if (check.status == CheckStatus::NotRun && !check.blockedBy &&
+            std::exchange(lastReason, check.reason) != check.reason) {
+            text += wrapped(check.reason, 22);
+        }
+        text += check.findings.empty() && check.warnings.empty() ? "" : "\n";
+        for (const Finding& finding : check.findings) {
+            text += findingText(finding, bodyIndent, style);
+        }
+        for (Finding warning : check.warnings) {
+            warning.message =
+                fmt::format("warning ({}): {}", nameOf(warning.kind), warning.message);
+            text += findingText(warning, bodyIndent, style);
+        }
+    }
+    text.resize(text.find_last_not_of('\n') + 2);
+    for (const std::string& reason : result.review) {
+        text += "\n" + wrapped("For review: " + reason, 2);
+    }
+    text += result.output.empty() ? "" : outputText(result);
+    if (result.verdict() == Verdict::Failed && !replay.empty()) {
+        text += "\n  Replay: " + oneLine(replay) + "\n";
+    }
+    return text;
+}
+
+} // namespace gpulab

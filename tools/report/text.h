@@ -1,0 +1,37 @@
+// Verdicts for a terminal.
+#pragma once
+
+#include "result/result.h"
+
+namespace gpulab {
+
+enum class Tone : std::uint8_t { Plain, Good, Bad, Caution, Faint, Strong };
+
+struct Style {
+    bool color = false;
+
+    std::string paint(Tone tone, const std::string& text) const;
+};
+
+/// Makes text from a student or a file safe to show: valid UTF-8, with no control characters but
+/// the newline.
+std::string printable(std::string_view text);
+
+/// The same, on one line.
+std::string oneLine(std::string_view text);
+
+/// Breaks a paragraph into indented lines of at most 100 columns.
+std::string wrapped(std::string_view text, std::size_t indent);
+
+/// Indents every line, and breaks none.
+std::string indented(std::string_view text, std::size_t indent);
+
+/// A coloured "ok", "FAIL" or "--", four columns wide.
+std::string statusText(CheckStatus status, const Style& style);
+
+std::string findingText(const Finding& finding, std::size_t indent, const Style& style = {});
+
+/// `replay` is the command that gives this result again.
+std::string resultText(const Result& result, const std::string& replay, const Style& style);
+
+} // namespace gpulab

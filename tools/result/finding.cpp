@@ -1,0 +1,117 @@
+#include "result/finding.h"
+
+#include <algorithm>
+#include <array>
+
+namespace gpulab {
+namespace {
+
+struct Wording {
+    Kind kind;
+    std::string_view name;
+    std::string_view advice;
+};
+
+constexpr auto wordings = std::to_array<Wording>({
+    {Kind::CompileError, "compile-error",
+     "Mend the first error and check again: later ones often follow from it."},
+    {Kind::StrayCharacter, "stray-character",
+     "Such characters come with text pasted from slides or web pages. This compiler let it pass; "
+     "others do not. Type it again."},
+    {Kind::BadLaunch, "bad-launch",
+     "The kernel did not run. Some drivers check less, and run such a launch with wrong results."},
+    {Kind::ApiMisuse, "api-misuse",
+     "OpenCL does not define what happens after this, so it differs from driver to driver."},
+    {Kind::WrongResult, "wrong-result",
+     "Work out the first bad element by hand, then printf its indices from that one work-item."},
+    {Kind::OutputNotWritten, "output-not-written",
+     "Device memory starts with whatever was there before. See that the launch covers every "
+     "element, and that each is assigned."},
+    {Kind::InputModified, "input-modified",
+     "Other work-items, and the caller, may still need the input. Declare it `global const`, and "
+     "keep partial results in a buffer of your own."},
+    {Kind::Crash, "crash",
+     "To step through one case in gdb, run `cmake -B build && cmake --build build` in the "
+     "exercise's folder."},
+    {Kind::Timeout, "timeout",
+     "Look for a loop whose counter never reaches its end, or that waits for another work-item. A "
+     "GPU would hang until its driver reset it."},
+    {Kind::ResourceLimit, "resource-limit",
+     "Print from a few work-items only, and allocate in proportion to the problem."},
+    {Kind::OutOfBounds, "out-of-bounds",
+     "A GPU seldom stops here: it reads or overwrites whatever lies there. The launch is rounded "
+     "up to whole groups, so compare each index with its size before you use it."},
+    {Kind::MisalignedAccess, "misaligned-access",
+     "A GPU stops the kernel, or silently rounds the address down. Use vload4 and vstore4, which "
+     "need only an element's alignment."},
+    {Kind::DataRace, "data-race",
+     "No barrier lies between these two. A CPU runs a group's work-items in turn and may give the "
+     "right answer; on a GPU they overtake one another, even within a warp."},
+    {Kind::BenignRace, "benign-race",
+     "This is a race by OpenCL's rules, but a common one that GPUs get right, so it costs no "
+     "marks."},
+    {Kind::UninitializedValue, "uninitialized-value",
+     "Memory is often zero on a quiet machine; on a GPU it holds what the last kernel left there, "
+     "and even zero times that can be NaN. Give it a value first."},
+    {Kind::BarrierDivergence, "barrier-divergence",
+     "Every work-item of a group must reach the same barrier the same number of times, or a GPU "
+     "may hang or go on too early. Guard the loads and stores, not the barrier, and do not return "
+     "ahead of it."},
+    {Kind::MissingWait, "missing-wait",
+     "An enqueue call returns before its work is done. Wait for its event, use a blocking call, or "
+     "put the event in the later command's wait list."},
+    {Kind::UncoalescedAccess, "uncoalesced-access",
+     "A GPU fetches whole sectors for a warp at once, and what the warp does not use is wasted "
+     "bandwidth. Let neighbouring work-items in dimension 0 touch neighbouring addresses."},
+    {Kind::BankConflict, "bank-conflict",
+     "A bank of local memory serves one word in a pass, so work-items that want different words "
+     "of one bank take turns. Pad each row by one element, or change who reads what."},
+    {Kind::LowReuse, "low-reuse",
+     "A GPU computes far faster than it loads. Load a value once, keep it in local memory or in a "
+     "private variable, and use it for many results."},
+    {Kind::NarrowAccess, "narrow-access",
+     "Each load is an instruction, whatever its width. Where a whole vector lies inside the "
+     "array, fetch it with vload4."},
+    {Kind::AtomicContention, "atomic-contention",
+     "Atomics on one address take turns. Combine within the group in local memory first, then "
+     "update global memory once."},
+    {Kind::SerialWork, "serial-work",
+     "One work-item of a GPU is far slower than a CPU core; the speed comes from thousands at "
+     "once. Give each work-item its own small share."},
+    {Kind::HostComputed, "host-computed",
+     "This exercise is about work on the device. Reading buffers back to print them is fine, but "
+     "the result must not depend on it."},
+    {Kind::TooSlow, "too-slow",
+     "`gpulab roofline` shows which ceiling is nearest, and `gpulab profile` what each line "
+     "costs."},
+});
+
+const Wording& wordingOf(Kind kind) {
+    const auto* found = std::ranges::find(wordings, kind, &Wording::kind);
+    // A worker's message can hold any number.
+    return found != wordings.end() ? *found
+                                   : *std::ranges::find(wordings, Kind::Crash, &Wording::kind);
+}
+
+} // namespace
+
+std::string_view nameOf(Kind kind) {
+    return wordingOf(kind).name;
+}
+
+std::optional<Kind> kindNamed(std::string_view name) {
+    const auto* found = std::ranges::find(wordings, name, &Wording::name);
+    return found != wordings.end() ? std::optional(found->kind) : std::nullopt;
+}
+
+std::vector<std::string_view> allKindNames() {
+    std::vector<std::string_view> names(wordings.size());
+    std::ranges::transform(wordings, names.begin(), &Wording::name);
+    return names;
+}
+
+std::string_view adviceFor(const Finding& finding) {
+    return finding.advice.empty() ? wordingOf(finding.kind).advice : finding.advice;
+}
+
+} // namespace gpulab

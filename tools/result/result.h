@@ -1,0 +1,72 @@
+// The verdict on one exercise. Every output format is a pure function of it.
+#pragma once
+
+#include "result/finding.h"
+
+#include <array>
+
+namespace gpulab {
+
+enum class Stage : std::uint8_t { Build, Correctness, Safety, Technique, Speed };
+inline constexpr std::array<Stage, 5> allStages{Stage::Build, Stage::Correctness, Stage::Safety,
+                                                Stage::Technique, Stage::Speed};
+
+enum class CheckStatus : std::uint8_t { Passed, Failed, NotRun };
+enum class Verdict : std::uint8_t { Passed, Failed, Incomplete };
+
+struct Check {
+    Stage stage = Stage::Build;
+    std::string name; ///< What was checked, such as "12 cases".
+    CheckStatus status = CheckStatus::Passed;
+    double score = 0;
+    double maxScore = 0;
+    std::vector<Finding> findings;
+    std::vector<Finding> warnings; ///< These cost no marks.
+    std::string reason;            ///< Why it was not run, and the cure.
+    /// Set if it was not run because this earlier stage failed: its points are lost, not pending.
+    std::optional<Stage> blockedBy;
+};
+
+/// The timed runs of one case. Times are medians.
+struct Measured {
+    std::string caseName;
+    int runs = 0;
+    double seconds = 0; ///< All the work that was enqueued, with overlaps counted once.
+    double fastestSeconds = 0, slowestSeconds = 0;
+    double kernelSeconds = 0;
+    double transferSeconds = 0; ///< The student's own transfers.
+    double stagingSeconds = 0;  ///< Moving the problem's inputs in and its outputs out.
+    double setupSeconds = 0;    ///< Building and allocating, on the first call.
+    double wallSeconds = 0;     ///< By the judge's own clock.
+    double operations = 0, bytes = 0;
+    bool integerWork = false;
+    std::optional<double> roofFraction;
+    std::vector<std::string> notes;
+};
+
+struct Result {
+    std::string exercise;
+    std::uint64_t seed = 0;
+    std::string device;
+    double maxScore = 0;
+    std::vector<Check> checks;
+    std::optional<Measured> measured;
+    /// The job's operations for each byte of global memory that the kernels really asked for.
+    std::optional<double> countedIntensity;
+    std::string output; ///< What the student's code printed on `outputCase`.
+    std::string outputCase;
+    std::vector<std::string> review; ///< Reasons for a person to look at this verdict.
+
+    const Check* find(Stage stage) const;
+    bool passed(Stage stage) const;
+    Verdict verdict() const;
+    double score() const;
+    double pendingScore() const;
+};
+
+std::string_view nameOf(Stage stage);
+std::string_view nameOf(CheckStatus status);
+std::string_view nameOf(Verdict verdict);
+std::optional<Stage> stageNamed(std::string_view name);
+
+} // namespace gpulab

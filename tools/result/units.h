@@ -1,0 +1,20 @@
+// Quantities as people read them.
+#pragma once
+
+#include <string>
+
+namespace gpulab {
+
+/// Three significant digits and no exponent: "0.0833", "8.96", "1030".
+std::string roughly(double value);
+
+/// "850 us", "12.3 ms", "1.50 s".
+std::string secondsText(double seconds);
+
+/// "512 B", "32 KiB", "1.5 GiB".
+std::string bytesText(double bytes);
+
+/// "1 case", "12 cases".
+std::string counted(std::size_t count, const std::string& noun);
+
+} // namespace gpulab

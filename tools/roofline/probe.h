@@ -1,0 +1,21 @@
+// The answer of gpulab-probe, the helper that opens OpenCL so that the judge never has to.
+#pragma once
+
+#include "roofline/roof.h"
+
+#include <gpulab/detail/device_facts.h>
+
+#include <optional>
+
+namespace gpulab {
+
+struct ProbeAnswer {
+    std::vector<std::string> platforms;
+    std::vector<detail::DeviceFacts> devices;
+    std::optional<Roof> roof;
+    std::string error;
+
+    void fields(auto& visit) { visit(platforms, devices, roof, error); }
+};
+
+} // namespace gpulab

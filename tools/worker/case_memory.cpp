@@ -1,0 +1,133 @@
+#include "worker/case_memory.h"
+
+#include "problem/poison.h"
+
+#include <gpulab/detail/files.h>
+
+#include <algorithm>
+
+namespace gpulab::worker {
+namespace {
+
+using detail::Role;
+
+std::string hashOf(std::span<const std::byte> data) {
+    return detail::contentHash({reinterpret_cast<const char*>(data.data()), data.size()});
+}
+
+[[noreturn]] void mismatch(const char* name) {
+    throw ArgumentMismatch{std::string("args.h asks for '") + name +
+                           "', but problem.cpp has nothing of that name and type"};
+}
+
+} // namespace
+
+void CaseMemory::prepare(const protocol::Load& load) {
+    scalars_ = load.scalars;
+    slots_.resize(load.arrays.size());
+    for (std::size_t i = 0; i < slots_.size(); ++i) {
+        Slot& slot = slots_[i];
+        const std::size_t bytes = load.arrays[i].bytes();
+        if (slot.whole() == nullptr || slot.info.bytes() != bytes || !load.options.keepMemory) {
+            slot = {};
+            // Wide enough for the rows that a last, unguarded group of a matrix overruns. A
+            // multiple of 64 KiB suits every device's alignment of sub-buffers.
+            constexpr std::size_t unit = 64 << 10;
+            slot.guardBytes = guarded_ ? std::min(bytes / unit + 1, std::size_t{16}) * unit : 0;
+            slot.whole =
+                cl::Buffer(resources_.context(), CL_MEM_READ_WRITE, bytes + 2 * slot.guardBytes);
+            const cl_buffer_region region{slot.guardBytes, bytes};
+            slot.inner = guarded_ ? slot.whole.createSubBuffer(
+                                        CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region)
+                                  : slot.whole;
+        }
+        slot.info = load.arrays[i];
+        fill(slot, 0, slot.guardBytes, guardPoison(i));
+        fill(slot, slot.guardBytes + bytes, slot.guardBytes, guardPoison(i));
+    }
+}
+
+void CaseMemory::upload(std::size_t index, std::span<const std::byte> data) {
+    Slot& slot = slots_.at(index);
+    slot.hash = hashOf(data);
+    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, slot.guardBytes, data.size(),
+                                          data.data());
+}
+
+void CaseMemory::poisonOutputs() {
+    for (const Slot& slot : slots_) {
+        if (slot.info.role == Role::Output) {
+            fill(slot, slot.guardBytes, slot.info.bytes(), outputPoison);
+        }
+    }
+}
+
+protocol::ArrayState CaseMemory::inspect(std::size_t index) {
+    const Slot& slot = slots_.at(index);
+    protocol::ArrayState state;
+    state.sent = slot.info.role == Role::Output ||
+                 (slot.info.role == Role::Input && hashOf(download(index)) != slot.hash);
+    const std::size_t elements = slot.guardBytes / sizeOf(slot.info.type);
+    const std::uint64_t poison = poisonBits(slot.info.type, guardPoison(index));
+    for (const bool after : {true, false}) {
+        const auto guard =
+            read(slot, after ? slot.guardBytes + slot.info.bytes() : 0, slot.guardBytes);
+        for (std::size_t i = 0; i < elements; ++i) {
+            if (bitsAt(guard, slot.info.type, i) != poison && state.strayWrites++ == 0) {
+                state.firstStrayIndex =
+                    static_cast<std::int64_t>(after ? slot.info.count() + i : i - elements);
+            }
+        }
+    }
+    return state;
+}
+
+std::span<const std::byte> CaseMemory::download(std::size_t index) {
+    const Slot& slot = slots_.at(index);
+    return read(slot, slot.guardBytes, slot.info.bytes());
+}
+
+double CaseMemory::scalar(const char* name, detail::ElementType type) const {
+    for (const detail::Scalar& scalar : scalars_) {
+        if (scalar.name == name && scalar.type == type) {
+            return scalar.value;
+        }
+    }
+    mismatch(name);
+}
+
+std::pair<cl::Buffer, std::size_t> CaseMemory::array(const char* name,
+                                                     detail::ElementType type) const {
+    for (const Slot& slot : slots_) {
+        if (slot.info.name == name && slot.info.type == type) {
+            return {slot.inner, slot.info.count()};
+        }
+    }
+    mismatch(name);
+}
+
+void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, std::size_t poison) {
+    if (bytes == 0) {
+        return;
+    }
+    // A write, not clEnqueueFillBuffer, which some drivers do with a kernel that they first
+    // compile.
+    const std::uint64_t bits = poisonBits(slot.info.type, poison);
+    staging_.resize(std::max(staging_.size(), bytes));
+    std::memcpy(staging_.data(), &bits, sizeOf(slot.info.type));
+    for (std::size_t done = sizeOf(slot.info.type); done < bytes; done *= 2) {
+        std::memcpy(staging_.data() + done, staging_.data(), std::min(done, bytes - done));
+    }
+    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
+}
+
+std::span<const std::byte> CaseMemory::read(const Slot& slot, std::size_t offset,
+                                            std::size_t bytes) {
+    staging_.resize(std::max(staging_.size(), bytes));
+    if (bytes > 0) {
+        resources_.queue().enqueueReadBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
+    }
+    return {staging_.data(), bytes};
+}
+
+} // namespace gpulab::worker

@@ -1,0 +1,54 @@
+// A case's arrays on the device, poisoned and between guard zones.
+#pragma once
+
+#include "worker/protocol.h"
+
+#include <gpulab/exercise.h>
+
+namespace gpulab::worker {
+
+/// Thrown when `Args` asks for what the problem does not have.
+struct ArgumentMismatch {
+    std::string message;
+};
+
+class CaseMemory final : public detail::ArgumentSource {
+public:
+    /// Without `guarded`, buffers have their exact size, which is what a simulator needs.
+    CaseMemory(const Resources& resources, bool guarded)
+        : resources_(resources), guarded_(guarded) {}
+
+    /// Makes the buffers, or keeps those of the last case if they fit, and lays the guard zones.
+    void prepare(const protocol::Load& load);
+    void upload(std::size_t index, std::span<const std::byte> data);
+    void poisonOutputs();
+
+    /// Looks at an array's guard zones, and says whether the judge needs to see the array.
+    protocol::ArrayState inspect(std::size_t index);
+
+    /// The result is valid until the next call.
+    std::span<const std::byte> download(std::size_t index);
+
+    double scalar(const char* name, detail::ElementType type) const override;
+    std::pair<cl::Buffer, std::size_t> array(const char* name,
+                                             detail::ElementType type) const override;
+
+private:
+    struct Slot {
+        detail::ArrayInfo info;
+        cl::Buffer whole, inner;
+        std::size_t guardBytes = 0;
+        std::string hash;
+    };
+
+    void fill(const Slot& slot, std::size_t offset, std::size_t bytes, std::size_t poison);
+    std::span<const std::byte> read(const Slot& slot, std::size_t offset, std::size_t bytes);
+
+    const Resources& resources_;
+    bool guarded_;
+    std::vector<detail::Scalar> scalars_;
+    std::vector<Slot> slots_;
+    std::vector<std::byte> staging_;
+};
+
+} // namespace gpulab::worker

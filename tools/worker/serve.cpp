@@ -1,0 +1,116 @@
+// The main function of a worker that the judge has started.
+#include "worker/parent_channel.h"
+#include "worker/session.h"
+#include "worker/trace.h"
+
+#include <gpulab/detail/devices.h>
+#include <gpulab/detail/errors.h>
+
+#include <execinfo.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <csignal>
+
+namespace gpulab::worker {
+namespace {
+
+using namespace protocol;
+
+StatusPage* openStatusPage() {
+    const detail::Descriptor file(
+        open(detail::environmentValue(StatusPage::variable).c_str(), O_RDWR | O_CLOEXEC));
+    void* page =
+        mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
+    return page != MAP_FAILED ? static_cast<StatusPage*>(page) : nullptr;
+}
+
+void noteCrash(int number) {
+    if (StatusPage* page = Trace::instance().status) {
+        page->crashedOnHostThread = gettid() == getpid() ? 1 : 0;
+        backtrace(reinterpret_cast<void**>(page->stack), static_cast<int>(std::size(page->stack)));
+    }
+    raise(number);
+}
+
+/// Drivers install handlers of their own when they start, so this comes after.
+void watchForCrashes() {
+    callStack(); // The first backtrace loads a library, which a signal handler must not.
+    static std::array<char, 1 << 16> room; // So that a stack overflow is located too.
+    const stack_t stack{.ss_sp = room.data(), .ss_flags = 0, .ss_size = room.size()};
+    sigaltstack(&stack, nullptr);
+    struct sigaction action {};
+    action.sa_handler = noteCrash;
+    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_ONSTACK);
+    for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGABRT}) {
+        sigaction(number, &action, nullptr); // Not SIGFPE: PoCL needs it for division by zero.
+    }
+}
+
+void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& input) {
+    const auto load = receive<Load>(judge);
+    std::size_t next = 0;
+    const auto inputAt = [&](std::size_t index) {
+        input.resize(load.arrays[index].bytes());
+        receiveBytes(judge, input);
+        next = index + 1;
+        return std::span<const std::byte>(input);
+    };
+    try {
+        session.load(load, inputAt);
+    } catch (const cl::Error& error) {
+        while (next < load.arrays.size()) {
+            load.arrays[next].role != detail::Role::Output ? void(inputAt(next)) : void(++next);
+        }
+        send(judge,
+             Signal{fmt::format("{} gave {}", error.what(), jc::readableStatus(error.err()))});
+        return;
+    }
+    send(judge, Signal{});
+    receive<Signal>(judge);
+    session.run();
+    std::cout.flush();
+    std::fflush(nullptr);
+    send(judge, Progress{});
+    const Report report = session.report();
+    send(judge, report);
+    for (std::size_t i = 0; i < report.arrays.size(); ++i) {
+        if (report.arrays[i].sent) {
+            sendBytes(judge, session.download(i));
+        }
+    }
+}
+
+void serve(detail::Solve solve) {
+    ParentChannel judge;
+    const auto setup = receive<Setup>(judge);
+    Trace::instance().status = openStatusPage();
+    std::optional<Session> session;
+    try {
+        session.emplace(solve, setup, [&](const Fault& fault) { send(judge, Progress{fault}); });
+    } catch (const detail::UsageError& error) {
+        return send(judge, Hello{.error = error.what(), .wrongUsage = true});
+    } catch (const std::exception& error) {
+        return send(judge, Hello{.error = error.what()});
+    }
+    watchForCrashes();
+    send(judge, Hello{.device = detail::factsOf(session->resources().device())});
+    for (std::vector<std::byte> input;;) {
+        serveCase(judge, *session, input);
+    }
+}
+
+} // namespace
+} // namespace gpulab::worker
+
+int gpulab::detail::exerciseMain(int /*argc*/, char** /*argv*/, Solve solve) {
+    std::setvbuf(stdout, nullptr, _IOLBF, 0); // What was printed before a crash is not lost.
+    try {
+        worker::serve(solve);
+    } catch (const protocol::Closed&) {
+        _exit(0);
+    }
+    _exit(1);
+}

@@ -1,0 +1,97 @@
+#include "worker/session.h"
+
+#include "worker/trace.h"
+
+#include <gpulab/detail/devices.h>
+#include <gpulab/detail/errors.h>
+
+#include <fmt/core.h>
+
+namespace gpulab::worker {
+namespace {
+
+cl::Device openDevice(const protocol::Setup& setup) {
+    Trace& trace = Trace::instance();
+    trace.setup = setup;
+    if (!setup.pluginFile.empty()) {
+        void* plugin = dlopen(setup.pluginFile.c_str(), RTLD_NOW);
+        void* link = plugin != nullptr ? dlsym(plugin, simulatorLinkSymbol) : nullptr;
+        if (link == nullptr) {
+            throw detail::MachineError(fmt::format("its plugin does not load ({})", dlerror()));
+        }
+        trace.simulator = reinterpret_cast<SimulatorLink* (*)()>(link)();
+    }
+    return detail::defaultDevice();
+}
+
+/// Adds the time that `work` takes to `seconds`.
+void addTime(double& seconds, const auto& work) {
+    jc::Timer timer;
+    timer.start();
+    work();
+    seconds += std::chrono::duration<double>(timer.elapsed()).count();
+}
+
+} // namespace
+
+Session::Session(detail::Solve solve, const protocol::Setup& setup,
+                 std::function<void(const protocol::Fault&)> onFault)
+    : solve_(solve), resources_(openDevice(setup)), memory_(resources_, setup.pluginFile.empty()) {
+    Trace::instance().onFault = std::move(onFault);
+}
+
+void Session::load(const protocol::Load& load,
+                   const std::function<std::span<const std::byte>(std::size_t)>& inputAt) {
+    load_ = load;
+    report_ = {};
+    if (!load.options.keepMemory) {
+        resources_.releaseUnusedMemory();
+    }
+    memory_.prepare(load);
+    for (std::size_t i = 0; i < load.arrays.size(); ++i) {
+        if (load.arrays[i].role != detail::Role::Output) {
+            const auto data = inputAt(i);
+            addTime(report_.times.staging, [&] { memory_.upload(i, data); });
+        }
+    }
+    SimulatorLink* simulator = Trace::instance().simulator;
+    if (simulator != nullptr) {
+        simulator->setPoisoning(true);
+    }
+    memory_.poisonOutputs();
+    if (simulator != nullptr) {
+        simulator->setPoisoning(false);
+    }
+    resources_.queue().finish();
+}
+
+void Session::run() {
+    Trace::instance().beginCase(load_.options);
+    try {
+        solve_(resources_, memory_);
+    } catch (const ArgumentMismatch& mismatch) {
+        report_.argumentError = mismatch.message;
+    } catch (const cl::Error& error) {
+        report_.exception =
+            fmt::format("{} ({}, {})", error.what(), jc::readableStatus(error.err()), error.err());
+        report_.openClException = true;
+    } catch (const std::exception& error) {
+        report_.exception = error.what();
+    } catch (...) {
+        report_.exception = "something that is not a std::exception";
+    }
+    Trace::instance().endCase();
+}
+
+protocol::Report Session::report() {
+    Trace::instance().fillIn(report_);
+    for (std::size_t i = 0; i < load_.arrays.size(); ++i) {
+        report_.arrays.push_back(memory_.inspect(i));
+        if (load_.arrays[i].role == detail::Role::Output) {
+            addTime(report_.times.staging, [&] { memory_.download(i); });
+        }
+    }
+    return report_;
+}
+
+} // namespace gpulab::worker

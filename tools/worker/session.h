@@ -1,0 +1,36 @@
+// Runs the student's solve() on one case after another.
+#pragma once
+
+#include "worker/case_memory.h"
+
+#include <functional>
+
+namespace gpulab::worker {
+
+class Session {
+public:
+    /// Opens the device. Failed calls go to `onFault` as they happen.
+    Session(detail::Solve solve, const protocol::Setup& setup,
+            std::function<void(const protocol::Fault&)> onFault);
+
+    const Resources& resources() const { return resources_; }
+
+    /// `inputAt` is asked for each input array in turn.
+    void load(const protocol::Load& load,
+              const std::function<std::span<const std::byte>(std::size_t)>& inputAt);
+
+    /// Calls solve() and waits for all that it enqueued.
+    void run();
+
+    protocol::Report report();
+    std::span<const std::byte> download(std::size_t index) { return memory_.download(index); }
+
+private:
+    detail::Solve solve_;
+    Resources resources_;
+    CaseMemory memory_;
+    protocol::Load load_;
+    protocol::Report report_;
+};
+
+} // namespace gpulab::worker
