@@ -1,0 +1,14 @@
+#pragma once
+
+#include <gpulab/exercise.h>
+
+/// c = a + b. The arrays are on the device already, and c does not start as zeros.
+struct Args : gpulab::Arguments {
+    gpulab::Buffer<const float> a = named("a");
+    gpulab::Buffer<const float> b = named("b");
+    gpulab::Buffer<float> c = named("c");
+    int n = named("n");
+};
+
+/// Enqueues the work. The kit waits for it.
+void solve(gpulab::Resources& resources, const Args& args);

@@ -1,0 +1,19 @@
+// The host side is complete. Read it, then fill in kernel.cl.
+#include "args.h"
+
+void solve(gpulab::Resources& resources, const Args& args) {
+    cl::Kernel kernel = resources.kernel("kernel.cl", "matmul");
+    kernel.setArg(0, args.a);
+    kernel.setArg(1, args.b);
+    kernel.setArg(2, args.c);
+    kernel.setArg(3, args.m);
+    kernel.setArg(4, args.n);
+    kernel.setArg(5, args.k);
+
+    // A 16x16 group for each 64x64 tile of c. Dimension 0 runs along its columns.
+    const int tile = 64;
+    const int side = 16;
+    const cl::NDRange global(jc::closestMultiple(args.n, tile) / tile * side,
+                             jc::closestMultiple(args.m, tile) / tile * side);
+    resources.queue().enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NDRange(side, side));
+}
