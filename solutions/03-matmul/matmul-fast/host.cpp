@@ -35,7 +35,7 @@ static void multiplyOnCpu(gpulab::Resources& resources, const Args& args) {
     const int cores = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
     const int tileCols = jc::closestMultiple(divideUp(args.n, divideUp(args.n, widest)), panel);
     const int across = divideUp(args.n, tileCols);
-    const int down = cores / std::gcd(across, cores);
+    const int down = 2 * cores / std::gcd(across, cores); // Spare tiles, should one core lag.
     const int tileRows = jc::closestMultiple(std::max(divideUp(args.m, down), 48), rows);
 
     setProblem(kernel, args);

@@ -8,6 +8,13 @@
 #define VECTOR JOIN(float, WIDTH)
 #define PANEL (2 * WIDTH) // Columns in a register block; it has ROWS rows.
 
+// Asks for a cache line ahead of its use. OpenCL's own prefetch() may do nothing at all.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define FETCH(p) __builtin_prefetch((const void*)(size_t)(p))
+#else
+#define FETCH(p) prefetch(p, 1)
+#endif
+
 // A vector that may lie at any float's address, so that it moves with one instruction.
 typedef struct __attribute__((packed, aligned(4))) {
     VECTOR value;
@@ -18,6 +25,7 @@ typedef struct __attribute__((packed, aligned(4))) {
 void packPanels(global const float* b, int n, int depth, int width, local VECTOR* panels) {
     for (int i = 0; i < depth; ++i, b += n) {
         for (int j = 0; j < width; j += PANEL) {
+            FETCH(b + 4 * n + j);
             local VECTOR* to = panels + 2 * (j / PANEL * depth + i);
             if (j + PANEL <= width) {
                 to[0] = ((global const Loose*)(b + j))[0].value;
@@ -50,6 +58,8 @@ void multiplyBlock(float strip[ROWS][DEPTH], local const VECTOR* panel, int dept
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
         sum[r][0] = sum[r][1] = 0.0f;
+        FETCH(c + r * n);
+        FETCH(c + r * n + PANEL - 1);
     }
 #pragma unroll 4
     for (int i = 0; i < depth; ++i) {
@@ -93,7 +103,13 @@ kernel void matmulCpu(global const float* a, global const float* b, global float
         packPanels(b + t * n + left, n, depth, width, panels);
         for (int row = top; row < bottom; row += ROWS) {
             packStrip(a + row * k + t, k, bottom - row, depth, strip);
-            for (int j = 0; j < width; j += PANEL) {
+            for (int j = 0, fetched = 0; j < width; j += PANEL) {
+                // A part of the next strip, so that it has arrived when its turn comes.
+                for (; fetched * width < (j + PANEL) * depth; fetched += 16) {
+                    for (int r = ROWS; r < 2 * ROWS; ++r) {
+                        FETCH(a + (row + r) * k + t + fetched);
+                    }
+                }
                 multiplyBlock(strip, panels + 2 * (j / PANEL * depth), depth,
                               c + row * n + left + j, n, bottom - row, width - j, t == 0);
             }
