@@ -1,0 +1,35 @@
+// What the parts of the benchmark share.
+#pragma once
+
+#include "course/course.h"
+#include "judge/kit.h"
+
+#include <functional>
+
+namespace gpulab::bench {
+
+double secondsOf(const std::function<void()>& work);
+
+/// Runs the contestants in turn, `rounds` times, and returns the median of what each reports.
+std::vector<double> inTurn(int rounds, const std::vector<std::function<double()>>& contestants);
+
+struct Goal {
+    double least, most;
+};
+
+/// Prints one line, which says whether the ratio meets its goal.
+void printRatio(const std::string& what, double ours, double peer, const char* unit, Goal goal);
+
+void benchMatmul(const Course& course);
+void benchCeilings(const Kit& kit);
+void benchLatency(const Kit& kit, const Course& course);
+void benchSimulator(const Kit& kit, const Course& course);
+
+/// The peer of benchLatency(), in a process of its own: builds a 16x16 matmul and launches it once.
+void compileAndLaunch(const std::string& file);
+
+// On all cores, compiled for this very CPU.
+double nativeGflops(unsigned threads);
+double nativeTriadGBs(unsigned threads, std::size_t arrayBytes);
+
+} // namespace gpulab::bench

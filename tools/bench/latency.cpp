@@ -1,0 +1,101 @@
+// The student's wait after an edit of kernel.cl.
+#include "bench/bench.h"
+#include "course/submission.h"
+#include "judge/judge.h"
+
+#include <JC/util.h>
+#include <gpulab/resources.h>
+
+#include <fmt/core.h>
+
+namespace gpulab::bench {
+namespace {
+
+/// A solution in a scratch folder, whose kernel no cache has seen when a command is timed.
+class EditedSolution {
+public:
+    EditedSolution(const Kit& kit, const Course& course, const Exercise& exercise)
+        : submission_(readSolution(exercise)),
+          check_{kit.root / "bin/gpulab", "check", exercise.id, "--course", course.root, "--from",
+                 folder_.path()} {
+        for (const auto& [name, text] : submission_.files) {
+            detail::writeFile(folder_.path() / name, text);
+        }
+        check({"build"}); // Compiles the C++, which an edit of the kernel must leave alone.
+    }
+
+    double check(const std::vector<std::string>& stages) {
+        std::vector<std::string> command = check_;
+        for (const std::string& stage : stages) {
+            command.insert(command.end(), {"--stage", stage});
+        }
+        return editAndTime(command);
+    }
+
+    double editAndTime(const std::vector<std::string>& command) {
+        detail::writeFile(
+            kernelFile(),
+            fmt::format("{}typedef int Edit{};\n", submission_.files.at("kernel.cl"), freshSeed()));
+        detail::Outcome outcome;
+        const double seconds = secondsOf([&] {
+            outcome = detail::run({.arguments = command, .limits = {.time = detail::Seconds(600)}});
+        });
+        if (!outcome.succeeded()) {
+            throw std::runtime_error("a solution did not pass:\n" + outcome.output);
+        }
+        peakBytes = outcome.peakMemoryBytes;
+        return seconds;
+    }
+
+    fs::path kernelFile() const { return folder_.path() / "kernel.cl"; }
+    std::size_t peakBytes = 0; ///< Of the largest process of the last command.
+
+private:
+    detail::ScratchFolder folder_;
+    Submission submission_;
+    std::vector<std::string> check_;
+};
+
+} // namespace
+
+void compileAndLaunch(const std::string& file) {
+    Resources resources;
+    cl::Kernel kernel = resources.kernel(file, "matmul");
+    const Buffer<float> arrays[] = {resources.allocate<float>(256), resources.allocate<float>(256),
+                                    resources.allocate<float>(256)};
+    for (cl_uint i = 0; i < 3; ++i) {
+        kernel.setArg(i, arrays[i]);
+        kernel.setArg(3 + i, 16);
+    }
+    jc::runAndTimeKernel(kernel, resources.queue(), {16, 16}, {16, 16});
+}
+
+void benchLatency(const Kit& kit, const Course& course) {
+    for (const std::string id : {"matmul-naive", "matmul-tiled", "matmul-registers"}) {
+        EditedSolution solution(kit, course, course.exercise(id));
+        const std::vector<double> seconds =
+            inTurn(5, {[&] { return solution.check({"correctness"}); },
+                       [&] {
+                           return solution.editAndTime(
+                               {kit.root / "bin/gpulab-bench", "--launch", solution.kernelFile()});
+                       }});
+        printRatio(id + ": check / compile and launch", seconds[0], seconds[1], "s", {0, 2});
+    }
+}
+
+void benchSimulator(const Kit& kit, const Course& course) {
+    std::size_t peakBytes = 0;
+    for (const Exercise& exercise : course.exercises) {
+        EditedSolution solution(kit, course, exercise);
+        const std::vector<double> seconds =
+            inTurn(5, {[&] { return solution.check({"correctness"}); },
+                       [&] {
+                           return solution.check({"correctness", "safety", "technique"});
+                       }});
+        printRatio(exercise.id + ": with / without simulator", seconds[1], seconds[0], "s", {0, 2});
+        peakBytes = std::max(peakBytes, solution.peakBytes);
+    }
+    printRatio("largest process / limit", static_cast<double>(peakBytes) * 1e-6, 300, "MB", {0, 1});
+}
+
+} // namespace gpulab::bench
