@@ -26,8 +26,11 @@ function(gpulab_exercise)
         add_dependencies(${id} gpulab)
     endif()
 
-    add_test(NAME ${id} COMMAND "${GPULAB_KIT}/bin/gpulab" check ${id} WORKING_DIRECTORY "${folder}")
-    # A plain `ctest` would otherwise keep the verdict to itself.
+    # A plain `ctest` shows no test's output, so the verdict goes to a file that is shown at the end.
+    set(verdict "${CMAKE_BINARY_DIR}/verdict.txt")
+    add_test(NAME ${id} COMMAND sh -c [["$0" check >"$1" 2>&1]] "${GPULAB_KIT}/bin/gpulab" "${verdict}"
+             WORKING_DIRECTORY "${folder}")
+    file(TOUCH "${verdict}")
     file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake"
-         "set(CTEST_CUSTOM_POST_TEST [==[cat \"${CMAKE_BINARY_DIR}/Testing/Temporary/LastTest.log.tmp\"]==])\n")
+         "set(CTEST_CUSTOM_POST_TEST [==[cat \"${verdict}\"]==])\n")
 endfunction()

@@ -105,13 +105,15 @@ std::vector<Exercise> exerciseHere(const Options& options) {
 int addExercises(const Invocation& call, const std::vector<Exercise>& exercises, Chart& chart) {
     int status = exitPassed;
     for (const Exercise& exercise : exercises) {
-        const Result result =
+        Result result =
             judge(call.kit, exercise, call.submissionFor(exercise), {.seed = freshSeed()}).result;
         call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
         if (result.measured) {
             chart.points.push_back(
                 pointOf(exercise.id, result, *result.measured, chart.roofs.front()));
-        } else if (status != exitFault) {
+            result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
+        }
+        if (status != exitFault && result.verdict() != Verdict::Passed) {
             status = exitStatusOf(result.verdict());
         }
     }
@@ -180,16 +182,18 @@ int runRoofline(const Invocation& call) {
             status = status == exitPassed ? exitIncomplete : status;
         }
     };
+    std::string written; // The files come first: whoever reads the output may stop early.
+    for (const std::string& out : options.outs) {
+        attempt([&] {
+            detail::writeFile(out, writerFor(out)(chart));
+            written += "Wrote " + oneLine(out) + "\n";
+        });
+    }
     if (!options.json) {
         attempt([&] { Invocation::print(chartPicture(chart, PictureFormat::Terminal) + "\n"); });
     }
     Invocation::print(options.json ? chartJson(chart) : chartTable(chart));
-    for (const std::string& out : options.outs) {
-        attempt([&] {
-            detail::writeFile(out, writerFor(out)(chart));
-            call.tell("Wrote " + oneLine(out) + "\n");
-        });
-    }
+    call.tell(written);
     return status;
 }
 

@@ -76,6 +76,12 @@ Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submiss
         library = kit.library(library);
     }
     append(job.libraries, toolchain::systemLibraries);
+    for (const std::string& library :
+         job.libraries) { // The linker's error would blame the student.
+        if (library.starts_with('/') && !fs::exists(library)) {
+            throw detail::MachineError(library + " is missing. Run tools/quickstart again.");
+        }
+    }
     compiled_ = compile(kit, job);
 }
 

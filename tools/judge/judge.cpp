@@ -68,9 +68,10 @@ private:
     void runDeviceAndSimulator() {
         std::stop_source stop;
         std::future<void> simulation;
+        GpuModel model;
         if (wants(Stage::Safety) || wants(Stage::Technique)) {
-            const GpuModel model = trial_.kit.gpuModel(
-                options_.gpuModel.empty() ? trial_.exercise.rubric.gpuModel : options_.gpuModel);
+            model = trial_.kit.gpuModel(options_.gpuModel.empty() ? trial_.exercise.rubric.gpuModel
+                                                                  : options_.gpuModel);
             simulatorProblem_ = simulatorProblem(trial_.kit);
             if (simulatorProblem_.empty()) {
                 simulator_.emplace(trial_, model, stop.get_token());
@@ -91,8 +92,16 @@ private:
             (!worker_.alive() && simulation.wait_for(15s) != std::future_status::ready)) {
             stop.request_stop();
         }
+        std::optional<Simulator> asDevice;
+        if (wants(Stage::Safety) && !stop.stop_requested() &&
+            simulator_->picksOtherKernels(onDevice_.kernels)) {
+            asDevice.emplace(trial_, model).runAs(worker_.device());
+        }
         try {
             simulation.get();
+            if (asDevice) {
+                simulator_->absorb(std::move(*asDevice));
+            }
         } catch (const detail::Interrupted&) {
             detail::throwIfInterrupted();
             simulator_.reset();
@@ -199,8 +208,7 @@ private:
             }
         }
         conclude(Stage::Safety,
-                 findings.empty() ? fmt::format("{}", fmt::join(simulated().cases, ", "))
-                                  : findings[0].caseName,
+                 findings.empty() ? counted(simulated().cases, "case") : findings[0].caseName,
                  findings, findings.empty() ? obstacle : "");
         safety->warnings = simulated().warnings;
     }

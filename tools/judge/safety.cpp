@@ -28,8 +28,51 @@ Simulator::Simulator(const Trial& trial, GpuModel model, std::stop_token stop)
 }
 
 void Simulator::runOwnCases(bool countOnly) {
-    start(std::nullopt);
-    runSmallCases(true, countOnly);
+    try {
+        start(std::nullopt);
+        runSmallCases(true, countOnly);
+    } catch (...) {
+        announce({});
+        throw;
+    }
+    announce({});
+}
+
+void Simulator::announce(Kernels probed) {
+    if (probing_) {
+        probing_->set_value(std::move(probed));
+        probing_.reset();
+    }
+}
+
+bool Simulator::picksOtherKernels(const KernelCases& onDevice) const {
+    const Kernels& probed = probed_.get();
+    return !probed.empty() && std::ranges::any_of(onDevice, [&](const auto& entry) {
+        return !probed.contains(entry.first);
+    });
+}
+
+void Simulator::runAs(const detail::DeviceFacts& device) {
+    start(device);
+    runSmallCases(false, false);
+}
+
+void Simulator::absorb(Simulator&& other) {
+    Simulated& theirs = other.result_;
+    if (!settled()) {
+        result_.findings = std::move(theirs.findings);
+        result_.obstacle = std::move(theirs.obstacle);
+    }
+    if (!result_.wrongResult) {
+        result_.wrongResult = std::move(theirs.wrongResult);
+        result_.wrongSizes = std::move(theirs.wrongSizes);
+    }
+    result_.warnings = result_.warnings.empty() ? theirs.warnings : result_.warnings;
+    result_.hostComputed = result_.hostComputed ? result_.hostComputed : theirs.hostComputed;
+    result_.cases += theirs.cases;
+    kernels_.merge(other.kernels_);
+    plan_ = other.plan_;
+    worker_ = std::move(other.worker_);
 }
 
 void Simulator::cover(const KernelCases& onDevice, const detail::DeviceFacts& device) {
@@ -39,8 +82,9 @@ void Simulator::cover(const KernelCases& onDevice, const detail::DeviceFacts& de
     if (settled() || std::ranges::all_of(onDevice, seen)) {
         return;
     }
-    start(device);
-    runSmallCases(false, false);
+    if (!plan_.imitate) {
+        runAs(device);
+    }
     for (const auto& [kernel, sizes] : onDevice) {
         // By name alone from here on: the options may hold the sizes themselves.
         const auto named = [&, name = kernel.first] {
@@ -72,7 +116,8 @@ bool Simulator::rightAndClean(const Instance& instance) {
 void Simulator::start(const std::optional<detail::DeviceFacts>& imitate) {
     plan_.imitate = imitate;
     try {
-        worker_.emplace(trial_.kit, trial_.build, plan_);
+        worker_.reset();
+        worker_ = std::make_unique<WorkerProcess>(trial_.kit, trial_.build, plan_);
     } catch (const detail::MachineError& error) {
         obstruct(std::string("Oclgrind does not start: ") + error.what());
     }
@@ -82,11 +127,16 @@ void Simulator::runSmallCases(bool count, bool countOnly) {
     if (!worker_) {
         return;
     }
+    Kernels probed;
     const SmallCases cases = chooseSmallCases(trial_.problem, [&](const Sizes& sizes) {
-        return worker_
-            ->run(Instance(trial_.problem, sizes, fixedSeed, Draw::Reals), {.skipKernels = true})
-            .report.kernels;
+        const Instance instance(trial_.problem, sizes, fixedSeed, Draw::Reals);
+        auto launches = worker_->run(instance, {.skipKernels = true}).report.kernels;
+        for (const protocol::KernelUse& use : launches) {
+            probed.emplace(use.name, use.buildOptions);
+        }
+        return launches;
     });
+    announce(std::move(probed));
     if (!worker_->alive()) { // Host code may well object to kernels that do nothing.
         start(plan_.imitate);
     }
@@ -117,7 +167,7 @@ std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
     const Instance instance(trial_.problem, sizes, fixedSeed, Draw::Reals);
     const Run run = worker_->run(
         instance, {.reads = Reads::Late, .count = count ? plan_.simulate : std::nullopt});
-    result_.cases.push_back(instance.name());
+    ++result_.cases;
     if (!run.report.simulation) {
         const Finding cause =
             assess(trial_.build, worker_->limits(), instance, run).findings.back();
@@ -139,8 +189,8 @@ std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
         result_.profile->caseName = instance.name();
         result_.profile->operations = instance.work().operations;
     }
-    if (!result_.hostComputed && !trial_.problem.hostMayFinish && isRight(instance, run)) {
-        testHostWork(instance, run.report);
+    if (!result_.hostComputed && isRight(instance, run)) {
+        testHostWork(instance, run.report, count);
     }
     return simulation;
 }
@@ -192,20 +242,32 @@ void Simulator::judgeRun(const Instance& instance, const Run& run, const Simulat
 
 /// If the result changes when the host is shown other data than the device holds, it came from the
 /// host.
-void Simulator::testHostWork(const Instance& instance, const protocol::Report& report) {
-    if (!report.hostRead || !worker_) {
+void Simulator::testHostWork(const Instance& instance, const protocol::Report& report,
+                             bool counted) {
+    const auto found = [&](std::string message) {
+        result_.hostComputed = {.kind = Kind::HostComputed,
+                                .message = std::move(message),
+                                .places = {{"host.cpp", 0}},
+                                .caseName = instance.name()};
+    };
+    if (counted && result_.profile && !instance.work().integer) {
+        // A quarter leaves room for algorithms that save operations.
+        const std::uint64_t done = result_.profile->total().floatOperations;
+        if (static_cast<double>(done) < instance.work().operations / 4) {
+            return found(fmt::format("the result is not made on the device: the kernels do {} "
+                                     "floating-point operations, and the job needs {}",
+                                     done, instance.work().operations));
+        }
+    }
+    if (!report.hostRead || trial_.problem.hostMayFinish || !worker_) {
         return;
     }
     const Run run = worker_->run(instance, {.reads = Reads::Scrambled});
     // Host code that only checks the result may object to what it is shown.
     const bool objected = run.death || run.report.exception;
     if (objected ? report.hostWroteAfterRead : !isRight(instance, run)) {
-        result_.hostComputed = {.kind = Kind::HostComputed,
-                                .message =
-                                    "the result passes through the host: host.cpp reads data "
-                                    "back from the device, and the output depends on it",
-                                .places = {{"host.cpp", 0}},
-                                .caseName = instance.name()};
+        found("the result passes through the host: host.cpp reads data back from the device, and "
+              "the output depends on it");
     }
     if (run.death) {
         start(plan_.imitate);

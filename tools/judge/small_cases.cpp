@@ -64,6 +64,7 @@ SmallCases chooseSmallCases(const Problem& problem, const LaunchProbe& probe) {
     const auto depth = static_cast<int>(side);
 
     Sizes ragged;
+    Sizes least;
     Sizes narrow;
     double grid = 1;
     for (std::size_t i = 0; i < count; ++i) {
@@ -78,11 +79,14 @@ SmallCases chooseSmallCases(const Problem& problem, const LaunchProbe& probe) {
             ragged.push_back((tiled > 0 ? depth : problem.countedCase[i]) + odd);
             cases.whole.push_back(problem.countedCase[i]);
         }
-        narrow.push_back(tile > 0 ? 2 + odd : ragged.back());
+        least.push_back(2 + odd);
+        narrow.push_back(tile > 0 ? least.back() : ragged.back());
     }
+    // Groups that large are slow to simulate, so their inner sizes stay short: the deep case is
+    // long.
     for (std::size_t i = 0; i < count && grid > largestGrid; ++i) {
         if (cases.tile[i] > 0) {
-            cases.ragged.emplace_back(narrow)[i] = ragged[i];
+            cases.ragged.emplace_back(least)[i] = ragged[i];
         }
     }
     if (cases.ragged.empty()) {

@@ -19,7 +19,7 @@ namespace {
 constexpr std::array colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"};
 
 constexpr double pageWidth = 1100, pageHeight = 660;
-constexpr Box plotArea{80, 64, 800, 612};
+constexpr Box plotArea{96, 80, 810, 612};
 
 /// Work with no arithmetic has no place on a logarithmic axis. It is drawn as if it had this
 /// intensity, where its distance from the roof is still right.
@@ -110,7 +110,7 @@ private:
             "svg noenhanced size 1100,660 dynamic font 'sans-serif,13' background 'white'",
             "pngcairo noenhanced size 2200,1320 font 'sans,10' fontscale 1.9 linewidth 2 "
             "pointscale 2 background 'white'",
-            "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.7 linewidth 1.4 "
+            "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.56  linewidth 1.4 "
             "pointscale 1.4"};
         const Box& r = axes_.range;
         settings_ =
@@ -188,7 +188,9 @@ private:
                 compute ? std::vector<Spot>{{c.rate / roof.bandwidth(), c.rate},
                                             {axes_.range.right, c.rate}}
                         : std::vector<Spot>{{axes_.range.left, axes_.range.left * c.rate},
-                                            {roof.peak() / c.rate, roof.peak()}},
+                                            {roof.peak() / c.rate, roof.peak()},
+                                            {std::max(roof.peak() / c.rate, roof.ridge()),
+                                             roof.peak()}},
                 fmt::format("lw 1.3 lc '{}' dt {}", colors[index % colors.size()], 2 + index % 4),
                 fmt::format("{}: {} {}", c.label, roughly(c.rate),
                             !compute                  ? "GB/s"
@@ -198,47 +200,74 @@ private:
         }
     }
 
+    /// Letters that would fall on one cell stand side by side.
     void addLetters() {
+        std::vector<std::pair<Spot, std::string>> cells;
         for (std::size_t i = 0; i < chart_.points.size(); ++i) {
             const Marks marks = marksOf(chart_.points[i], chart_.roofs.front());
             const Spot at =
                 chart_.points[i].seconds > 0 ? marks.main : marks.counted.value_or(marks.main);
-            series_.push_back(
-                {fmt::format("with points pt '{}' notitle", letterOf(i)), {{at.x, at.y}}});
+            const auto cell = std::ranges::find_if(cells, [&](const auto& other) {
+                const Spot one = axes_.pixel(at);
+                const Spot two = axes_.pixel(other.first);
+                return std::abs(one.x - two.x) < 9 && std::abs(one.y - two.y) < 26;
+            });
+            (cell != cells.end() ? *cell : cells.emplace_back(at, "")).second += letterOf(i);
+        }
+        for (const auto& [at, letters] : cells) {
+            settings_ += fmt::format("set label '{}' at {:e},{:e} front\n", letters.substr(0, 6),
+                                     at.x, at.y);
         }
     }
 
+    /// Each point has a shape and a colour, filled at the job's intensity and hollow at the counted
+    /// one.
     void addPoints() {
-        Series filled{"with points pt 7 ps 1.1 lc 'black' title 'at the least traffic possible'",
-                      {}};
-        Series hollow{"with points pt 6 ps 1.1 lw 1.5 lc 'black' title 'at the traffic counted'",
-                      {}};
+        constexpr std::array filledShapes{7, 5, 9, 13,
+                                          11}; // The number before each is its outline.
         std::vector<LabelWish> wishes;
         std::vector<Box> taken;
         std::vector<std::string> texts;
-        const auto mark = [&](Series& series, Spot spot) {
-            series.points.emplace_back(spot.x, spot.y);
+        const auto mark = [&](std::size_t index, Spot spot, bool hollow, const std::string& text) {
+            series_.push_back(
+                {fmt::format("with points pt {} ps 1.2 lw 1.5 lc '{}' notitle",
+                             filledShapes[index % filledShapes.size()] - (hollow ? 1 : 0),
+                             colors[index % colors.size()]),
+                 {{spot.x, spot.y}}});
             const Spot at = axes_.pixel(spot);
             taken.push_back({at.x - 7, at.y - 7, at.x + 7, at.y + 7});
+            if (!text.empty()) {
+                texts.push_back(text);
+                wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(text.size()), 16});
+            }
         };
-        for (const Point& point : chart_.points) {
-            const Marks marks = marksOf(point, chart_.roofs.front());
-            const bool timed = point.seconds > 0;
-            if (timed || !marks.counted) {
-                mark(filled, marks.main);
+        bool anyFilled = false;
+        bool anyHollow = false;
+        for (std::size_t i = 0; i < chart_.points.size(); ++i) {
+            const Point& point = chart_.points[i];
+            const auto [main, counted] = marksOf(point, chart_.roofs.front());
+            const bool filled = point.seconds > 0 || !counted;
+            if (filled && counted) {
+                addLine({*counted, main}, "lw 1 lc '#999999' dt 3", "");
             }
-            if (marks.counted) {
-                mark(hollow, *marks.counted);
+            if (counted) {
+                mark(i, *counted, true, filled ? "" : labelOf(point));
             }
-            if (timed && marks.counted) {
-                addLine({*marks.counted, marks.main}, "lw 1 lc '#999999' dt 3", "");
+            if (filled) {
+                mark(i, main, false, labelOf(point));
             }
-            texts.push_back(labelOf(point));
-            const Spot at = axes_.pixel(timed ? marks.main : marks.counted.value_or(marks.main));
-            wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(texts.back().size()), 16});
+            anyFilled |= filled;
+            anyHollow |= counted.has_value();
         }
-        for (const Series& series : {filled, hollow}) {
-            series_.insert(series_.end(), series.points.empty() ? 0 : 1, series);
+        // These lie outside the axes, and so appear in the key alone.
+        const std::pair nowhere{axes_.range.left / 2, axes_.range.bottom / 2};
+        if (anyFilled) {
+            series_.push_back(
+                {"with points pt 7 lc 'black' title 'filled: the least traffic'", {nowhere}});
+        }
+        if (anyHollow) {
+            series_.push_back(
+                {"with points pt 6 lc 'black' title 'hollow: the traffic counted'", {nowhere}});
         }
         const auto boxes = placeLabels(wishes, taken, lines_, plotArea);
         for (std::size_t i = 0; i < boxes.size(); ++i) {

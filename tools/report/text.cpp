@@ -95,7 +95,8 @@ std::string headline(const Result& result, const Check& check) {
     }
     if (check.findings.empty()) {
         const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
-        return (small ? "on a modelled GPU: " : "") + check.name;
+        return (check.stage == Stage::Technique ? "case " : "") + check.name +
+               (small ? " on a modelled GPU" : "");
     }
     std::string kinds;
     for (const Finding& finding : check.findings) {

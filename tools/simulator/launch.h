@@ -75,6 +75,7 @@ private:
 struct Item {
     std::uint32_t local = 0;  ///< Its place in the group, dimension 0 first.
     std::uint32_t number = 0; ///< Its place in the launch.
+    std::uint32_t steps = 0;
     Path path;
     const Block* block = nullptr;
     const Block* previousBlock = nullptr;

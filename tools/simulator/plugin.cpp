@@ -25,8 +25,9 @@ using oclgrind::WorkItem;
 
 // Limits in steps, not seconds, so that a loaded machine gives the same verdict. Oclgrind keeps
 // every result until its group ends, so the limit for a group bounds its memory too.
-constexpr std::uint64_t stepsPerGroup = 20'000'000;
-constexpr std::uint64_t stepsPerCase = 100'000'000;
+constexpr std::uint64_t stepsPerItem = 10'000'000;
+constexpr std::uint64_t stepsPerGroup = 60'000'000;
+constexpr std::uint64_t stepsPerCase = 150'000'000;
 
 // Oclgrind takes about a millisecond to word a message, so a case that has its finding ends early.
 constexpr std::size_t complaintsWorthHearing = 200;
@@ -356,10 +357,11 @@ private:
         }
     }
 
-    void stopIfDue(const Item& item, const Site& site) {
+    void stopIfDue(Item& item, const Site& site) {
         Case& now = *case_;
         const std::uint64_t steps = ++now.result.steps;
-        if (!now.stopped && (steps > stepsPerCase || steps - groupStart_ > stepsPerGroup)) {
+        if (!now.stopped && (steps > stepsPerCase || steps - groupStart_ > stepsPerGroup ||
+                             ++item.steps > stepsPerItem)) {
             const llvm::BasicBlock* loop = item.path.longestLoop();
             now.result.stoppedAt = now.lines.place(
                 loop != nullptr ? launch_->code.siteOf(loop->getTerminator()).line : site.line);
