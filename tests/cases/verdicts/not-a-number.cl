@@ -1,0 +1,9 @@
+// NaN always fails.
+// stage: correctness
+// finds: wrong-result
+kernel void run(global const float* in, global float* out, global float* scratch, int n) {
+    const int i = get_global_id(0);
+    if (i < n) {
+        out[i] = NAN;
+    }
+}

@@ -1,0 +1,91 @@
+#include "support/program.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iostream>
+
+namespace gpulab::test {
+
+std::string Reply::operator[](const std::string& path) const {
+    const auto found = values.find(path);
+    return found != values.end() ? found->second : "";
+}
+
+std::string Reply::check(const std::string& stage) const {
+    const Words stages = each("checks", "stage");
+    return "checks/" +
+           std::to_string(std::find(stages.begin(), stages.end(), stage) - stages.begin()) + "/";
+}
+
+Words Reply::each(const std::string& list, const std::string& member) const {
+    Words found;
+    for (std::string path;
+         values.contains(path = list + "/" + std::to_string(found.size()) + "/" + member);) {
+        found.push_back(values.at(path));
+    }
+    return found;
+}
+
+Lab::Lab() {
+    fs::copy(sourceRoot() / "tests/fixtures/course", course(), fs::copy_options::recursive);
+    environment["GPULAB_CACHE"] = kitRoot() / "test-cache";
+    environment["TMPDIR"] = detail::writableFolder(scratch() / "tmp dir");
+}
+
+void Lab::edit(const std::string& file, const std::string& from, const std::string& to) const {
+    std::string text = read(file);
+    REQUIRE(contains(text, from));
+    write(file, text.replace(text.find(from), from.size(), to));
+}
+
+detail::Command Lab::command(Words arguments) const {
+    arguments.insert(arguments.begin(), kitRoot() / "bin/gpulab");
+    return {.arguments = arguments,
+            .folder = exercise(),
+            .environment = environment,
+            .limits = {.time = detail::Seconds(900), .memoryBytes = 16ULL << 30}};
+}
+
+Reply Lab::text(Words arguments) const {
+    const detail::Outcome outcome = detail::run(command(std::move(arguments)));
+    return {outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+}
+
+Reply Lab::json(Words arguments) const {
+    arguments.emplace_back("--json");
+    detail::Command plan = command(std::move(arguments));
+    plan.wrapper = {"sh", "-c", "exec \"$@\" 2>/dev/null", "sh"};
+    const detail::Outcome outcome = detail::run(plan);
+    Reply reply{outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+    const nlohmann::json flat = nlohmann::json::parse(reply.output).flatten();
+    for (const auto& [path, value] : flat.items()) {
+        reply.values[path.substr(1)] = value.is_string() ? value.get<std::string>() : value.dump();
+    }
+    return reply;
+}
+
+Reply Lab::check(const Words& stages) const {
+    Words arguments{"check"};
+    for (const std::string& stage : stages) {
+        arguments.insert(arguments.end(), {"--stage", stage});
+    }
+    return json(arguments);
+}
+
+fs::path sourceRoot() {
+    return GPULAB_SOURCE_ROOT;
+}
+
+fs::path kitRoot() {
+    return GPULAB_KIT_ROOT;
+}
+
+bool skipWithoutSimulator() {
+    const bool missing = !fs::exists(kitRoot() / "lib/gpulab/libgpulab_simulator.so");
+    if (missing) {
+        std::cout << "SKIPPED: this test needs Oclgrind\n";
+    }
+    return missing;
+}
+
+} // namespace gpulab::test

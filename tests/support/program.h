@@ -1,0 +1,63 @@
+// Drives the real gpulab program on a private copy of the fixture course.
+#pragma once
+
+#include "support/test.h"
+
+#include <gpulab/detail/process.h>
+
+namespace gpulab::test {
+
+namespace fs = std::filesystem;
+using Words = std::vector<std::string>;
+
+/// A run of the program, with its JSON flattened: "checks/1/status" gives "failed".
+struct Reply {
+    int status = 0;
+    std::string output;
+    std::map<std::string, std::string> values;
+
+    /// "" if there is no such value.
+    std::string operator[](const std::string& path) const;
+    double number(const std::string& path) const { return std::stod((*this)[path]); }
+
+    /// The path of a stage's check, with a final slash.
+    std::string check(const std::string& stage) const;
+
+    /// The values of `member` in each element of a list.
+    Words each(const std::string& list, const std::string& member) const;
+};
+
+class Lab {
+public:
+    Lab();
+
+    /// The course lies in a folder whose name has a space and an accent.
+    fs::path course() const { return folder_.path() / "cours d'été"; }
+    fs::path exercise() const { return course() / "exercises/unit/copy"; }
+    fs::path scratch() const { return folder_.path(); }
+
+    std::string read(const std::string& file) const { return detail::readFile(exercise() / file); }
+    void write(const std::string& file, const std::string& text) const {
+        detail::writeFile(exercise() / file, text);
+    }
+    void edit(const std::string& file, const std::string& from, const std::string& to) const;
+
+    /// These run in the exercise's folder.
+    detail::Command command(Words arguments) const;
+    Reply text(Words arguments) const;
+    Reply json(Words arguments) const;
+    Reply check(const Words& stages) const;
+
+    std::map<std::string, std::string> environment;
+
+private:
+    detail::ScratchFolder folder_;
+};
+
+fs::path sourceRoot();
+fs::path kitRoot();
+
+/// If there is no Oclgrind, says that the test is skipped and returns true.
+bool skipWithoutSimulator();
+
+} // namespace gpulab::test

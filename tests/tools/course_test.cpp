@@ -1,0 +1,64 @@
+#include "course/submission.h"
+#include "support/program.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <random>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+TEST_CASE("course: an error gives the file, the line and the key") {
+    const auto refusal = [](const char* from, const char* to) {
+        const Lab lab;
+        lab.edit("exercise.toml", from, to);
+        return messageOf<detail::UsageError>([&] { loadCourse(lab.course()); });
+    };
+    CHECK_CONTAINS(refusal("min-parallelism", "min-paralelism"),
+                   "exercise.toml:14: 'technique.min-paralelism' is not known here. Did you mean "
+                   "'min-parallelism'?");
+    CHECK_CONTAINS(refusal("points = 4", "points = -4"),
+                   "exercise.toml:5: 'correctness.points' is -4");
+    CHECK_CONTAINS(refusal("points = 4", "points = nan"), "exercise.toml:5:");
+    CHECK_CONTAINS(refusal("1.5", "1,5"), "exercise.toml:12: this is not valid TOML");
+    CHECK_CONTAINS(refusal("format = 1", "format = 2"), "Upgrade gpulab");
+    CHECK_CONTAINS(refusal("title = \"Copy\"", ""), "'title' is missing");
+    CHECK_CONTAINS(refusal("title", "waive = [\"race\"]\ntitle"),
+                   "exercise.toml:2: 'waive' has 'race'");
+    CHECK_CONTAINS(refusal("title", "files = [\"../x\", \"host.cpp\"]\ntitle"), "plain file names");
+    CHECK_CONTAINS(refusal("[limits]", "[speed]\npoints = 1\n[limits]"),
+                   "'speed.target' is missing");
+}
+
+TEST_CASE("course: course.toml overrides a rubric") {
+    const Lab lab;
+    lab.write("../../course.toml", lab.read("../../course.toml") + "safety = { points = 0.5 }\n");
+    const Rubric rubric = loadCourse(lab.exercise()).exercise("copy").rubric;
+    CHECK(rubric.maxScore() == 7.5);
+    CHECK(rubric.budgets.minParallelism == 16);
+}
+
+TEST_CASE("course: a damaged exercise.toml is read, or refused by name") {
+    const Lab lab;
+    const std::string clean = lab.read("exercise.toml");
+    std::mt19937 random(1);
+    for (int i = 0; i < 300; ++i) {
+        std::string damaged = clean;
+        damaged[random() % damaged.size()] = "\"[]=.\n#-9x\xE9\t{"[random() % 13];
+        lab.write("exercise.toml", damaged);
+        const std::string message =
+            messageOf<detail::UsageError>([&] { loadCourse(lab.course()); });
+        INFO(damaged << message);
+        REQUIRE((message.empty() || contains(message, "exercise.toml")));
+    }
+}
+
+TEST_CASE("course: stray characters count in code only") {
+    CHECK(strayCharacters("f", "// “a”\n/* b\u00A0\n */ puts(\"it’s \\\" – fine\"); char c = '\"';")
+              .empty());
+    const std::vector<Finding> found =
+        strayCharacters("f", "/*\n*/\nputs(\"a”);\nx\u00A0= 1 – 2;\n");
+    REQUIRE(found.size() == 2);
+    CHECK_CONTAINS(found[0].message, "line 3 of f has a curly quote");
+    CHECK_CONTAINS(found[1].message, "line 4 of f has a no-break space");
+}

@@ -1,0 +1,112 @@
+#include "judge/diagnostics.h"
+#include "judge/marks.h"
+#include "judge/small_cases.h"
+#include "judge/speed.h"
+#include "result/intervals.h"
+#include "support/test.h"
+
+#include <random>
+
+using namespace gpulab;
+
+namespace {
+
+const Rubric rubric{.points = {{Stage::Build, 0},
+                               {Stage::Correctness, 3},
+                               {Stage::Safety, 2},
+                               {Stage::Technique, 1},
+                               {Stage::Speed, 4}},
+                    .speedTarget = 0.5};
+
+Result marked(double roofFraction, const std::map<Stage, Kind>& faults,
+              std::optional<Stage> notRun = {}) {
+    Result result{.measured = Measured{.roofFraction = roofFraction}};
+    for (const auto& [stage, points] : rubric.points) {
+        Check& check = result.checks.emplace_back(Check{.stage = stage, .maxScore = points});
+        check.status = stage == notRun ? CheckStatus::NotRun : CheckStatus::Passed;
+        if (faults.contains(stage)) {
+            check.findings.push_back({.kind = faults.at(stage)});
+        }
+    }
+    giveMarks(rubric, result);
+    return result;
+}
+
+SmallCases casesForTiles(int rows, int cols) {
+    return chooseSmallCases(
+        {.sizes = {"m", "n", "k"}, .countedCase = {32, 32, 32}}, [=](const Sizes& s) {
+            const auto groups =
+                static_cast<std::uint64_t>((s[0] + rows - 1) / rows * ((s[1] + cols - 1) / cols));
+            return std::vector<protocol::KernelUse>{
+                {"pack", "", static_cast<std::uint64_t>(s[1]), 1}, {"multiply", "", groups, 16}};
+        });
+}
+
+} // namespace
+
+TEST_CASE("marks: what earns, what is lost and what is pending") {
+    CHECK(marked(0.5, {}).score() == 10);
+    CHECK(marked(0.25, {}).score() == 8);
+    CHECK(marked(0.25, {}).find(Stage::Speed)->findings.at(0).kind == Kind::TooSlow);
+    CHECK(marked(0.9, {{Stage::Safety, Kind::DataRace}}).score() == 8);
+    CHECK(marked(0.9, {{Stage::Correctness, Kind::WrongResult}}).score() == 0);
+    CHECK(marked(9.0, {{Stage::Technique, Kind::HostComputed}}).score() == 3);
+    CHECK(marked(0.9, {}, Stage::Safety).pendingScore() == 2);
+    CHECK(marked(0.9, {}, Stage::Safety).verdict() == Verdict::Incomplete);
+    CHECK(marked(0.9, {{Stage::Correctness, Kind::Crash}}, Stage::Safety).pendingScore() == 0);
+}
+
+TEST_CASE("speed: event times are held against the judge's clock") {
+    CHECK(readingOf({.all = 0.100}, 0.101, true).seconds == 0.100);
+    CHECK(readingOf({.all = 4.000}, 0.100, false).seconds == 0.100);
+    CHECK(readingOf({.all = 0.001}, 0.100, false).seconds == 0.100);
+    CHECK(readingOf({.all = NAN}, 0.100, false).seconds == 0.100);
+    CHECK(readingOf({.all = 0.010, .setup = 0.09}, 0.100, false).seconds == 0.010);
+    CHECK(readingOf({.all = 0.010, .setup = 0.09}, 0.100, true).seconds > 0.09);
+    CHECK(coveredLength({{5, 9}, {0, 2}, {1, 3}, {6, 7}, {20, 10}}) == 7);
+}
+
+TEST_CASE("simulator: the cases follow the launch shape") {
+    const SmallCases square = casesForTiles(16, 24);
+    CHECK(square.tile == Sizes{16, 24, 0});
+    CHECK(square.ragged == std::vector<Sizes>{{17, 27, 21}});
+    CHECK(square.whole == Sizes{32, 48, 32});
+    CHECK(square.deep[2] > 32);
+    CHECK(casesForTiles(128, 128).ragged == std::vector<Sizes>{{129, 5, 7}, {3, 131, 7}});
+}
+
+TEST_CASE("diagnostics: each compiler's way to give a line") {
+    const Submission submission{{{"kernel.cl", "a\nb\nc\n"}, {"host.cpp", "a\n"}}};
+    for (const char* log :
+         {"error: kernel.cl:3:5: expected ';'\n", "kernel.cl:3:5: error: expected ';'\n",
+          "warning: kernel.cl:1:1: unused\nerror: kernel.cl:3:5 <Spelling=<command line>:1:2>: "
+          "expected ';'\n",
+          "kernel.cl:3:1:   required from here\n/usr/include/x.h:90:1: error: expected ';'\n"}) {
+        const Finding finding = compileFindings(log, "kernel.cl", submission).at(0);
+        CHECK(finding.places.at(0).line == 3);
+        CHECK(finding.message == "expected ';'");
+    }
+    CHECK(compileFindings("", "kernel.cl", submission).at(0).message ==
+          "kernel.cl does not compile");
+}
+
+TEST_CASE("wire: messages survive the trip, and damaged ones are refused or harmless") {
+    protocol::Report report{
+        .exception = "oops", .kernels = {{"k", "-D X", 3, 16}}, .arrays = {{true, 2, -1}}};
+    report.simulation.emplace().findings.push_back({Kind::DataRace, "text", {{"kernel.cl", 14}}});
+    const std::string bytes = wire::encode(report);
+    CHECK(wire::decode<protocol::Report>(bytes).simulation->findings.at(0).places.at(0).line == 14);
+    CHECK(wire::encode(wire::decode<protocol::Report>(bytes)) == bytes);
+    for (std::size_t size = 0; size < bytes.size(); ++size) {
+        REQUIRE_THROWS_AS(wire::decode<protocol::Report>(bytes.substr(0, size)), wire::Malformed);
+    }
+    std::mt19937 random(1);
+    for (int i = 0; i < 3000; ++i) {
+        std::string damaged = bytes;
+        damaged[random() % damaged.size()] = static_cast<char>(random());
+        std::string again;
+        const std::string refusal = test::messageOf<wire::Malformed>(
+            [&] { again = wire::encode(wire::decode<protocol::Report>(damaged)); });
+        REQUIRE((!refusal.empty() || again.size() == bytes.size()));
+    }
+}

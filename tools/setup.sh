@@ -1,0 +1,84 @@
+# shellcheck shell=bash
+# The set-up that quickstart, run-tests and the benchmark share. Source it; it goes to the
+# repository's root and builds in $GPULAB_BUILD, by default build/.
+
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+build=${GPULAB_BUILD:-build}
+
+kit_packages=(
+    g++ cmake ninja-build binutils
+    ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
+    libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
+    gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
+)
+
+is_installed() {
+    # Any of gnuplot's packages will do, and they exclude one another.
+    [[ $1 == gnuplot-nox ]] && command -v gnuplot >/dev/null && return
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) =~ (^|$'\n')installed ]]
+}
+
+as_root() {
+    if [[ $EUID == 0 ]]; then
+        "$@"
+    elif command -v sudo >/dev/null; then
+        sudo "$@"
+    else
+        echo "That needs root, and there is no sudo. Ask an administrator to install them." >&2
+        exit 3
+    fi
+}
+
+# Installs those of the named packages that are missing.
+install_packages() {
+    local package missing=()
+    if ! command -v apt-get >/dev/null; then
+        echo "There is no apt here. If the build fails, install your system's equivalents of:"
+        echo "  $*"
+        return
+    fi
+    for package in "$@"; do
+        is_installed "$package" || missing+=("$package")
+    done
+    ((${#missing[@]} > 0)) || return 0
+    echo "Installing: ${missing[*]}"
+    if [[ -z ${lists_are_fresh:-} ]]; then
+        as_root apt-get -qq update
+        lists_are_fresh=1
+    fi
+    as_root env DEBIAN_FRONTEND=noninteractive \
+        apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Not every system offers Oclgrind. Its plugin needs the headers of the LLVM that it was built with.
+install_oclgrind() {
+    local library llvm
+    if ! command -v apt-get >/dev/null; then
+        echo "  and, for the safety and technique stages, Oclgrind with its headers and LLVM's."
+        return
+    fi
+    library=$(apt-cache depends liboclgrind-dev 2>/dev/null | grep -o 'liboclgrind-[0-9.]\+' | head -1) || true
+    if [[ -z $library ]]; then
+        command -v oclgrind >/dev/null ||
+            echo "apt offers no Oclgrind here, so the safety and technique stages will not run."
+        return
+    fi
+    llvm=$(apt-cache depends "$library" | grep -o 'libllvm[0-9]\+' | head -1)
+    install_packages oclgrind liboclgrind-dev "llvm-${llvm#libllvm}-dev"
+}
+
+# Usage: build_kit TARGET [CMAKE OPTION]...
+build_kit() {
+    local target=$1 generator=() log
+    shift
+    [[ -e $build/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
+    if ! log=$(cmake -S . -B "$build" "${generator[@]}" "$@" 2>&1); then
+        echo "$log" >&2
+        exit 3
+    fi
+    # A compiler takes up to 1 GB, and a container may have many cores and little memory.
+    local jobs
+    jobs=$(awk -v cores="$(nproc)" '/MemAvailable/ { n = int($2 / 1e6); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo)
+    cmake --build "$build" --target "$target" --parallel "$jobs"
+}
