@@ -6,6 +6,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=${GPULAB_BUILD:-build}
 
+# shellcheck disable=SC2034 # The scripts that source this use it.
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
@@ -30,6 +31,11 @@ as_root() {
     fi
 }
 
+update_lists() {
+    [[ -n ${lists_are_fresh:-} ]] || as_root apt-get -qq update
+    lists_are_fresh=1
+}
+
 # Installs those of the named packages that are missing.
 install_packages() {
     local package missing=()
@@ -43,10 +49,7 @@ install_packages() {
     done
     ((${#missing[@]} > 0)) || return 0
     echo "Installing: ${missing[*]}"
-    if [[ -z ${lists_are_fresh:-} ]]; then
-        as_root apt-get -qq update
-        lists_are_fresh=1
-    fi
+    update_lists
     as_root env DEBIAN_FRONTEND=noninteractive \
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
@@ -58,6 +61,8 @@ install_oclgrind() {
         echo "  and, for the safety and technique stages, Oclgrind with its headers and LLVM's."
         return
     fi
+    # A container's image often comes with no package lists at all.
+    is_installed liboclgrind-dev || compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null || update_lists
     library=$(apt-cache depends liboclgrind-dev 2>/dev/null | grep -o 'liboclgrind-[0-9.]\+' | head -1) || true
     if [[ -z $library ]]; then
         command -v oclgrind >/dev/null ||

@@ -35,8 +35,7 @@ Result marked(double roofFraction, const std::map<Stage, Kind>& faults,
 SmallCases casesForTiles(int rows, int cols) {
     return chooseSmallCases(
         {.sizes = {"m", "n", "k"}, .countedCase = {32, 32, 32}}, [=](const Sizes& s) {
-            const auto groups =
-                static_cast<std::uint64_t>((s[0] + rows - 1) / rows * ((s[1] + cols - 1) / cols));
+            const std::uint64_t groups = (s[0] + rows - 1L) / rows * ((s[1] + cols - 1) / cols);
             return std::vector<protocol::KernelUse>{
                 {"pack", "", static_cast<std::uint64_t>(s[1]), 1}, {"multiply", "", groups, 16}};
         });

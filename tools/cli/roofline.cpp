@@ -142,8 +142,8 @@ void addResults(const Options& options, Chart& chart) {
 }
 
 Point statedWork(const Options& options) {
-    const Point point{"Stated work", options.operations.value_or(0), options.bytes.value_or(0),
-                      options.seconds.value_or(0)};
+    Point point{"Stated work", options.operations.value_or(0), options.bytes.value_or(0),
+                options.seconds.value_or(0)};
     const auto sane = [](double value) { return value >= 1e-12 && value <= 1e24; };
     if (!sane(point.bytes) || !(point.operations == 0 || sane(point.operations)) ||
         !sane(options.seconds.value_or(1))) {

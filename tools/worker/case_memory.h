@@ -34,7 +34,7 @@ public:
                                              detail::ElementType type) const override;
 
 private:
-    struct Slot {
+    struct Slot { // NOLINT(bugprone-exception-escape): the bindings' move
         detail::ArrayInfo info;
         cl::Buffer whole, inner;
         std::size_t guardBytes = 0;

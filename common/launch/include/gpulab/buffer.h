@@ -14,7 +14,7 @@ namespace gpulab {
 /// A `cl::Buffer` of `size()` elements of `T`. Copies share the memory, and it can be passed
 /// wherever a `cl::Buffer` can. A `const T` says that kernels only read it.
 template <typename T>
-class Buffer : public cl::Buffer {
+class Buffer : public cl::Buffer { // NOLINT(bugprone-exception-escape): the bindings' move
 public:
     /// An empty buffer.
     Buffer() = default;

@@ -25,7 +25,7 @@ using WholeType =
 template <typename Size, typename Divisor>
 auto closestMultiple(Size size, Divisor divisor) -> detail::WholeType<decltype(size + divisor)> {
     using Result = detail::WholeType<decltype(size + divisor)>;
-    if (!(divisor >= 1) || !(size > 0 || size == 0)) {
+    if (!(divisor >= 1) || !(static_cast<double>(size) >= 0)) {
         throw std::invalid_argument("jc::closestMultiple(" + std::to_string(size) + ", " +
                                     std::to_string(divisor) +
                                     "): the divisor must be positive and the size not negative");
