@@ -61,12 +61,12 @@ target_include_directories(gpulab_judge SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DI
 
 gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_judge gpulab_report gpulab_worker)
 
-# The worker library comes first of those that use OpenCL, so that its symbols are the ones found.
-set(worker_parts worker launch launch_rules jit result)
+# All of the worker library is linked, or a call that only a later library makes would go untraced.
+set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch launch_rules jit result)
 set(GPULAB_WORKER_LIBRARIES serve ${worker_parts})
 set(GPULAB_DEBUG_LIBRARIES debug judge report problem ${worker_parts})
 foreach(list GPULAB_WORKER_LIBRARIES GPULAB_DEBUG_LIBRARIES)
-    list(TRANSFORM ${list} REPLACE "(.+)" "libgpulab_\\1.a")
+    list(TRANSFORM ${list} REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
 endforeach()
 configure_file(judge/toolchain.h.in generated/toolchain.h @ONLY)
 configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake" @ONLY)
@@ -93,13 +93,13 @@ foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)
     get_filename_component(name ${file} NAME)
     gpulab_stage(${file} share/gpulab/${name})
 endforeach()
-foreach(name compute.cl memory.cl)
+foreach(name compute.cl mark.cl memory.cl)
     gpulab_stage(roofline/kernels/${name} share/gpulab/kernels/${name})
 endforeach()
 
 # A folder of their own, so that <CL/cl.hpp> and <JC/...> never shadow a system's.
 foreach(folder ../common/util/include ../common/util/legacy ../common/launch/include
-               problem/include worker/include)
+               ../common/jit/include problem/include worker/include)
     file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS ${folder}/*)
     foreach(header IN LISTS headers)
         gpulab_stage(${folder}/${header} include/gpulab-kit/${header})

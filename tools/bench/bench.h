@@ -22,6 +22,8 @@ void printRatio(const std::string& what, double ours, double peer, const char* u
 
 void benchMatmul(const Course& course);
 void benchCeilings(const Kit& kit);
+void benchLaunch(const Kit& kit);
+void benchJit();
 void benchLatency(const Kit& kit, const Course& course);
 void benchSimulator(const Kit& kit, const Course& course);
 

@@ -56,11 +56,14 @@ void run(const std::vector<std::string>& words) {
     const std::vector<std::pair<std::string, std::function<void()>>> parts{
         {"matmul", [&] { benchMatmul(course); }},
         {"ceilings", [&] { benchCeilings(kit); }},
+        {"launch", [&] { benchLaunch(kit); }},
+        {"jit", [&] { benchJit(); }},
         {"latency", [&] { benchLatency(kit, course); }},
         {"simulator", [&] { benchSimulator(kit, course); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
-            throw std::invalid_argument("the parts are matmul, ceilings, latency and simulator");
+            throw std::invalid_argument(
+                "the parts are matmul, ceilings, launch, jit, latency and simulator");
         }
     }
     for (const auto& [name, value] : kit.driverEnvironment()) {

@@ -36,7 +36,11 @@ public:
         return {device_.at(name), host.at(name).size()};
     }
 
-    std::map<std::string, std::vector<float>> host;
+    std::span<std::byte> hostArray(const char* name, detail::ElementType /*type*/) const override {
+        return std::as_writable_bytes(std::span(host.at(name)));
+    }
+
+    mutable std::map<std::string, std::vector<float>> host;
 
 private:
     std::map<std::string, int> sizes_;

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
 #include "judge/machine.h"
 
+#include <gpulab/detail/compile_cache.h>
 #include <gpulab/detail/errors.h>
 
 #include <dlfcn.h>
@@ -105,7 +106,7 @@ std::string pluginProblem(const Kit& kit) {
 
 int runDoctor(const Invocation& call) {
     const Kit& kit = call.kit;
-    std::vector<StatusRow> rows{programRow("C++ compiler", hostCompiler(), "g++"),
+    std::vector<StatusRow> rows{programRow("C++ compiler", detail::defaultCompiler(), "g++"),
                                 folderRow("compile cache", kit.cache,
                                           "Set GPULAB_CACHE to a folder that you can write to."),
                                 folderRow("kernel cache", kit.kernelCache(),

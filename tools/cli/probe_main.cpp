@@ -12,15 +12,12 @@ using namespace gpulab;
 namespace {
 
 /// Some broken installations list a device and fail only when asked to compile and run.
-void tryKernel(const Resources& resources) {
-    const cl::Program program(resources.context(), "kernel void mark(global int* p) { *p = 42; }",
-                              true);
-    const cl::Buffer buffer(resources.context(), CL_MEM_WRITE_ONLY, sizeof(cl_int));
-    cl::Kernel kernel(program, "mark");
-    kernel.setArg(0, buffer);
-    jc::runAndTimeKernel(kernel, resources.queue(), cl::NDRange(1));
-    cl_int mark = 0;
-    resources.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof mark, &mark);
+void tryKernel(Resources& resources, const std::string& kernelFolder) {
+    const KernelRef<void(Buffer<int>)> kernel(resources, kernelFolder + "/mark.cl", "mark");
+    const Buffer<int> buffer = resources.allocate<int>(1);
+    launchKernel(resources, 1, 1, kernel, buffer);
+    int mark = 0;
+    resources.download({&mark, 1}, buffer);
     if (mark != 42) {
         throw std::runtime_error("a kernel of one line gave a wrong result");
     }
@@ -36,7 +33,8 @@ ProbeAnswer answer(const std::vector<std::string>& arguments) {
             result.devices.push_back(detail::factsOf(device));
         }
         if (arguments.at(1) == "try") {
-            tryKernel(Resources());
+            Resources resources;
+            tryKernel(resources, arguments.at(2));
         } else if (arguments.at(1) == "roof") {
             Resources resources;
             result.roof = RoofMeter(resources, arguments.at(2)).measureAll();

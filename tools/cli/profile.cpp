@@ -15,7 +15,10 @@ int runProfile(const Invocation& call) {
     }
     const Course course = loadCourse(options.course);
     Exercise exercise = course.exercise(options.id);
-    exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any exercise can be counted.
+    if (exercise.onHost) {
+        throw detail::UsageError(exercise.id + " has no kernels to profile");
+    }
+    exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any kernel can be counted.
     const Submission submission = call.submissionFor(exercise);
     const auto [result, profile] =
         judge(call.kit, exercise, submission, {{Stage::Technique}, freshSeed(), options.model});

@@ -81,8 +81,14 @@ std::vector<std::string_view> withRubricKeys(std::vector<std::string_view> keys)
 
 void readExercise(Exercise& exercise) {
     const TomlTable file = TomlTable::read(exercise.folder / "exercise.toml");
-    file.allowOnly(withRubricKeys({"format", "title", "problem", "files", "required", "hints"}));
+    file.allowOnly(
+        withRubricKeys({"format", "title", "kind", "problem", "files", "required", "hints"}));
     exercise.title = file.text("title");
+    const std::string kind = file.text("kind", "opencl");
+    if (kind != "opencl" && kind != "host") {
+        file.fail("kind", R"(must be "opencl" or "host")");
+    }
+    exercise.onHost = kind == "host";
     exercise.hints = file.texts("hints");
     exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
     for (const char* name : {"args.h", "problem.cpp"}) {
@@ -174,6 +180,14 @@ Course loadCourse(const fs::path& folder) {
         }
         readExercise(exercise);
         readRubric(entry, exercise.rubric);
+        if (exercise.onHost && (exercise.rubric.points[Stage::Safety] > 0 ||
+                                exercise.rubric.points.contains(Stage::Technique))) {
+            entry.fail("path", "names an exercise of the kind \"host\", which can have no safety "
+                               "or technique stage");
+        }
+        if (exercise.onHost) {
+            exercise.rubric.points.erase(Stage::Safety);
+        }
         course.exercises.push_back(std::move(exercise));
     }
     if (course.exercises.empty()) {

@@ -28,6 +28,7 @@ struct Rubric {
 
 struct Exercise {
     std::string id, unit, title;
+    bool onHost = false; ///< Plain C++: it has no kernels, and runs on the CPU.
     fs::path folder, problemFolder, solutionFolder;
     std::vector<std::string> files;    ///< The student's.
     std::vector<std::string> required; ///< Those for which the starter's will not do.

@@ -20,7 +20,7 @@ void append(std::vector<std::string>& words, const char* list) {
 
 detail::CompileJob jobFor(const Kit& kit, const fs::path& folder, const char* source,
                           const char* flags) {
-    detail::CompileJob job{.compiler = hostCompiler(),
+    detail::CompileJob job{.compiler = detail::defaultCompiler(),
                            .folder = folder,
                            .source = source,
                            .flags = {"-isystem", kit.root / "include/gpulab-kit"}};
@@ -66,14 +66,17 @@ Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submiss
     for (const auto& [name, text] : submission.files) {
         detail::writeFile(folder_ / name, text);
     }
-    // A copy, so that problem.cpp beside it is not on the include path.
-    detail::writeFile(folder_ / "problem/args.h",
-                      detail::readFile(exercise.problemFolder / "args.h"));
+    // Copies, so that problem.cpp is not on the include path.
+    for (const fs::path& file : fs::directory_iterator(exercise.problemFolder)) {
+        if (file.extension() == ".h" || file.extension() == ".cl") {
+            detail::writeFile(folder_ / "problem" / file.filename(), detail::readFile(file));
+        }
+    }
     detail::CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
     append(job.libraries, toolchain::workerLibraries);
     for (std::string& library : job.libraries) {
-        library = kit.library(library);
+        library = library.starts_with('-') ? library : kit.library(library).string();
     }
     append(job.libraries, toolchain::systemLibraries);
     for (const std::string& library :

@@ -286,7 +286,11 @@ void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& sub
         check.findings = hostBuildFindings(build);
         return;
     }
-    const Trial trial{kit, exercise, problem, build};
+    Kit where = kit;
+    if (exercise.onHost) { // So that the roof is the host's.
+        where.deviceSelector = "cpu";
+    }
+    const Trial trial{where, exercise, problem, build};
     Hearing(trial, options, judgement).hold();
     for (const auto& [name, text] : submission.files) {
         const std::vector<Finding> strays =

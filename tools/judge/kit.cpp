@@ -2,6 +2,7 @@
 
 #include "course/toml_table.h"
 
+#include <gpulab/detail/compile_cache.h>
 #include <gpulab/detail/errors.h>
 #include <toolchain.h>
 
@@ -11,11 +12,6 @@ namespace gpulab {
 namespace {
 
 using detail::environmentValue;
-
-std::string environmentOr(const char* name, const std::string& fallback) {
-    const std::string value = environmentValue(name);
-    return value.empty() ? fallback : value;
-}
 
 TomlTable entryOf(const fs::path& file, const char* list, const std::string& id) {
     std::vector<std::string> ids;
@@ -31,25 +27,25 @@ TomlTable entryOf(const fs::path& file, const char* list, const std::string& id)
 } // namespace
 
 Kit Kit::locate() {
-    const std::string home = environmentValue("HOME");
-    const fs::path caches = environmentOr("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
-    const fs::path usual = caches.empty()
-                               ? fs::temp_directory_path() / ("gpulab-" + std::to_string(getuid()))
-                               : caches / "gpulab";
     return {.root = fs::read_symlink("/proc/self/exe").parent_path().parent_path(),
-            .cache = fs::absolute(environmentOr("GPULAB_CACHE", usual)),
+            .cache = detail::defaultCacheFolder(),
             .deviceSelector = environmentValue("GPULAB_DEVICE")};
 }
 
 fs::path Kit::kernelCache() const {
-    return fs::absolute(environmentOr("POCL_CACHE_DIR", cache / "pocl"));
+    return fs::absolute(environmentValue("POCL_CACHE_DIR", cache / "pocl"));
 }
 
 std::map<std::string, std::string> Kit::driverEnvironment() const {
     // PoCL starts a thread for each core that it sees, whatever a container's quota may be.
     const std::string threads =
-        environmentOr("POCL_MAX_PTHREAD_COUNT", std::to_string(detail::usableCores()));
+        environmentValue("POCL_MAX_PTHREAD_COUNT", std::to_string(detail::usableCores()));
+    // Left free, its threads often wake on one core and stay there for a short kernel. It pins
+    // thread i to core i, which is right only if every core is ours.
+    const bool allCores = threads == std::to_string(detail::usableCores()) &&
+                          detail::usableCores() == sysconf(_SC_NPROCESSORS_ONLN);
     return {{"GPULAB_DEVICE", deviceSelector},
+            {"POCL_AFFINITY", environmentValue("POCL_AFFINITY", allCores ? "1" : "0")},
             {"POCL_CACHE_DIR", kernelCache()},
             {"POCL_MAX_PTHREAD_COUNT", threads}};
 }
@@ -76,12 +72,8 @@ Roof Kit::namedGpu(const std::string& id) const {
         entry.number("bandwidth-gbs", 0.001, 1e9));
 }
 
-std::string hostCompiler() {
-    return environmentOr("GPULAB_CXX", toolchain::compiler);
-}
-
 std::string oclgrindProgram() {
-    return environmentOr("GPULAB_OCLGRIND", toolchain::oclgrind);
+    return environmentValue("GPULAB_OCLGRIND", toolchain::oclgrind);
 }
 
 std::string simulatorProblem(const Kit& kit) {

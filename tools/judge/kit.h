@@ -35,7 +35,6 @@ struct Kit {
     Roof namedGpu(const std::string& id) const;
 };
 
-std::string hostCompiler();
 std::string oclgrindProgram();
 
 /// Why the safety and technique stages cannot run here, with the cure; or "" if they can.

@@ -69,6 +69,13 @@ public:
             return std::nullopt;
         }
         const bool scored = trial_.exercise.rubric.points.at(Stage::Speed) > 0;
+        if (trial_.exercise.onHost) { // There are no events, and none are missed.
+            return Sample{
+                run.report.times,
+                run.wallSeconds,
+                {readingOf({.setup = run.report.times.setup}, run.wallSeconds, scored).seconds,
+                 false}};
+        }
         return Sample{run.report.times, run.wallSeconds,
                       readingOf(run.report.times, run.wallSeconds, scored)};
     }

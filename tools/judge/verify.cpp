@@ -125,9 +125,9 @@ void verify(const Kit& kit, const Exercise& exercise, const VerifyOptions& optio
                 {"alternative: " + variant.name, variant.submission, untimed, mustPass});
         } else if (variant.finding && wants(VerifyPart::Mistakes) &&
                    (options.timed || variant.stage != Stage::Speed)) {
-            tasks.push_back({"mistake: " + variant.name,
-                             variant.submission,
-                             {variant.stage},
+            tasks.push_back({"mistake: " + variant.name, variant.submission,
+                             variant.stage == Stage::Build ? std::set{Stage::Correctness}
+                                                           : std::set{variant.stage},
                              [&](const Result& result) { return mustFind(variant, result); }});
         }
     }

@@ -73,13 +73,13 @@ std::string speedDetail(const Measured& m) {
         fmt::format("median of {}, from {} to {}", counted(static_cast<std::size_t>(m.runs), "run"),
                     secondsText(m.fastestSeconds), secondsText(m.slowestSeconds)),
         22);
-    text += wrapped(fmt::format("kernels {}{}; not counted: set-up {}, moving the arrays {}",
-                                secondsText(m.kernelSeconds),
-                                m.transferSeconds > 0
-                                    ? ", your transfers " + secondsText(m.transferSeconds)
-                                    : "",
-                                secondsText(m.setupSeconds), secondsText(m.stagingSeconds)),
-                    22);
+    text += wrapped(
+        fmt::format("{}{}; not counted: set-up {}, moving the arrays {}",
+                    m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "no kernels",
+                    m.transferSeconds > 0 ? ", your transfers " + secondsText(m.transferSeconds)
+                                          : "",
+                    secondsText(m.setupSeconds), secondsText(m.stagingSeconds)),
+        22);
     for (const std::string& note : m.notes) {
         text += wrapped(note, 22);
     }

@@ -15,6 +15,8 @@
 namespace gpulab {
 namespace {
 
+using Words = Buffer<const cl_uint>;
+
 constexpr int repeats = 4; // Steps in one round of compute.cl.
 constexpr std::size_t localTileBytes = 16384;
 
@@ -28,7 +30,7 @@ double seconds(const jc::Timer& timer) {
 
 /// 64 vectors of up to 16 elements: between 0.25 and 0.75, so that x * a + b settles, or any bits.
 template <typename T>
-cl::Buffer seeds(const Resources& resources) {
+Buffer<T> seeds(Resources& resources) {
     std::mt19937 random(1);
     std::vector<T> values(std::size_t{64} * 16);
     for (T& value : values) {
@@ -36,7 +38,9 @@ cl::Buffer seeds(const Resources& resources) {
                     ? static_cast<T>(random())
                     : static_cast<T>(0.25 + 0x1p-33 * static_cast<double>(random()));
     }
-    return {resources.context(), CL_MEM_COPY_HOST_PTR, values.size() * sizeof(T), values.data()};
+    Buffer<T> buffer = resources.allocate<T>(values.size());
+    resources.upload(buffer, values);
+    return buffer;
 }
 
 } // namespace
@@ -48,6 +52,24 @@ RoofMeter::RoofMeter(Resources& resources, std::filesystem::path kernelFolder)
     computeUnits_ = facts.computeUnits;
     readGroup_ = cpu_ ? 1 : std::min<std::size_t>(64, facts.maxGroupSize);
     readWidth_ = cpu_ ? std::clamp(facts.floatWidth, 4U, 16U) : 4;
+}
+
+template <typename T>
+double RoofMeter::computeRate(const std::string& mode, Shape shape) {
+    const std::string type = detail::kernelTypeName<T>();
+    const KernelRef<void(Buffer<const T>, Buffer<T>, int)> kernel(
+        resources_, kernelFolder_ / "compute.cl", "compute",
+        fmt::format("-D REAL={} -D VECTOR={} -D CHAINS={} -D REPEATS={} -D MODE_{}", type,
+                    vectorOf(type, shape.width), shape.chains, repeats, mode));
+    const std::size_t group = cpu_ ? 1 : groupFor(kernel.kernel());
+    const std::size_t groups = computeUnits_ * 32;
+    const Buffer<T> in = seeds<T>(resources_);
+    const Buffer<T> out = resources_.allocate<T>(groups * group * shape.width);
+    const auto launch = [&](int rounds) {
+        return launchKernel(resources_, groups, group, kernel, in, out, rounds);
+    };
+    return 2e-9 * repeats * shape.chains * static_cast<double>(out.size()) /
+           secondsPerRound(launch, 0.015);
 }
 
 Roof RoofMeter::measureAll() {
@@ -76,7 +98,7 @@ Roof RoofMeter::measureAll() {
 Ceiling RoofMeter::peak() {
     double rate = 0;
     const auto attempt = [&](Shape shape) {
-        if (const double reached = computeRate("float", "MULTIPLY_ADD", shape); reached > rate) {
+        if (const double reached = computeRate<float>("MULTIPLY_ADD", shape); reached > rate) {
             rate = reached;
             best_ = shape;
         }
@@ -103,36 +125,15 @@ void RoofMeter::addOtherComputeCeilings(Roof& roof) {
             {id, label, CeilingKind::Compute, rate,
              fmt::format("{} chains of {}", shape.chains, vectorOf(type, shape.width))});
     };
-    add(ceilings::fp32NoFma, "FP32 no FMA", "float", best_,
-        computeRate("float", "SEPARATE", best_));
+    add(ceilings::fp32NoFma, "FP32 no FMA", "float", best_, computeRate<float>("SEPARATE", best_));
     add(ceilings::int32, "INT32", "uint", best_,
-        std::max(computeRate("uint", "INTEGER_MULTIPLY", best_),
-                 computeRate("uint", "INTEGER_ADD", best_)));
+        std::max(computeRate<cl_uint>("INTEGER_MULTIPLY", best_),
+                 computeRate<cl_uint>("INTEGER_ADD", best_)));
     if (detail::factsOf(resources_.device()).hasDouble) {
         const Shape shape{std::max(1U, best_.width / 2), best_.chains};
         add(ceilings::fp64, "FP64 FMA", "double", shape,
-            computeRate("double", "MULTIPLY_ADD", shape));
+            computeRate<double>("MULTIPLY_ADD", shape));
     }
-}
-
-double RoofMeter::computeRate(const std::string& type, const std::string& mode, Shape shape) {
-    cl::Kernel kernel = resources_.kernel(
-        kernelFolder_ / "compute.cl", "compute",
-        fmt::format("-D REAL={} -D VECTOR={} -D CHAINS={} -D REPEATS={} -D MODE_{}", type,
-                    vectorOf(type, shape.width), shape.chains, repeats, mode));
-    const std::size_t group =
-        cpu_ ? 1
-             : std::min<std::size_t>(
-                   256, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(resources_.device()));
-    const std::size_t items = computeUnits_ * group * 32;
-    const cl::Buffer in = type == "float"    ? seeds<float>(resources_)
-                          : type == "double" ? seeds<double>(resources_)
-                                             : seeds<cl_uint>(resources_);
-    const cl::Buffer out(resources_.context(), CL_MEM_WRITE_ONLY, items * shape.width * 8);
-    kernel.setArg(0, in);
-    kernel.setArg(1, out);
-    const double perRound = 2.0 * repeats * shape.chains * shape.width * static_cast<double>(items);
-    return perRound / secondsPerRound(kernel, items, group, 0.015) * 1e-9;
 }
 
 std::size_t RoofMeter::streamBytes() const {
@@ -145,18 +146,18 @@ std::size_t RoofMeter::streamBytes() const {
 
 Ceiling RoofMeter::mainMemory() {
     const std::size_t bytes = streamBytes();
-    const cl::Buffer arrays[] = {randomBuffer(bytes), randomBuffer(bytes), randomBuffer(bytes)};
+    const Buffer<cl_uint> arrays[] = {randomBuffer(bytes), randomBuffer(bytes),
+                                      randomBuffer(bytes)};
     Ceiling best{ceilings::memory, "Main memory", CeilingKind::Bandwidth};
     for (const unsigned width : {1U, readWidth_}) {
-        cl::Kernel kernel = memoryKernel("triad", width);
-        for (cl_uint i = 0; i < 3; ++i) {
-            kernel.setArg(i, arrays[i]);
-        }
-        const std::size_t group = std::bit_floor(std::min<std::size_t>(
-            256, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(resources_.device())));
+        const KernelRef<void(Words, Words, Buffer<cl_uint>)> kernel(memoryKernel("triad", width));
+        const std::size_t group = groupFor(kernel.kernel());
+        const auto launch = [&] {
+            return launchKernel(resources_, bytes / 4 / width / group, group, kernel, arrays[0],
+                                arrays[1], arrays[2]);
+        };
         for (int run = 0; run < 8; ++run) {
-            const double rate =
-                3e-9 * static_cast<double>(bytes) / secondsOf(kernel, bytes / 4 / width, group);
+            const double rate = 3e-9 * static_cast<double>(bytes) / secondsOf(launch);
             if (rate > best.rate) {
                 best.rate = rate;
                 best.method =
@@ -170,7 +171,7 @@ Ceiling RoofMeter::mainMemory() {
 
 void RoofMeter::addCacheCeilings(Roof& roof) {
     const std::size_t largest = streamBytes();
-    const cl::Buffer data = randomBuffer(largest);
+    const Buffer<cl_uint> data = randomBuffer(largest);
     std::vector<SweepPoint> sweep;
     for (std::size_t bytes = 8192; bytes <= largest; bytes *= 2) {
         sweep.push_back({static_cast<double>(bytes), readRate("sweep", data, bytes)});
@@ -185,23 +186,24 @@ void RoofMeter::addCacheCeilings(Roof& roof) {
                              readRate("scratch", data, localTileBytes), "reads of a 16 KiB tile"});
 }
 
-double RoofMeter::readRate(const char* kernelName, const cl::Buffer& data, std::size_t bytes) {
+double RoofMeter::readRate(const char* kernelName, const Buffer<cl_uint>& data, std::size_t bytes) {
     const std::size_t vectorBytes = std::size_t{4} * readWidth_;
     const std::size_t items = computeUnits_ * readGroup_ * (cpu_ ? 1 : 32);
-    const cl::Buffer out(resources_.context(), CL_MEM_WRITE_ONLY, items * vectorBytes);
-    cl::Kernel kernel = memoryKernel(kernelName, readWidth_);
-    kernel.setArg(0, data);
-    kernel.setArg(1, out);
-    kernel.setArg(3, static_cast<cl_uint>(bytes / vectorBytes - 1));
-    return 8e-9 * static_cast<double>(items * vectorBytes) /
-           secondsPerRound(kernel, items, readGroup_, 0.008);
+    const Buffer<cl_uint> out = resources_.allocate<cl_uint>(items * readWidth_);
+    const KernelRef<void(Words, Buffer<cl_uint>, int, cl_uint)> kernel(
+        memoryKernel(kernelName, readWidth_));
+    const auto launch = [&](int rounds) {
+        return launchKernel(resources_, items / readGroup_, readGroup_, kernel, data, out, rounds,
+                            bytes / vectorBytes - 1);
+    };
+    return 8e-9 * static_cast<double>(items * vectorBytes) / secondsPerRound(launch, 0.008);
 }
 
 Ceiling RoofMeter::transfer() {
     // A plain write, never a mapping, which a CPU would "transfer" in no time.
     const std::size_t bytes = streamBytes() / 2;
     std::vector<cl_uint> host(bytes / sizeof(cl_uint));
-    const cl::Buffer buffer = randomBuffer(bytes);
+    const Buffer<cl_uint> buffer = randomBuffer(bytes);
     resources_.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, bytes, host.data());
     double best = 0;
     for (int run = 0; run < 4; ++run) {
@@ -221,11 +223,16 @@ cl::Kernel RoofMeter::memoryKernel(const char* name, unsigned width) {
         fmt::format("-D VECTOR={} -D GROUP={}", vectorOf("uint", width), readGroup_));
 }
 
-cl::Buffer RoofMeter::randomBuffer(std::size_t bytes) {
+std::size_t RoofMeter::groupFor(const cl::Kernel& kernel) const {
+    return std::bit_floor(std::min<std::size_t>(
+        256, kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(resources_.device())));
+}
+
+Buffer<cl_uint> RoofMeter::randomBuffer(std::size_t bytes) {
     // Compression works within a few cache lines, so one random block may repeat.
     std::vector<cl_uint> block(std::min<std::size_t>(bytes, 1 << 20) / sizeof(cl_uint));
     std::generate(block.begin(), block.end(), std::mt19937(2));
-    cl::Buffer buffer(resources_.context(), CL_MEM_READ_WRITE, bytes);
+    Buffer<cl_uint> buffer = resources_.allocate<cl_uint>(bytes / sizeof(cl_uint));
     const std::size_t blockBytes = block.size() * sizeof(cl_uint);
     for (std::size_t offset = 0; offset < bytes; offset += blockBytes) {
         resources_.queue().enqueueWriteBuffer(buffer, CL_FALSE, offset, blockBytes, block.data());
@@ -234,27 +241,27 @@ cl::Buffer RoofMeter::randomBuffer(std::size_t bytes) {
     return buffer;
 }
 
-double RoofMeter::secondsOf(const cl::Kernel& kernel, std::size_t items, std::size_t group) {
+double RoofMeter::secondsOf(const std::function<cl::Event()>& launch) {
     jc::Timer timer;
     timer.start();
-    const double event =
-        1e-9 * static_cast<double>(jc::runAndTimeKernel(kernel, resources_.queue(),
-                                                        cl::NDRange(items), cl::NDRange(group)));
+    const cl::Event done = launch();
+    done.wait();
     const double wall = seconds(timer);
+    const double event =
+        1e-9 * static_cast<double>(done.getProfilingInfo<CL_PROFILING_COMMAND_END>() -
+                                   done.getProfilingInfo<CL_PROFILING_COMMAND_START>());
     // A first launch may compile, so only a launch that took far too little on its own is doubted.
     clockIsOff_ |= event > wall * 1.05 + 1e-4;
     return clockIsOff_ || event < 0.5 * wall - 2e-3 ? wall : event;
 }
 
-/// Finds a number of rounds (argument 2) that takes about `span` seconds, and checks that twice as
+/// Finds a number of rounds that takes about `span` seconds, and checks that twice as
 /// many take twice as long.
-double RoofMeter::secondsPerRound(cl::Kernel& kernel, std::size_t items, std::size_t group,
-                                  double span) {
+double RoofMeter::secondsPerRound(const std::function<cl::Event(int rounds)>& launch, double span) {
     const auto bestOf = [&](int runs, cl_int rounds) {
-        kernel.setArg(2, rounds);
         double best = INFINITY;
         for (int run = 0; run < runs; ++run) {
-            best = std::min(best, secondsOf(kernel, items, group));
+            best = std::min(best, secondsOf([&] { return launch(rounds); }));
         }
         return best;
     };

@@ -3,9 +3,10 @@
 
 #include "roofline/roof.h"
 
-#include <gpulab/resources.h>
+#include <gpulab/launch.h>
 
 #include <filesystem>
+#include <functional>
 
 namespace gpulab {
 
@@ -27,15 +28,17 @@ private:
         unsigned width = 1, chains = 8;
     };
 
-    double computeRate(const std::string& type, const std::string& mode, Shape shape);
-    double readRate(const char* kernelName, const cl::Buffer& data, std::size_t bytes);
+    template <typename T>
+    double computeRate(const std::string& mode, Shape shape);
+    double readRate(const char* kernelName, const Buffer<cl_uint>& data, std::size_t bytes);
     void addOtherComputeCeilings(Roof& roof);
     void addCacheCeilings(Roof& roof);
     Ceiling transfer();
     cl::Kernel memoryKernel(const char* name, unsigned width);
-    cl::Buffer randomBuffer(std::size_t bytes);
-    double secondsOf(const cl::Kernel& kernel, std::size_t items, std::size_t group);
-    double secondsPerRound(cl::Kernel& kernel, std::size_t items, std::size_t group, double span);
+    std::size_t groupFor(const cl::Kernel& kernel) const;
+    Buffer<cl_uint> randomBuffer(std::size_t bytes);
+    double secondsOf(const std::function<cl::Event()>& launch);
+    double secondsPerRound(const std::function<cl::Event(int rounds)>& launch, double span);
 
     Resources& resources_;
     std::filesystem::path kernelFolder_;

@@ -106,6 +106,22 @@ std::pair<cl::Buffer, std::size_t> CaseMemory::array(const char* name,
     mismatch(name);
 }
 
+std::span<std::byte> CaseMemory::hostArray(const char* name, detail::ElementType type) const {
+    const Aside aside;
+    const auto [buffer, count] = array(name, type);
+    const std::size_t bytes = count * sizeOf(type);
+    void* memory =
+        resources_.queue().enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
+    mappings_.emplace_back(buffer, memory);
+    return {static_cast<std::byte*>(memory), bytes};
+}
+
+void CaseMemory::unmapAll() {
+    for (const auto& [buffer, memory] : std::exchange(mappings_, {})) {
+        resources_.queue().enqueueUnmapMemObject(buffer, memory);
+    }
+}
+
 void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, std::size_t poison) {
     if (bytes == 0) {
         return;

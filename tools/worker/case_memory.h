@@ -33,6 +33,11 @@ public:
     std::pair<cl::Buffer, std::size_t> array(const char* name,
                                              detail::ElementType type) const override;
 
+    std::span<std::byte> hostArray(const char* name, detail::ElementType type) const override;
+
+    /// Ends the mappings that hostArray() made.
+    void unmapAll();
+
 private:
     struct Slot { // NOLINT(bugprone-exception-escape): the bindings' move
         detail::ArrayInfo info;
@@ -49,6 +54,7 @@ private:
     std::vector<detail::Scalar> scalars_;
     std::vector<Slot> slots_;
     std::vector<std::byte> staging_;
+    mutable std::vector<std::pair<cl::Buffer, void*>> mappings_;
 };
 
 } // namespace gpulab::worker

@@ -4,7 +4,7 @@
 #include "worker/trace.h"
 
 #include <JC/detail/status.h>
-#include <gpulab/detail/launch_rules.h>
+#include <gpulab/detail/devices.h>
 
 #include <fmt/core.h>
 
@@ -28,15 +28,7 @@ std::optional<detail::BrokenRule> brokenRule(cl_command_queue queue, cl_kernel k
     auto* device = query<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
     shape.localBytes =
         query<cl_ulong>(clGetKernelWorkGroupInfo, kernel, device, CL_KERNEL_LOCAL_MEM_SIZE);
-    // The device's limit, not CL_KERNEL_WORK_GROUP_SIZE, which some drivers set below what works.
-    return detail::checkLaunch(
-        shape,
-        {.groupSize = query<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE),
-         .groupExtent =
-             query<detail::Extent>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_ITEM_SIZES),
-         .requiredGroup = query<detail::Extent>(clGetKernelWorkGroupInfo, kernel, device,
-                                                CL_KERNEL_COMPILE_WORK_GROUP_SIZE),
-         .localBytes = query<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)});
+    return detail::checkLaunch(shape, detail::launchLimitsOf(device, kernel));
 }
 
 /// Oclgrind makes groups of one when left to choose. A GPU's driver takes the largest that divide.
@@ -96,7 +88,9 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
                      (shape.global[2] / local[2]);
         use.longestGroupSide = std::ranges::max(local);
     }
-    trace.noteLaunch(use);
+    if (trace.recording()) {
+        trace.noteLaunch(use);
+    }
     Enqueue command{Enqueue::Type::Kernel,
                     "kernel '" + use.name + "'",
                     command_queue,

@@ -3,7 +3,7 @@
 #include "worker/trace.h"
 
 #include <JC/detail/source_text.h>
-#include <gpulab/detail/launch_rules.h>
+#include <gpulab/detail/devices.h>
 
 #include <fmt/core.h>
 
@@ -43,10 +43,13 @@ std::string buildLog(cl_program program) {
 /// Runs clBuildProgram or clCompileProgram with the options that the judge needs.
 cl_int compile(cl_program program, const char* options, auto call) {
     Trace& trace = Trace::instance();
-    const std::string asked = options != nullptr ? options : "";
+    std::string asked = options != nullptr ? options : "";
+    if (asked.ends_with(detail::argumentInfoOption)) { // Resources adds it too.
+        asked.resize(asked.size() - std::strlen(detail::argumentInfoOption));
+    }
     // Optimised, Oclgrind refuses right kernels, loses line numbers and misses faults.
     const std::string forced =
-        asked + " -cl-kernel-arg-info" + (trace.simulator != nullptr ? " -cl-opt-disable" : "");
+        asked + detail::argumentInfoOption + (trace.simulator != nullptr ? " -cl-opt-disable" : "");
     const auto began = std::chrono::steady_clock::now();
     const auto setBuilding = [&](bool building) {
         if (trace.status != nullptr) {

@@ -105,8 +105,8 @@ struct Times {
 
 struct Report {
     std::optional<std::string> exception; ///< What solve() threw.
-    bool openClException = false;
-    std::string argumentError; ///< How args.h and the problem disagree.
+    bool openClException = false;         ///< The last Fault explains it.
+    std::string argumentError;            ///< How args.h and the problem disagree.
     std::vector<KernelUse> kernels;
     std::vector<ArrayState> arrays;
     Times times;

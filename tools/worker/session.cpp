@@ -7,6 +7,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 namespace gpulab::worker {
 namespace {
 
@@ -67,10 +69,28 @@ void Session::load(const protocol::Load& load,
 
 void Session::run() {
     Trace::instance().beginCase(load_.options);
+    const auto explain = [&](const Finding& finding) {
+        Trace::instance().fail(CL_INVALID_OPERATION, finding);
+        report_.exception = finding.message;
+        report_.openClException = true;
+    };
     try {
         solve_(resources_, memory_);
     } catch (const ArgumentMismatch& mismatch) {
         report_.argumentError = mismatch.message;
+    } catch (const LaunchError& error) {
+        explain({.kind = Kind::BadLaunch,
+                 .message = error.rule(),
+                 .places = {{std::filesystem::path(error.where().file_name()).filename(),
+                             static_cast<int>(error.where().line())}},
+                 .advice = "The checked launch stopped this before the kernel ran."});
+    } catch (const CompileObjection& objection) {
+        explain({.kind = Kind::CompileError,
+                 .detail = std::string(objection.what()).substr(0, 1 << 16)});
+    } catch (const Objection& objection) {
+        explain({.kind = Kind::WrongResult,
+                 .message = objection.what(),
+                 .advice = "The lab sheet has the exact contract."});
     } catch (const cl::Error& error) {
         report_.exception =
             fmt::format("{} ({}, {})", error.what(), jc::readableStatus(error.err()), error.err());
@@ -85,6 +105,7 @@ void Session::run() {
 
 protocol::Report Session::report() {
     Trace::instance().fillIn(report_);
+    memory_.unmapAll();
     for (std::size_t i = 0; i < load_.arrays.size(); ++i) {
         report_.arrays.push_back(memory_.inspect(i));
         if (load_.arrays[i].role == detail::Role::Output) {
@@ -95,3 +116,10 @@ protocol::Report Session::report() {
 }
 
 } // namespace gpulab::worker
+
+gpulab::Aside::Aside() : wasRecording_(worker::Trace::instance().setRecording(false)) {}
+
+gpulab::Aside::~Aside() {
+    worker::Trace::instance().setRecording(wasRecording_);
+    worker::Trace::instance().noteSetup(began_);
+}

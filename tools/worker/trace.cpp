@@ -148,8 +148,10 @@ void Trace::noteHostData(Type direction) {
 
 void Trace::noteSetup(std::chrono::steady_clock::time_point began) {
     const std::scoped_lock lock(mutex);
-    report_.times.setup +=
-        std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    if (recording_) { // What is set up within an Aside is part of that Aside's time.
+        report_.times.setup +=
+            std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
+    }
 }
 
 cl_int Trace::fail(cl_int result, Finding finding) {

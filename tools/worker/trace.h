@@ -13,6 +13,7 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <utility>
 
 /// The loader's, or Oclgrind's, function of that name.
 #define GPULAB_REAL(function)                                                                      \
@@ -50,6 +51,8 @@ public:
 
     /// Whether calls come from solve(). The worker's own pass straight through.
     bool recording() const { return recording_; }
+    /// Returns whether it was on.
+    bool setRecording(bool on) { return std::exchange(recording_, on); }
     const protocol::Options& options() const { return options_; }
     bool scrambling() const { return recording_ && options_.reads == protocol::Reads::Scrambled; }
 

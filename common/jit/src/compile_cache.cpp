@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <sstream>
@@ -57,7 +58,9 @@ bool isCurrent(const fs::path& product, const fs::path& folder) {
     return line == "end" && fs::exists(withSuffix(product, ".log"));
 }
 
-void requireFitFolder(const fs::path& folder) {
+} // namespace
+
+void CompileCache::requireFit(const fs::path& folder) {
     struct statvfs system {};
     if (statvfs(folder.c_str(), &system) != 0) {
         return;
@@ -72,8 +75,6 @@ void requireFitFolder(const fs::path& folder) {
                                        folder.string(), cure));
     }
 }
-
-} // namespace
 
 Compiled CompileCache::compile(const CompileJob& job) const {
     const fs::path compiler = findProgram(job.compiler);
@@ -90,7 +91,13 @@ Compiled CompileCache::compile(const CompileJob& job) const {
         }
     }
 
-    requireFitFolder(entry);
+    for (const fs::directory_entry& left : fs::directory_iterator(entry)) {
+        std::error_code ignored;
+        if (left.is_directory(ignored)) { // From a compile that was killed.
+            fs::remove_all(left, ignored);
+        }
+    }
+    requireFit(entry);
     const ScratchFolder work(entry);
     const auto started = fs::last_write_time(work.path());
     Command command{.arguments = {compiler},
@@ -104,7 +111,7 @@ Compiled CompileCache::compile(const CompileJob& job) const {
     arguments.insert(arguments.end(), job.libraries.begin(), job.libraries.end());
     Outcome outcome = run(command);
     if (!outcome.succeeded()) {
-        requireFitFolder(entry);
+        requireFit(entry);
         return {{}, std::move(outcome)};
     }
 
@@ -146,6 +153,20 @@ void CompileCache::trim() const {
             fs::remove_all(entry, ignored);
         }
     }
+}
+
+fs::path defaultCacheFolder() {
+    const std::string home = environmentValue("HOME");
+    const fs::path caches =
+        environmentValue("XDG_CACHE_HOME", home.empty() ? "" : home + "/.cache");
+    const fs::path usual = caches.empty()
+                               ? fs::temp_directory_path() / ("gpulab-" + std::to_string(getuid()))
+                               : caches / "gpulab";
+    return fs::absolute(environmentValue("GPULAB_CACHE", usual));
+}
+
+std::string defaultCompiler() {
+    return environmentValue("GPULAB_CXX", GPULAB_COMPILER);
 }
 
 std::vector<std::string> parseDependencies(std::string_view rule) {

@@ -82,9 +82,9 @@ fs::path findProgram(const std::string& name) {
     return {};
 }
 
-std::string environmentValue(const char* name) {
+std::string environmentValue(const char* name, const std::string& fallback) {
     const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
+    return value != nullptr && *value != '\0' ? value : fallback;
 }
 
 std::string contentHash(std::string_view bytes) {

@@ -55,6 +55,21 @@ DeviceFacts factsOf(const cl::Device& device) {
             .hasDouble = device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE>() > 0};
 }
 
+LaunchLimits launchLimitsOf(cl_device_id device, cl_kernel kernel) {
+    LaunchLimits limits;
+    cl_ulong localBytes = 0;
+    // The device's limit, not CL_KERNEL_WORK_GROUP_SIZE, which some drivers set below what works.
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof limits.groupSize,
+                    &limits.groupSize, nullptr);
+    clGetDeviceInfo(device, CL_DEVICE_MAX_WORK_ITEM_SIZES, sizeof limits.groupExtent,
+                    limits.groupExtent.data(), nullptr);
+    clGetDeviceInfo(device, CL_DEVICE_LOCAL_MEM_SIZE, sizeof localBytes, &localBytes, nullptr);
+    clGetKernelWorkGroupInfo(kernel, device, CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                             sizeof limits.requiredGroup, limits.requiredGroup.data(), nullptr);
+    limits.localBytes = localBytes;
+    return limits;
+}
+
 cl::Device defaultDevice() {
     const std::vector<cl::Device> devices = allDevices();
     std::vector<DeviceFacts> facts(devices.size());

@@ -9,6 +9,9 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #endif
 
+// The host sees arrays of scalars, whatever the width is.
+typedef VECTOR Vector;
+
 #if defined(MODE_MULTIPLY_ADD)
 #pragma OPENCL FP_CONTRACT ON
 #define STEP(x, y)                                                                                 \
@@ -32,17 +35,17 @@
     y = (y + b) ^ a;
 #endif
 
-kernel void compute(global const REAL* seeds, global VECTOR* out, int rounds) {
+kernel void compute(global const REAL* seeds, global Vector* out, int rounds) {
     const size_t id = get_global_id(0);
-    global const VECTOR* vectors = (global const VECTOR*)seeds;
-    const VECTOR a = vectors[id % 8];
-    const VECTOR b = vectors[8 + id % 8];
+    global const Vector* vectors = (global const Vector*)seeds;
+    const Vector a = vectors[id % 8];
+    const Vector b = vectors[8 + id % 8];
 #ifdef MODE_SEPARATE
-    const VECTOR nearOne = 1 + a / 1024;
-    const VECTOR inverse = 1 / nearOne;
+    const Vector nearOne = 1 + a / 1024;
+    const Vector inverse = 1 / nearOne;
 #endif
 
-    VECTOR value[CHAINS];
+    Vector value[CHAINS];
 #pragma unroll
     for (int c = 0; c < CHAINS; ++c) {
         value[c] = vectors[16 + c];
@@ -56,7 +59,7 @@ kernel void compute(global const REAL* seeds, global VECTOR* out, int rounds) {
             }
         }
     }
-    VECTOR sum = 0;
+    Vector sum = 0;
 #pragma unroll
     for (int c = 0; c < CHAINS; ++c) {
         sum += value[c];

@@ -1,9 +1,12 @@
 // Bandwidth ceilings. Built with VECTOR, a vector of uint or uint itself. The data is random,
 // because some GPUs compress memory that is not.
 
+// The host sees arrays of scalars, whatever the width is.
+typedef VECTOR Vector;
+
 // Main memory: STREAM's triad, two reads and a write for each work-item.
-kernel void triad(global const VECTOR* restrict a, global const VECTOR* restrict b,
-                  global VECTOR* restrict c) {
+kernel void triad(global const Vector* restrict a, global const Vector* restrict b,
+                  global Vector* restrict c) {
     const size_t i = get_global_id(0);
     c[i] = a[i] + 3 * b[i];
 }
@@ -18,10 +21,10 @@ kernel void triad(global const VECTOR* restrict a, global const VECTOR* restrict
 
 // Caches: every group goes round and round a working set of `mask` + 1 vectors, each from its own
 // starting point, so that one does not fetch for another.
-kernel void sweep(global const VECTOR* data, global VECTOR* out, int rounds, uint mask) {
+kernel void sweep(global const Vector* data, global Vector* out, int rounds, uint mask) {
     const uint blocks = (mask + 1) / (8 * GROUP);
     uint at = (uint)((ulong)get_group_id(0) * blocks / get_num_groups(0)) * (8 * GROUP);
-    VECTOR s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+    Vector s0 = 0, s1 = 0, s2 = 0, s3 = 0;
     for (int round = 0; round < rounds; ++round) {
         READ_EIGHT(data + at + get_local_id(0))
         at = (at + 8 * GROUP) & mask;
@@ -31,14 +34,14 @@ kernel void sweep(global const VECTOR* data, global VECTOR* out, int rounds, uin
 
 // Local memory: the same loop over 16 KiB of it, with no bank conflicts. The mask is an argument so
 // that the compiler cannot see that the loads repeat.
-kernel void scratch(global const VECTOR* data, global VECTOR* out, int rounds, uint mask) {
-    local VECTOR tile[16384 / sizeof(VECTOR)];
+kernel void scratch(global const Vector* data, global Vector* out, int rounds, uint mask) {
+    local Vector tile[16384 / sizeof(Vector)];
     for (uint i = get_local_id(0); i <= mask; i += GROUP) {
         tile[i] = data[i];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     uint at = 0;
-    VECTOR s0 = 0, s1 = 0, s2 = 0, s3 = 0;
+    Vector s0 = 0, s1 = 0, s2 = 0, s3 = 0;
     for (int round = 0; round < rounds; ++round) {
         READ_EIGHT(tile + at + get_local_id(0))
         at = (at + 8 * GROUP) & mask;

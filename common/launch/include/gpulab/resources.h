@@ -4,6 +4,7 @@
 
 #include <gpulab/buffer.h>
 
+#include <span>
 #include <string>
 
 namespace gpulab {
@@ -54,17 +55,59 @@ public:
         return buffer;
     }
 
+    /// Copies `from` to the device, and waits. A dry run copies nothing.
+    /// @throws std::length_error unless both have the same number of elements.
+    template <typename T>
+    void upload(const Buffer<T>& to, std::span<const std::type_identity_t<T>> from) const {
+        static_assert(!std::is_const_v<T>, "a buffer of const cannot be written");
+        if (shouldCopy(from.size(), to.size())) {
+            queue_.enqueueWriteBuffer(to, CL_TRUE, 0, to.bytes(), from.data());
+        }
+    }
+
+    /// Copies `from` to the host, and waits. A dry run leaves `to` as it is.
+    /// @throws std::length_error unless both have the same number of elements.
+    template <typename T>
+    void download(std::span<std::remove_const_t<T>> to, const Buffer<T>& from) const {
+        if (shouldCopy(to.size(), from.size())) {
+            queue_.enqueueReadBuffer(from, CL_TRUE, 0, from.bytes(), to.data());
+        }
+    }
+
+    /// The bytes that allocate() has lent and not got back.
+    std::size_t currentBytes() const;
+
+    /// The most that currentBytes() has been. The pool does not grow beyond this.
+    std::size_t peakBytes() const;
+
+    /// Sets peakBytes() to currentBytes().
+    void resetPeak();
+
     /// Frees the pool's memory that is not in use.
     void releaseUnusedMemory();
+
+    /// Returns a handle to the same device and programs, with an empty pool of its own, on which
+    /// launchKernel(), allocate(), upload() and download() check and count but do no device work.
+    /// Its peakBytes() is then what the same calls would use. Calls on queue() are still real.
+    Resources dryRun() const { return Resources(this); }
+
+    /// Whether this handle came from dryRun().
+    bool isDryRun() const { return dryRun_; }
 
 private:
     std::shared_ptr<cl::Buffer> borrow(std::size_t count, std::size_t elementBytes);
 
-    struct Stores;
+    explicit Resources(const Resources* real);
+    bool shouldCopy(std::size_t hostCount, std::size_t deviceCount) const;
+
+    struct Programs;
+    struct Pool;
     cl::Device device_;
     cl::Context context_;
     cl::CommandQueue queue_;
-    std::unique_ptr<Stores> stores_;
+    std::shared_ptr<Programs> programs_;
+    std::unique_ptr<Pool> pool_;
+    bool dryRun_ = false;
 };
 
 } // namespace gpulab

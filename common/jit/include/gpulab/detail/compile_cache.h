@@ -31,12 +31,21 @@ public:
     /// @throws MachineError if the compiler is missing or the folder is unfit.
     Compiled compile(const CompileJob& job) const;
 
+    /// @throws MachineError if `folder` is mounted noexec, or its disk is full.
+    static void requireFit(const fs::path& folder);
+
 private:
     void trim() const;
 
     fs::path folder_;
     std::uintmax_t capacityBytes_;
 };
+
+/// `GPULAB_CACHE`, or else `gpulab` in the user's cache folder.
+fs::path defaultCacheFolder();
+
+/// `GPULAB_CXX`, or else the compiler that built the kit.
+std::string defaultCompiler();
 
 /// Returns the prerequisites of the rule that `-MD` writes.
 std::vector<std::string> parseDependencies(std::string_view rule);

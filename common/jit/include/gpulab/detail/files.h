@@ -40,8 +40,8 @@ fs::path writableFolder(const fs::path& folder);
 /// Returns the program that `name` means on the PATH, or an empty path.
 fs::path findProgram(const std::string& name);
 
-/// Returns an environment variable, or "" if it is not set.
-std::string environmentValue(const char* name);
+/// Returns an environment variable, or `fallback` if it is empty or not set.
+std::string environmentValue(const char* name, const std::string& fallback = "");
 
 /// Returns 32 hex digits that identify `bytes`. The hash is fast, not cryptographic.
 std::string contentHash(std::string_view bytes);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gpulab/detail/device_facts.h>
+#include <gpulab/detail/launch_rules.h>
 #include <gpulab/opencl.h>
 
 namespace gpulab::detail {
@@ -11,6 +12,12 @@ std::vector<cl::Platform> allPlatforms();
 std::vector<cl::Device> allDevices();
 
 DeviceFacts factsOf(const cl::Device& device);
+
+/// Throws nothing; what cannot be asked is zero.
+LaunchLimits launchLimitsOf(cl_device_id device, cl_kernel kernel);
+
+/// Makes a driver keep the names and types of a kernel's parameters.
+constexpr const char* argumentInfoOption = " -cl-kernel-arg-info";
 
 /// The device that chooseDevice() picks for `GPULAB_DEVICE`.
 cl::Device defaultDevice();
