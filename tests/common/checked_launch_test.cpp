@@ -192,6 +192,7 @@ TEST_CASE("launch: threads may share a kernel") {
     Bench b;
     std::vector<Out> outputs;
     std::vector<std::future<void>> threads;
+    threads.reserve(4);
     for (int factor = 0; factor < 4; ++factor) {
         threads.push_back(std::async(
             std::launch::async,

@@ -42,6 +42,7 @@ TEST_CASE("check: a right answer is timed, and placed under the measured roof") 
     CHECK(reply["exercise"] == "copy");
     CHECK(reply.number("measured/bytes") == 8 << 20);
     CHECK(reply.number("measured/runs") >= 3);
+    CHECK(reply.number("measured/kernelSeconds") > 0);
     CHECK(reply.number("measured/seconds") >= reply.number("measured/fastestSeconds"));
     CHECK(reply.number("measured/seconds") <= reply.number("measured/slowestSeconds"));
 

@@ -67,6 +67,8 @@ TEST_CASE("simulator: 20 runs at once give the same marks and findings") {
     }
     const Lab lab;
     lab.write("kernel.cl", caseFile("races/partial-result-over-input.cl"));
+    lab.edit("exercise.toml", "[limits]", "[limits]\nseconds = 600"); // They share a few cores.
+    lab.check({"build"});
     std::vector<std::future<Reply>> runs(20);
     for (auto& run : runs) {
         run = std::async(std::launch::async, [&] {

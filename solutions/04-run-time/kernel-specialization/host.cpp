@@ -8,7 +8,7 @@ Filter<T> filterFor(gpulab::Resources& resources, int radius) {
     }
     const std::string type = std::is_same_v<T, int> ? "int" : "float";
     const std::string options = "-D TYPE=" + type + " -D RADIUS=" + std::to_string(radius);
-    const auto filter = Filter<T>(resources, "kernel.cl", "filter", options);
+    auto filter = Filter<T>(resources, "kernel.cl", "filter", options);
     cache.emplace(radius, filter);
     return filter;
 }

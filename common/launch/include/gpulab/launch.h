@@ -46,14 +46,7 @@ public:
     const cl::Kernel& kernel() const { return checked_->kernel(); }
 
 private:
-    template <typename... P, typename... Given>
-    requires detail::RightNumberOfArguments<detail::Signature<P...>, Given...> &&
-        detail::RightTypesOfArguments<detail::Signature<P...>, Given...>
-    friend cl::Event launchKernel(LaunchOn, Dim3, Dim3, const KernelRef<void(P...)>&,
-                                  const Given&...);
-
-    template <typename S>
-    friend std::size_t maxCooperativeGroups(LaunchOn, const KernelRef<S>&, Dim3);
+    friend struct detail::KernelAccess;
 
     std::shared_ptr<detail::CheckedKernel> checked_;
 };
@@ -72,7 +65,7 @@ requires detail::RightNumberOfArguments<detail::Signature<Params...>, Given...> 
                                const KernelRef<void(Params...)>& kernel,
                                const Given&... arguments) {
     using Declared = detail::Signature<Params...>;
-    detail::CheckedKernel& checked = *kernel.checked_;
+    detail::CheckedKernel& checked = detail::KernelAccess::of(kernel);
     return [&]<std::size_t... Index>(std::index_sequence<Index...>) {
         // The converted values are temporaries, which live until the launch returns.
         return checked.launch(
@@ -88,7 +81,7 @@ requires detail::RightNumberOfArguments<detail::Signature<Params...>, Given...> 
 /// if the driver does not promise that even one fits.
 template <typename Signature>
 std::size_t maxCooperativeGroups(LaunchOn where, const KernelRef<Signature>& kernel, Dim3 block) {
-    return kernel.checked_->maxCooperativeGroups(where, block);
+    return detail::KernelAccess::of(kernel).maxCooperativeGroups(where, block);
 }
 
 } // namespace gpulab

@@ -58,4 +58,9 @@ private:
     std::mutex mutex_; ///< A kernel object holds its arguments until it is enqueued.
 };
 
+/// The way into a KernelRef. Clang 16 cannot befriend a constrained function template.
+struct KernelAccess {
+    static CheckedKernel& of(const auto& reference) { return *reference.checked_; }
+};
+
 } // namespace gpulab::detail
