@@ -1,6 +1,7 @@
 add_library(gpulab_util INTERFACE)
 target_include_directories(gpulab_util INTERFACE util/include util/legacy)
-target_include_directories(gpulab_util SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS} "${GPULAB_OPENCL_HPP_DIR}")
+target_include_directories(gpulab_util SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS}
+    "${GPULAB_OPENCL_HPP_DIR}")
 target_compile_definitions(gpulab_util INTERFACE ${GPULAB_OPENCL_DEFINITIONS})
 target_link_libraries(gpulab_util INTERFACE OpenCL::OpenCL)
 
@@ -12,8 +13,10 @@ add_library(gpulab_jit STATIC
     jit/src/process.cpp
     jit/src/quota.cpp
     jit/src/supervisor.cpp)
-target_include_directories(gpulab_jit PUBLIC jit/include util/include PRIVATE "${GPULAB_XXHASH_DIR}")
-target_link_libraries(gpulab_jit PUBLIC fmt::fmt Threads::Threads PRIVATE "${GPULAB_XXHASH_LIBRARY}" ${CMAKE_DL_LIBS})
+target_include_directories(gpulab_jit PUBLIC jit/include util/include PRIVATE
+    "${GPULAB_XXHASH_DIR}")
+target_link_libraries(gpulab_jit PUBLIC fmt::fmt Threads::Threads PRIVATE "${GPULAB_XXHASH_LIBRARY}"
+    ${CMAKE_DL_LIBS})
 target_compile_definitions(gpulab_jit PRIVATE "GPULAB_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
 target_compile_features(gpulab_jit PUBLIC cxx_std_20)
 
@@ -22,7 +25,8 @@ add_library(gpulab_launch_rules STATIC launch/src/device_facts.cpp launch/src/la
 target_include_directories(gpulab_launch_rules PUBLIC launch/include)
 target_link_libraries(gpulab_launch_rules PUBLIC gpulab_jit)
 
-add_library(gpulab_launch STATIC launch/src/checked_kernel.cpp launch/src/devices.cpp launch/src/resources.cpp)
+add_library(gpulab_launch STATIC launch/src/checked_kernel.cpp launch/src/devices.cpp
+    launch/src/resources.cpp)
 target_link_libraries(gpulab_launch PUBLIC gpulab_launch_rules gpulab_util)
 
 foreach(name util jit launch)

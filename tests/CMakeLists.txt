@@ -8,7 +8,8 @@ target_include_directories(gpulab-tests PRIVATE .)
 target_compile_options(gpulab-tests PRIVATE -O0)
 target_compile_definitions(gpulab-tests PRIVATE
     GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
-target_link_libraries(gpulab-tests PRIVATE gpulab_judge gpulab_report gpulab_launch nlohmann_json::nlohmann_json)
+target_link_libraries(gpulab-tests PRIVATE gpulab_judge gpulab_report gpulab_launch
+    nlohmann_json::nlohmann_json)
 if(Catch2_VERSION VERSION_LESS 3)
     target_link_libraries(gpulab-tests PRIVATE Catch2::Catch2)
 else()
@@ -24,7 +25,8 @@ catch_discover_tests(gpulab-tests PROPERTIES
 file(GLOB_RECURSE cases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS cases/*)
 foreach(case IN LISTS cases)
     add_test(NAME ${case} COMMAND gpulab-tests "[case]")
-    set_tests_properties(${case} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED: ENVIRONMENT GPULAB_CASE=${case})
+    set_tests_properties(${case} PROPERTIES SKIP_REGULAR_EXPRESSION SKIPPED: ENVIRONMENT
+        GPULAB_CASE=${case})
 endforeach()
 
 add_executable(old-course-program fixtures/old_course_program.cpp)
@@ -32,12 +34,15 @@ target_link_libraries(old-course-program PRIVATE gpulab::util)
 set_target_properties(old-course-program PROPERTIES CXX_STANDARD 11)
 add_test(NAME "util: an older course's program runs" COMMAND old-course-program -s 5)
 set_tests_properties("util: an older course's program runs" PROPERTIES
-    PASS_REGULAR_EXPRESSION "took [0-9]+ us\n0 1 4 9 16 25 \n" ENVIRONMENT "POCL_CACHE_DIR=${cache}/pocl")
+    PASS_REGULAR_EXPRESSION "took [0-9]+ us\n0 1 4 9 16 25 \n" ENVIRONMENT
+    "POCL_CACHE_DIR=${cache}/pocl")
 
 # The shipped course. Nothing here is timed; `gpulab verify` runs all the rest.
 function(add_verify_test name)
-    add_test(NAME "course: ${name}" COMMAND gpulab verify --untimed --jobs 1 --course "${PROJECT_SOURCE_DIR}" ${ARGN})
-    set_tests_properties("course: ${name}" PROPERTIES SKIP_RETURN_CODE 3 ENVIRONMENT "GPULAB_CACHE=${cache}")
+    add_test(NAME "course: ${name}" COMMAND gpulab verify --untimed --jobs 1 --course
+        "${PROJECT_SOURCE_DIR}" ${ARGN})
+    set_tests_properties("course: ${name}" PROPERTIES SKIP_RETURN_CODE 3 ENVIRONMENT
+        "GPULAB_CACHE=${cache}")
 endfunction()
 add_verify_test("every starter and solution" --only files --only starter --only solution)
 foreach(id vector-add matmul-tiled)

@@ -19,14 +19,16 @@ find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS iostreams filesystem)
 
 gpulab_library(result
-    SOURCES result/finding.cpp result/profile.cpp result/request_cost.cpp result/result.cpp result/units.cpp
+    SOURCES result/finding.cpp result/profile.cpp result/request_cost.cpp result/result.cpp
+    result/units.cpp
     USES fmt::fmt)
 
 gpulab_library(problem SOURCES problem/instance.cpp USES gpulab_jit)
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
 gpulab_library(course
-    SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
+    SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp
+    course/toml_table.cpp
     USES gpulab_result gpulab_jit)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
@@ -69,11 +71,13 @@ foreach(list GPULAB_WORKER_LIBRARIES GPULAB_DEBUG_LIBRARIES)
     list(TRANSFORM ${list} REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
 endforeach()
 configure_file(judge/toolchain.h.in generated/toolchain.h @ONLY)
-configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake" @ONLY)
+configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake"
+    @ONLY)
 
 add_executable(gpulab-probe cli/probe_main.cpp)
 target_link_libraries(gpulab-probe PRIVATE gpulab_meter gpulab_problem)
-set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/libexec/gpulab")
+set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+    "${PROJECT_BINARY_DIR}/libexec/gpulab")
 
 add_executable(gpulab
     cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
@@ -100,7 +104,8 @@ endforeach()
 # A folder of their own, so that <CL/cl.hpp> and <JC/...> never shadow a system's.
 foreach(folder ../common/util/include ../common/util/legacy ../common/launch/include
                ../common/jit/include problem/include worker/include)
-    file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS ${folder}/*)
+    file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS
+        ${folder}/*)
     foreach(header IN LISTS headers)
         gpulab_stage(${folder}/${header} include/gpulab-kit/${header})
     endforeach()

@@ -62,8 +62,10 @@ install_oclgrind() {
         return
     fi
     # A container's image often comes with no package lists at all.
-    is_installed liboclgrind-dev || compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null || update_lists
-    library=$(apt-cache depends liboclgrind-dev 2>/dev/null | grep -o 'liboclgrind-[0-9.]\+' | head -1) || true
+    is_installed liboclgrind-dev || compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null ||
+        update_lists
+    library=$(apt-cache depends liboclgrind-dev 2>/dev/null |
+        grep -o 'liboclgrind-[0-9.]\+' | head -1) || true
     if [[ -z $library ]]; then
         command -v oclgrind >/dev/null ||
             echo "apt offers no Oclgrind here, so the safety and technique stages will not run."
@@ -84,6 +86,7 @@ build_kit() {
     fi
     # A compiler takes up to 1 GB, and a container may have many cores and little memory.
     local jobs
-    jobs=$(awk -v cores="$(nproc)" '/MemAvailable/ { n = int($2 / 1e6); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo)
+    jobs=$(awk -v cores="$(nproc)" '/MemAvailable/ {
+        n = int($2 / 1e6); print n < 1 ? 1 : n < cores ? n : cores }' /proc/meminfo)
     cmake --build "$build" --target "$target" --parallel "$jobs"
 }

@@ -27,9 +27,11 @@ function(gpulab_exercise)
         add_dependencies(${id} gpulab)
     endif()
 
-    # A plain `ctest` shows no test's output, so the verdict goes to a file that is shown at the end.
+    # A plain `ctest` shows no test's output, so the verdict goes to a file that is shown at the
+    # end.
     set(verdict "${CMAKE_BINARY_DIR}/verdict.txt")
-    add_test(NAME ${id} COMMAND sh -c [["$0" check >"$1" 2>&1]] "${GPULAB_KIT}/bin/gpulab" "${verdict}"
+    add_test(NAME ${id} COMMAND sh -c [["$0" check >"$1" 2>&1]] "${GPULAB_KIT}/bin/gpulab"
+        "${verdict}"
              WORKING_DIRECTORY "${folder}")
     file(TOUCH "${verdict}")
     file(WRITE "${CMAKE_BINARY_DIR}/CTestCustom.cmake"

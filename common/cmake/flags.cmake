@@ -9,7 +9,8 @@ set(GPULAB_OPENCL_DEFINITIONS
 # A student's host.cpp only enqueues work, so it is not optimised: it compiles sooner, and a crash
 # has an exact line.
 list(TRANSFORM GPULAB_OPENCL_DEFINITIONS PREPEND -D OUTPUT_VARIABLE GPULAB_HOST_FLAGS)
-list(APPEND GPULAB_HOST_FLAGS -std=c++20 -O0 -Wall -Werror=return-type --include=gpulab/detail/entry.h)
+list(APPEND GPULAB_HOST_FLAGS -std=c++20 -O0 -Wall -Werror=return-type
+    --include=gpulab/detail/entry.h)
 
 set(GPULAB_PROBLEM_FLAGS -std=c++20 -O2 -Wall -fPIC -shared)
 

@@ -3,11 +3,15 @@ find_library(GPULAB_OPENBLAS_LIBRARY openblas REQUIRED)
 find_path(GPULAB_OPENBLAS_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
 
 set(contestant "${PROJECT_SOURCE_DIR}/solutions/03-matmul/matmul-fast/host.cpp")
-add_executable(gpulab-bench main.cpp ceilings.cpp latency.cpp libraries.cpp matmul.cpp native.cpp "${contestant}")
-target_include_directories(gpulab-bench PRIVATE ../worker/include "${PROJECT_SOURCE_DIR}/exercises/03-matmul/problem")
+add_executable(gpulab-bench main.cpp ceilings.cpp latency.cpp libraries.cpp matmul.cpp native.cpp
+    "${contestant}")
+target_include_directories(gpulab-bench PRIVATE ../worker/include
+    "${PROJECT_SOURCE_DIR}/exercises/03-matmul/problem")
 target_include_directories(gpulab-bench SYSTEM PRIVATE "${GPULAB_OPENBLAS_DIR}")
-target_link_libraries(gpulab-bench PRIVATE gpulab_judge gpulab_meter clblast "${GPULAB_OPENBLAS_LIBRARY}")
-set_source_files_properties(native.cpp PROPERTIES COMPILE_OPTIONS "-O3;-march=native;-ffp-contract=fast")
+target_link_libraries(gpulab-bench PRIVATE gpulab_judge gpulab_meter clblast
+    "${GPULAB_OPENBLAS_LIBRARY}")
+set_source_files_properties(native.cpp PROPERTIES COMPILE_OPTIONS
+    "-O3;-march=native;-ffp-contract=fast")
 set_source_files_properties("${contestant}" PROPERTIES COMPILE_OPTIONS -Wno-conversion)
 set_target_properties(gpulab-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab-bench gpulab)

@@ -24,7 +24,13 @@ Finding crashFinding(const Build& build, const Death& death) {
             death.onHostThread && !death.building ? build.locate(death.stack) : std::nullopt) {
         return {.kind = Kind::Crash,
                 .message = fmt::format("the host code crashed: {} (signal {})", what, signal),
-                .places = {*place}};
+                .places = {*place},
+                .advice = death.kernel.empty()
+                              ? ""
+                              : "If that line looks innocent: on a CPU, a kernel that overruns a "
+                                "buffer damages the host's memory too, and the safety stage names "
+                                "it. Otherwise step through the case in gdb, with the CMake build "
+                                "in the exercise's folder."};
     }
     if (death.building) {
         return {.kind = Kind::Crash,

@@ -12,7 +12,8 @@ endif()
 
 if(GPULAB_OCLGRIND_DIR AND GPULAB_OCLGRIND_LIBRARY)
     # The plugin reads Oclgrind's LLVM objects, so it needs the headers of that very version.
-    execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${GPULAB_OCLGRIND_LIBRARY}" OUTPUT_VARIABLE needs)
+    execute_process(COMMAND "${CMAKE_OBJDUMP}" -p "${GPULAB_OCLGRIND_LIBRARY}" OUTPUT_VARIABLE
+        needs)
     set(names llvm-config)
     if(needs MATCHES "libLLVM(-|\\.so\\.)([0-9]+)")
         set(llvm_version ${CMAKE_MATCH_2})
@@ -26,7 +27,8 @@ if(GPULAB_LLVM_CONFIG)
                         OUTPUT_VARIABLE llvm_${question}_answer OUTPUT_STRIP_TRAILING_WHITESPACE)
     endforeach()
 endif()
-if(NOT EXISTS "${llvm_includedir_answer}/llvm/IR/Module.h" OR NOT llvm_version_answer MATCHES "^${llvm_version}")
+if(NOT EXISTS "${llvm_includedir_answer}/llvm/IR/Module.h" OR NOT llvm_version_answer MATCHES
+    "^${llvm_version}")
     unset(GPULAB_LLVM_CONFIG CACHE)
     message(STATUS "Oclgrind or the headers of its LLVM ${llvm_version} were not found: "
                    "the safety and technique stages will not run")
@@ -36,9 +38,12 @@ endif()
 add_library(gpulab_simulator MODULE
     barriers.cpp bounds.cpp classify.cpp code.cpp complaints.cpp counters.cpp launch.cpp plugin.cpp
     races.cpp regions.cpp unset_flow.cpp unset_values.cpp)
-target_include_directories(gpulab_simulator SYSTEM PRIVATE "${GPULAB_OCLGRIND_DIR}" "${llvm_includedir_answer}")
-target_compile_options(gpulab_simulator PRIVATE -fno-rtti -fvisibility-inlines-hidden -fno-semantic-interposition)
+target_include_directories(gpulab_simulator SYSTEM PRIVATE "${GPULAB_OCLGRIND_DIR}"
+    "${llvm_includedir_answer}")
+target_compile_options(gpulab_simulator PRIVATE -fno-rtti -fvisibility-inlines-hidden
+    -fno-semantic-interposition)
 target_compile_definitions(gpulab_simulator PRIVATE NDEBUG)
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libfiles_answer}")
-target_link_libraries(gpulab_simulator PRIVATE gpulab_result "${GPULAB_OCLGRIND_LIBRARY}" ${llvm_libraries})
+target_link_libraries(gpulab_simulator PRIVATE gpulab_result "${GPULAB_OCLGRIND_LIBRARY}"
+    ${llvm_libraries})
 target_link_options(gpulab_simulator PRIVATE LINKER:-Bsymbolic-functions)
