@@ -29,9 +29,7 @@ Correctness checkCorrectness(const Trial& trial, WorkerProcess& worker,
         for (const Draw draw : {Draw::SmallIntegers, Draw::Reals}) {
             const Instance instance(trial.problem, sizes, seed, draw);
             const Run run = worker.run(instance);
-            for (const protocol::KernelUse& use : run.report.kernels) {
-                result.kernels.try_emplace({use.name, use.buildOptions}, sizes);
-            }
+            noteKernels(result.kernels, run, sizes);
             Assessment now = assess(trial.build, worker.limits(), instance, run);
             // A failed build prints its own log, which the finding shows already.
             if (!run.output.empty() && !now.has(Kind::CompileError) &&

@@ -59,9 +59,7 @@ public:
         const Instance instance(trial_.problem, sizes, ++seed_,
                                 first ? Draw::SmallIntegers : Draw::Reals);
         const Run run = worker_.run(instance, {.keepMemory = !first});
-        for (const protocol::KernelUse& use : run.report.kernels) {
-            timing.kernels.try_emplace({use.name, use.buildOptions}, sizes);
-        }
+        noteKernels(timing.kernels, run, sizes);
         work = instance.work();
         timing.findings =
             assess(trial_.build, worker_.limits(), instance, run, Coverage::Sampled).findings;
