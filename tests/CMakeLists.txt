@@ -17,6 +17,12 @@ else()
 endif()
 add_dependencies(gpulab-tests gpulab)
 
+if(GPULAB_HAS_RANKS)
+    add_executable(packing-on-ranks ranks/packing_on_ranks.cpp)
+    target_compile_options(packing-on-ranks PRIVATE -O0)
+    target_link_libraries(packing-on-ranks PRIVATE gpulab::packing)
+endif()
+
 set(cache "${PROJECT_BINARY_DIR}/test-cache")
 catch_discover_tests(gpulab-tests PROPERTIES
     SKIP_REGULAR_EXPRESSION SKIPPED: ENVIRONMENT "POCL_CACHE_DIR=${cache}/pocl")

@@ -18,6 +18,9 @@ find_path(GPULAB_TOML_DIR toml.hpp REQUIRED) # Ubuntu 22.04 has no CMake files f
 find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS iostreams filesystem)
 
+add_library(gpulab_toolchain INTERFACE)
+target_include_directories(gpulab_toolchain SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+
 gpulab_library(result
     SOURCES result/finding.cpp result/profile.cpp result/request_cost.cpp result/result.cpp
     result/units.cpp
@@ -46,9 +49,11 @@ target_include_directories(gpulab_worker PUBLIC worker/include)
 gpulab_library(serve SOURCES worker/serve.cpp USES gpulab_worker)
 
 add_subdirectory(simulator)
+add_subdirectory(ranks)
 
 gpulab_library(report
-    SOURCES report/chart_picture.cpp report/chart_table.cpp report/gnuplot.cpp report/json.cpp
+    SOURCES report/chart_picture.cpp report/chart_table.cpp report/figure_picture.cpp
+            report/gnuplot.cpp report/json.cpp
             report/labels.cpp report/profile_view.cpp report/request_view.cpp report/text.cpp
     USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
 target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTREAM_DIR}")
@@ -58,18 +63,32 @@ gpulab_library(judge
             judge/diagnostics.cpp judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp
             judge/patterns.cpp judge/safety.cpp judge/small_cases.cpp judge/speed.cpp
             judge/technique.cpp judge/verify.cpp judge/worker_process.cpp
-    USES gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
-target_include_directories(gpulab_judge SYSTEM PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
+            judge/figure.cpp judge/watched_ranks.cpp
+    USES gpulab_conductor gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
 
-gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_judge gpulab_report gpulab_worker)
 
-# All of the worker library is linked, or a call that only a later library makes would go untraced.
-set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch launch_rules jit result)
+gpulab_library(one_case SOURCES cli/one_case.cpp USES gpulab_judge gpulab_report)
+gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
+
+# All of the worker and rank libraries is linked, or a call that only a later library makes would go
+# untraced.
+set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch launch_rules jit result
+    ${GPULAB_OPENCL_LIBRARIES})
+set(rank_parts -Wl,--whole-archive rank -Wl,--no-whole-archive conductor jit result
+    ${GPULAB_RANK_SYSTEM_LIBRARIES})
 set(GPULAB_WORKER_LIBRARIES serve ${worker_parts})
-set(GPULAB_DEBUG_LIBRARIES debug judge report problem ${worker_parts})
-foreach(list GPULAB_WORKER_LIBRARIES GPULAB_DEBUG_LIBRARIES)
-    list(TRANSFORM ${list} REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
+set(GPULAB_DEBUG_LIBRARIES debug one_case judge report problem ${worker_parts})
+set(GPULAB_RANK_LIBRARIES serve_rank ${rank_parts})
+set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank one_case judge report problem ${rank_parts})
+foreach(list WORKER DEBUG RANK DEBUG_RANK)
+    list(TRANSFORM GPULAB_${list}_LIBRARIES REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
 endforeach()
+if(GPULAB_HAS_RANKS)
+    set(GPULAB_LAUNCHER mpiexec)
+    if(MPIEXEC_EXECUTABLE)
+        set(GPULAB_LAUNCHER "${MPIEXEC_EXECUTABLE}")
+    endif()
+endif()
 configure_file(judge/toolchain.h.in generated/toolchain.h @ONLY)
 configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake"
     @ONLY)
@@ -81,10 +100,10 @@ set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 
 add_executable(gpulab
     cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
-    cli/profile.cpp cli/roofline.cpp cli/verify.cpp)
+    cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_judge gpulab_report CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(gpulab gpulab-probe gpulab_serve gpulab_debug)
+add_dependencies(gpulab gpulab-conductor gpulab-probe gpulab_serve gpulab_debug)
 if(TARGET gpulab_simulator)
     add_dependencies(gpulab gpulab_simulator)
 endif()
@@ -103,7 +122,8 @@ endforeach()
 
 # A folder of their own, so that <CL/cl.hpp> and <JC/...> never shadow a system's.
 foreach(folder ../common/util/include ../common/util/legacy ../common/launch/include
-               ../common/jit/include problem/include worker/include)
+               ../common/jit/include ../common/packing/include problem/include worker/include
+               ranks/include)
     file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS
         ${folder}/*)
     foreach(header IN LISTS headers)

@@ -12,6 +12,7 @@ kit_packages=(
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
     libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
     gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
+    libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev
 )
 
 is_installed() {

@@ -13,15 +13,26 @@ function(gpulab_exercise)
         set(problem "${CMAKE_MATCH_1}")
     endif()
 
+    set(libraries ${GPULAB_DEBUG_LIBRARIES})
+    set(flags -g ${GPULAB_SYSTEM_FLAGS})
+    file(STRINGS exercise.toml on_ranks REGEX "^[ \t]*kind[ \t]*=[ \t]*[\"']mpi")
+    if(on_ranks AND NOT GPULAB_HAS_RANKS)
+        message(FATAL_ERROR "${id} needs MPI and Kokkos. Install the packages libopenmpi-dev, "
+            "openmpi-bin and libtrilinos-kokkos-dev, then run tools/quickstart again.")
+    elseif(on_ranks)
+        set(libraries ${GPULAB_DEBUG_RANK_LIBRARIES})
+        list(APPEND flags ${GPULAB_RANK_FLAGS})
+    endif()
+
     file(CONFIGURE OUTPUT folder.cpp @ONLY
          CONTENT "extern const char* const gpulabExerciseFolder = R\"cmake(@folder@)cmake\";\n")
     add_executable(${id} host.cpp "${problem}/problem.cpp" "${CMAKE_CURRENT_BINARY_DIR}/folder.cpp")
     set_source_files_properties(host.cpp PROPERTIES COMPILE_OPTIONS "${GPULAB_HOST_FLAGS}")
     target_compile_features(${id} PRIVATE cxx_std_20)
-    target_compile_options(${id} PRIVATE -g ${GPULAB_SYSTEM_FLAGS})
-    target_include_directories(${id} PRIVATE . "${problem}" "${GPULAB_KIT}/include/gpulab-kit")
-    list(TRANSFORM GPULAB_DEBUG_LIBRARIES PREPEND "${GPULAB_KIT}/lib/gpulab/" REGEX "^lib"
-         OUTPUT_VARIABLE libraries)
+    target_compile_options(${id} PRIVATE ${flags})
+    target_include_directories(${id} PRIVATE . problem "${problem}"
+        "${GPULAB_KIT}/include/gpulab-kit")
+    list(TRANSFORM libraries PREPEND "${GPULAB_KIT}/lib/gpulab/" REGEX "^lib")
     target_link_libraries(${id} PRIVATE ${libraries} ${GPULAB_SYSTEM_LIBRARIES} -pthread)
     if(TARGET gpulab)
         add_dependencies(${id} gpulab)

@@ -26,8 +26,8 @@ Words Reply::each(const std::string& list, const std::string& member) const {
     return found;
 }
 
-Lab::Lab() {
-    fs::copy(sourceRoot() / "tests/fixtures/course", course(), fs::copy_options::recursive);
+Lab::Lab(const char* fixture, std::string id) : id_(std::move(id)) {
+    fs::copy(sourceRoot() / "tests/fixtures" / fixture, course(), fs::copy_options::recursive);
     environment["GPULAB_CACHE"] = kitRoot() / "test-cache";
     environment["TMPDIR"] = detail::writableFolder(scratch() / "tmp dir");
 }
@@ -84,6 +84,14 @@ bool skipWithoutSimulator() {
     const bool missing = !fs::exists(kitRoot() / "lib/gpulab/libgpulab_simulator.so");
     if (missing) {
         std::cout << "SKIPPED: this test needs Oclgrind\n";
+    }
+    return missing;
+}
+
+bool skipWithoutRanks() {
+    const bool missing = !fs::exists(kitRoot() / "lib/gpulab/libgpulab_rank.a");
+    if (missing) {
+        std::cout << "SKIPPED: this test needs MPI and Kokkos\n";
     }
     return missing;
 }

@@ -29,11 +29,11 @@ struct Reply {
 
 class Lab {
 public:
-    Lab();
+    explicit Lab(const char* fixture = "course", std::string id = "copy");
 
     /// The course lies in a folder whose name has a space and an accent.
     fs::path course() const { return folder_.path() / "cours d'été"; }
-    fs::path exercise() const { return course() / "exercises/unit/copy"; }
+    fs::path exercise() const { return course() / "exercises/unit" / id_; }
     fs::path scratch() const { return folder_.path(); }
 
     std::string read(const std::string& file) const { return detail::readFile(exercise() / file); }
@@ -52,6 +52,7 @@ public:
 
 private:
     detail::ScratchFolder folder_;
+    std::string id_;
 };
 
 fs::path sourceRoot();
@@ -59,5 +60,8 @@ fs::path kitRoot();
 
 /// If there is no Oclgrind, says that the test is skipped and returns true.
 bool skipWithoutSimulator();
+
+/// The same for MPI and Kokkos.
+bool skipWithoutRanks();
 
 } // namespace gpulab::test

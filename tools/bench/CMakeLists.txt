@@ -4,7 +4,7 @@ find_path(GPULAB_OPENBLAS_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
 
 set(contestant "${PROJECT_SOURCE_DIR}/solutions/03-matmul/matmul-fast/host.cpp")
 add_executable(gpulab-bench main.cpp ceilings.cpp latency.cpp libraries.cpp matmul.cpp native.cpp
-    "${contestant}")
+    packing.cpp "${contestant}")
 target_include_directories(gpulab-bench PRIVATE ../worker/include
     "${PROJECT_SOURCE_DIR}/exercises/03-matmul/problem")
 target_include_directories(gpulab-bench SYSTEM PRIVATE "${GPULAB_OPENBLAS_DIR}")
@@ -15,3 +15,11 @@ set_source_files_properties(native.cpp PROPERTIES COMPILE_OPTIONS
 set_source_files_properties("${contestant}" PROPERTIES COMPILE_OPTIONS -Wno-conversion)
 set_target_properties(gpulab-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab-bench gpulab)
+
+if(GPULAB_HAS_RANKS)
+    add_executable(gpulab-bench-packing packing_on_ranks.cpp)
+    target_link_libraries(gpulab-bench-packing PRIVATE gpulab::packing)
+    set_target_properties(gpulab-bench-packing PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+        "${PROJECT_BINARY_DIR}/libexec/gpulab")
+    add_dependencies(gpulab-bench gpulab-bench-packing)
+endif()

@@ -24,6 +24,7 @@ void benchMatmul(const Course& course);
 void benchCeilings(const Kit& kit);
 void benchLaunch(const Kit& kit);
 void benchJit();
+void benchPacking(const Kit& kit);
 void benchLatency(const Kit& kit, const Course& course);
 void benchSimulator(const Kit& kit, const Course& course);
 

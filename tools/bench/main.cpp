@@ -58,12 +58,13 @@ void run(const std::vector<std::string>& words) {
         {"ceilings", [&] { benchCeilings(kit); }},
         {"launch", [&] { benchLaunch(kit); }},
         {"jit", [&] { benchJit(); }},
+        {"packing", [&] { benchPacking(kit); }},
         {"latency", [&] { benchLatency(kit, course); }},
         {"simulator", [&] { benchSimulator(kit, course); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
             throw std::invalid_argument(
-                "the parts are matmul, ceilings, launch, jit, latency and simulator");
+                "the parts are matmul, ceilings, launch, jit, packing, latency and simulator");
         }
     }
     for (const auto& [name, value] : kit.driverEnvironment()) {

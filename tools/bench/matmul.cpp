@@ -31,9 +31,10 @@ public:
         return sizes_.at(name);
     }
 
-    std::pair<cl::Buffer, std::size_t> array(const char* name,
-                                             detail::ElementType /*type*/) const override {
-        return {device_.at(name), host.at(name).size()};
+    const cl::Buffer& array(const char* name, detail::ElementType /*type*/,
+                            std::size_t& count) const override {
+        count = host.at(name).size();
+        return device_.at(name);
     }
 
     std::span<std::byte> hostArray(const char* name, detail::ElementType /*type*/) const override {

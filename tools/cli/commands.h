@@ -65,6 +65,7 @@ int runDoctor(const Invocation& call);
 int runList(const Invocation& call);
 int runProfile(const Invocation& call);
 int runRoofline(const Invocation& call);
+int runShow(const Invocation& call);
 int runVerify(const Invocation& call);
 
 } // namespace gpulab

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "judge/machine.h"
+#include "ranks/launcher.h"
 
 #include <gpulab/detail/compile_cache.h>
 #include <gpulab/detail/errors.h>
@@ -102,6 +103,24 @@ std::string pluginProblem(const Kit& kit) {
     return problem.empty() ? "" : "the safety and technique stages cannot run: " + problem;
 }
 
+StatusRow ranksRow() {
+    std::string problem = ranksProblem();
+    const std::string launcher = fmt::format("{}", fmt::join(ranks::launcherWords(), " "));
+    if (problem.empty()) {
+        const detail::ScratchFolder scratch;
+        const detail::Outcome outcome = detail::run(ranks::onRanks(4, {"true"}, scratch.path()));
+        problem =
+            outcome.succeeded()
+                ? ""
+                : fmt::format(
+                      "`{}` does not start 4 ranks. Set GPULAB_LAUNCHER to a command that does. {}",
+                      launcher, outcome.output.substr(0, 500));
+    }
+    return row("MPI and Kokkos",
+               problem.empty() ? "" : "the exercises on ranks cannot run: " + problem,
+               launcher + " starts 4 ranks");
+}
+
 } // namespace
 
 int runDoctor(const Invocation& call) {
@@ -119,6 +138,7 @@ int runDoctor(const Invocation& call) {
         }
     }
     rows.push_back(row("Oclgrind", pluginProblem(kit), detail::findProgram(oclgrindProgram())));
+    rows.push_back(ranksRow());
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
 
     std::string text;

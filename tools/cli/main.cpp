@@ -56,6 +56,10 @@ public:
         repeatable(profile, "--out", options.outs, "Draw the worst requests in this .svg file");
 
         addRoofline(add("roofline", "Measure or state a roof, and plot work on it", runRoofline));
+        CLI::App& show = add("show", "Draw an exercise's own pictures", runShow);
+        addSubject(show, options.id);
+        repeatable(show, "--out", options.outs, "Write a .svg, .png, .pdf or .txt file");
+
         add("list", "List the course's exercises", runList);
         add("devices", "List the OpenCL devices", runDevices);
         add("doctor", "Say what is installed, what is missing, and the cure", runDoctor);

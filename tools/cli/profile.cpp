@@ -15,8 +15,8 @@ int runProfile(const Invocation& call) {
     }
     const Course course = loadCourse(options.course);
     Exercise exercise = course.exercise(options.id);
-    if (exercise.onHost) {
-        throw detail::UsageError(exercise.id + " has no kernels to profile");
+    if (exercise.onHost()) {
+        throw detail::UsageError(exercise.id + " has no OpenCL kernels to profile");
     }
     exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any kernel can be counted.
     const Submission submission = call.submissionFor(exercise);

@@ -15,22 +15,17 @@ using detail::UsageError;
 using Writer = std::function<std::string(const Chart&)>;
 
 Writer writerFor(const fs::path& file) {
-    const auto picture = [](PictureFormat format) {
-        return [=](const Chart& chart) { return chartPicture(chart, format); };
-    };
-    const std::map<std::string, Writer> writers{{".svg", picture(PictureFormat::Svg)},
-                                                {".png", picture(PictureFormat::Png)},
-                                                {".pdf", picture(PictureFormat::Pdf)},
-                                                {".txt", picture(PictureFormat::Terminal)},
-                                                {".csv", chartCsv},
-                                                {".json", chartJson}};
-    std::string ending = file.extension();
-    std::ranges::transform(ending, ending.begin(), [](unsigned char c) { return std::tolower(c); });
-    if (!writers.contains(ending)) {
-        throw UsageError("--out " + file.string() +
-                         ": the name must end in .svg, .png, .pdf, .txt, .csv or .json");
+    if (const auto format = pictureFormatOf(file)) {
+        return [=](const Chart& chart) { return chartPicture(chart, *format); };
     }
-    return writers.at(ending);
+    if (strcasecmp(file.extension().c_str(), ".csv") == 0) {
+        return chartCsv;
+    }
+    if (strcasecmp(file.extension().c_str(), ".json") == 0) {
+        return chartJson;
+    }
+    throw UsageError("--out " + file.string() +
+                     ": the name must end in .svg, .png, .pdf, .txt, .csv or .json");
 }
 
 /// This device's roof comes first, if it is wanted at all.

@@ -84,15 +84,19 @@ void readExercise(Exercise& exercise) {
     file.allowOnly(
         withRubricKeys({"format", "title", "kind", "problem", "files", "required", "hints"}));
     exercise.title = file.text("title");
-    const std::string kind = file.text("kind", "opencl");
-    if (kind != "opencl" && kind != "host") {
-        file.fail("kind", R"(must be "opencl" or "host")");
+    const std::map<std::string, ExerciseKind> kinds{
+        {"opencl", ExerciseKind::OpenCl}, {"host", ExerciseKind::Host}, {"mpi", ExerciseKind::Mpi}};
+    const auto kind = kinds.find(file.text("kind", "opencl"));
+    if (kind == kinds.end()) {
+        file.fail("kind", R"(must be "opencl", "host" or "mpi")");
     }
-    exercise.onHost = kind == "host";
+    exercise.kind = kind->second;
     exercise.hints = file.texts("hints");
     exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
-    for (const char* name : {"args.h", "problem.cpp"}) {
-        if (!fs::is_regular_file(exercise.problemFolder / name)) {
+    for (const std::string_view name : {"args.h", "problem.cpp"}) {
+        const bool own =
+            name == "args.h" && fs::is_regular_file(exercise.folder / "problem" / name);
+        if (!own && !fs::is_regular_file(exercise.problemFolder / name)) {
             file.fail("problem", fmt::format("must name a folder that holds {}, and {} does not",
                                              name, exercise.problemFolder.string()));
         }
@@ -180,12 +184,13 @@ Course loadCourse(const fs::path& folder) {
         }
         readExercise(exercise);
         readRubric(entry, exercise.rubric);
-        if (exercise.onHost && (exercise.rubric.points[Stage::Safety] > 0 ||
-                                exercise.rubric.points.contains(Stage::Technique))) {
+        const bool plainHost = exercise.kind == ExerciseKind::Host;
+        if (plainHost && (exercise.rubric.points[Stage::Safety] > 0 ||
+                          exercise.rubric.points.contains(Stage::Technique))) {
             entry.fail("path", "names an exercise of the kind \"host\", which can have no safety "
                                "or technique stage");
         }
-        if (exercise.onHost) {
+        if (plainHost) {
             exercise.rubric.points.erase(Stage::Safety);
         }
         course.exercises.push_back(std::move(exercise));

@@ -26,15 +26,24 @@ struct Rubric {
     double maxScore() const;
 };
 
+enum class ExerciseKind : std::uint8_t {
+    OpenCl,
+    Host, ///< Plain C++.
+    Mpi,  ///< Kokkos and MPI, on several ranks.
+};
+
 struct Exercise {
     std::string id, unit, title;
-    bool onHost = false; ///< Plain C++: it has no kernels, and runs on the CPU.
+    ExerciseKind kind = ExerciseKind::OpenCl;
     fs::path folder, problemFolder, solutionFolder;
     std::vector<std::string> files;    ///< The student's.
     std::vector<std::string> required; ///< Those for which the starter's will not do.
     std::vector<std::string> hints;
     double weight = 1;
     Rubric rubric;
+
+    /// Whether it has no OpenCL kernels, and runs on the CPU.
+    bool onHost() const { return kind != ExerciseKind::OpenCl; }
 };
 
 struct Course {

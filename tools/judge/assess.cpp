@@ -104,6 +104,12 @@ std::vector<Finding> findingsOf(const Build& build, const protocol::Fault& fault
     if (const std::optional<Place> place = build.locate(fault.stack)) {
         finding.places.push_back(*place);
     }
+    for (const protocol::Mention& mention : fault.mentions) {
+        if (std::optional<Place> place = build.locate(mention.stack)) {
+            place->note = mention.note;
+            finding.places.push_back(*place);
+        }
+    }
     return {finding};
 }
 
@@ -123,7 +129,7 @@ Assessment assess(const Build& build, const detail::Limits& limits, const Instan
     // calls pile up behind the first.
     if (!run.faults.empty()) {
         const std::vector<Finding> cause =
-            findingsOf(build, run.report.openClException ? run.faults.back() : run.faults.front());
+            findingsOf(build, run.report.explained ? run.faults.back() : run.faults.front());
         if (result.findings.empty()) {
             result.warnings = cause;
         } else if (run.death && cause[0].kind != Kind::CompileError) {

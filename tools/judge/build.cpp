@@ -14,7 +14,7 @@ namespace {
 void append(std::vector<std::string>& words, const char* list) {
     std::istringstream stream(list);
     for (std::string word; std::getline(stream, word, ';');) {
-        words.push_back(word);
+        words.insert(words.end(), word.empty() ? 0 : 1, word);
     }
 }
 
@@ -61,20 +61,32 @@ Problem loadProblem(const Kit& kit, const Exercise& exercise) {
     return problem;
 }
 
-Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submission)
-    : submission_(submission), folder_(detail::writableFolder(scratch_.path() / "files")) {
+Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submission, Flavor flavor)
+    : submission_(submission), onRanks_(exercise.kind == ExerciseKind::Mpi), flavor_(flavor),
+      folder_(detail::writableFolder(scratch_.path() / "files")) {
+    if (const std::string problem = onRanks_ ? ranksProblem() : ""; !problem.empty()) {
+        throw detail::MachineError(problem);
+    }
     for (const auto& [name, text] : submission.files) {
         detail::writeFile(folder_ / name, text);
     }
-    // Copies, so that problem.cpp is not on the include path.
-    for (const fs::path& file : fs::directory_iterator(exercise.problemFolder)) {
-        if (file.extension() == ".h" || file.extension() == ".cl") {
-            detail::writeFile(folder_ / "problem" / file.filename(), detail::readFile(file));
+    // Copies, so that problem.cpp is not on the include path. An exercise's own replace shared
+    // ones.
+    for (const fs::path& from : {exercise.problemFolder, exercise.folder / "problem"}) {
+        std::error_code absent;
+        for (const fs::path& file : fs::directory_iterator(from, absent)) {
+            if (file.extension() == ".h" || file.extension() == ".cl") {
+                detail::writeFile(folder_ / "problem" / file.filename(), detail::readFile(file));
+            }
         }
     }
     detail::CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
-    append(job.libraries, toolchain::workerLibraries);
+    if (onRanks_) {
+        append(job.flags,
+               flavor == Flavor::Watched ? toolchain::watchedRankFlags : toolchain::fastRankFlags);
+    }
+    append(job.libraries, onRanks_ ? toolchain::rankLibraries : toolchain::workerLibraries);
     for (std::string& library : job.libraries) {
         library = library.starts_with('-') ? library : kit.library(library).string();
     }

@@ -15,7 +15,15 @@ Problem loadProblem(const Kit& kit, const Exercise& exercise);
 /// A submission written to a scratch folder, and the worker program made from it.
 class Build {
 public:
-    Build(const Kit& kit, const Exercise& exercise, const Submission& submission);
+    /// A watched program, which is for ranks only, reports each of its memory accesses.
+    enum class Flavor : std::uint8_t { Plain, Watched };
+
+    /// @throws MachineError if the kit lacks what the exercise's kind needs.
+    Build(const Kit& kit, const Exercise& exercise, const Submission& submission,
+          Flavor flavor = Flavor::Plain);
+
+    bool onRanks() const { return onRanks_; }
+    Flavor flavor() const { return flavor_; }
 
     const fs::path& folder() const { return folder_; }
     const fs::path& scratch() const { return scratch_.path(); }
@@ -27,6 +35,8 @@ public:
 
 private:
     const Submission& submission_;
+    bool onRanks_;
+    Flavor flavor_;
     detail::ScratchFolder scratch_;
     fs::path folder_;
     detail::Compiled compiled_;

@@ -34,6 +34,10 @@ std::string adviceOn(const std::string& log) {
     if (log.find("undefined reference to `solve(") != log.npos) {
         return "host.cpp must define `void solve(gpulab::Resources& resources, const Args& args)`.";
     }
+    if (log.find("undefined reference") != log.npos) {
+        return "A function is declared but not defined. Compare your signatures with those in "
+               "args.h.";
+    }
     if (log.find("int main(int, char**)") != log.npos) {
         return "host.cpp has no `main`: the kit supplies it, and calls your `solve`.";
     }

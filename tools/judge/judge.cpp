@@ -7,6 +7,7 @@
 #include "judge/safety.h"
 #include "judge/speed.h"
 #include "judge/technique.h"
+#include "judge/watched_ranks.h"
 #include "result/units.h"
 
 #include <gpulab/detail/errors.h>
@@ -23,16 +24,30 @@ using namespace std::chrono_literals;
 
 constexpr std::size_t keptOutputBytes = 8192;
 
+/// One of these that `correctness` has reported is not told again.
+bool endsARun(Kind kind) {
+    return kind == Kind::BadLaunch || kind == Kind::Deadlock || kind == Kind::ApiMisuse ||
+           kind == Kind::Crash;
+}
+
 /// Fills in the checks of one result, stage by stage. Marks are given afterwards.
 class Hearing {
 public:
-    Hearing(const Trial& trial, const JudgeOptions& options, Judgement& judgement)
+    /// `watching` is valid if the ranks are being watched meanwhile.
+    Hearing(const Trial& trial, const JudgeOptions& options, Judgement& judgement,
+            std::future<Simulated> watching)
         : trial_(trial), options_(options), result_(judgement.result), profile_(judgement.profile),
+          watching_(std::move(watching)),
           worker_(trial.kit, trial.build, {.limits = limitsOf(trial.exercise.rubric)}) {}
 
     void hold() {
-        result_.device = worker_.device().name;
+        device_ = trial_.build.onRanks() ? hostDevice(trial_.kit) : worker_.device();
+        result_.device = device_.name;
         runDeviceAndSimulator();
+        if (watching_.valid()) {
+            trial_.kit.progress("watching the ranks");
+            watched_ = watching_.get();
+        }
         if (onDevice_.assessment.has(Kind::CompileError)) {
             return conclude(Stage::Build, "", onDevice_.assessment.findings);
         }
@@ -69,11 +84,11 @@ private:
         std::stop_source stop;
         std::future<void> simulation;
         GpuModel model;
-        if (wants(Stage::Safety) || wants(Stage::Technique)) {
+        if (!trial_.exercise.onHost() && (wants(Stage::Safety) || wants(Stage::Technique))) {
             model = trial_.kit.gpuModel(options_.gpuModel.empty() ? trial_.exercise.rubric.gpuModel
                                                                   : options_.gpuModel);
-            simulatorProblem_ = simulatorProblem(trial_.kit);
-            if (simulatorProblem_.empty()) {
+            watched_.obstacle = simulatorProblem(trial_.kit);
+            if (watched_.obstacle.empty()) {
                 simulator_.emplace(trial_, model, stop.get_token());
                 simulation = std::async(std::launch::async, &Simulator::runOwnCases, &*simulator_,
                                         !wants(Stage::Safety));
@@ -105,7 +120,7 @@ private:
         } catch (const detail::Interrupted&) {
             detail::throwIfInterrupted();
             simulator_.reset();
-            simulatorProblem_ = "the program does not finish.";
+            watched_.obstacle = "the program does not finish.";
         }
     }
 
@@ -141,7 +156,7 @@ private:
                     timing.measured ? &result_.measured.emplace(*timing.measured) : nullptr) {
                 const Placement placement =
                     place({"This run", m->operations, m->bytes, m->seconds, m->integerWork},
-                          measuredRoof(trial_.kit, worker_.device()));
+                          measuredRoof(trial_.kit, device_));
                 m->roofFraction = placement.fraction;
                 m->notes.insert(m->notes.end(), placement.note.empty() ? 0 : 1, placement.note);
             }
@@ -185,12 +200,12 @@ private:
             return;
         }
         std::vector<Finding> findings = simulated().findings;
-        std::string obstacle = simulator_ ? simulated().obstacle : simulatorProblem_;
+        std::string obstacle = simulated().obstacle;
         const Assessment& device = onDevice_.assessment;
-        if (wants(Stage::Correctness) && !findings.empty() && findings[0].kind == Kind::BadLaunch &&
-            device.has(Kind::BadLaunch)) {
+        if (wants(Stage::Correctness) && !findings.empty() && device.has(findings[0].kind) &&
+            endsARun(findings[0].kind)) {
             findings.clear();
-            obstacle = "the launch fails.";
+            obstacle = "the program does not get through.";
         }
         if (const auto& wrong = simulated().wrongResult;
             wrong && findings.empty() && device.findings.empty()) {
@@ -227,30 +242,33 @@ private:
         }
         if (const auto& hostComputed = simulated().hostComputed) {
             conclude(Stage::Technique, hostComputed->caseName, {*hostComputed});
+        } else if (const std::vector<Finding>& broken = simulated().shortfalls; !broken.empty()) {
+            conclude(Stage::Technique, broken[0].caseName, broken);
+        } else if (simulated().rulesChecked) {
+            conclude(Stage::Technique, counted(simulated().cases, "case"), {});
         } else if (profile_) {
             conclude(Stage::Technique, profile_->caseName,
                      checkBudgets(trial_.exercise.rubric.budgets, *profile_));
         } else {
-            const std::string& obstacle = simulator_ ? simulated().obstacle : simulatorProblem_;
+            const std::string& obstacle = simulated().obstacle;
             conclude(Stage::Technique, "", {},
-                     obstacle.empty() ? "the counted case does not finish in the simulator."
+                     obstacle.empty() ? "the counted case does not finish on the modelled GPU."
                                       : obstacle);
         }
     }
 
-    const Simulated& simulated() const {
-        static const Simulated nothing;
-        return simulator_ ? simulator_->result() : nothing;
-    }
+    const Simulated& simulated() const { return simulator_ ? simulator_->result() : watched_; }
 
     const Trial& trial_;
     const JudgeOptions& options_;
     Result& result_;
     std::optional<Profile>& profile_;
+    std::future<Simulated> watching_;
     WorkerProcess worker_;
+    detail::DeviceFacts device_;
     Correctness onDevice_;
     std::optional<Simulator> simulator_;
-    std::string simulatorProblem_;
+    Simulated watched_; ///< Stands for the simulator's result where none runs.
 };
 
 std::vector<Finding> hostBuildFindings(const Build& build) {
@@ -279,19 +297,28 @@ void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& sub
         return;
     }
     kit.progress("compiling");
-    auto loading = std::async(std::launch::async, loadProblem, std::cref(kit), std::cref(exercise));
+    const std::shared_future<Problem> loading =
+        std::async(std::launch::async, loadProblem, std::cref(kit), std::cref(exercise));
+    std::future<Simulated> watching;
+    if (exercise.kind == ExerciseKind::Mpi &&
+        (judgement.result.find(Stage::Safety) != nullptr ||
+         judgement.result.find(Stage::Technique) != nullptr)) {
+        watching = std::async(std::launch::async, [&, loading] {
+            return watchRanks(kit, exercise, loading.get(), submission);
+        });
+    }
     const Build build(kit, exercise, submission);
-    const Problem problem = loading.get();
+    const Problem& problem = loading.get();
     if (build.compiled().product.empty()) {
         check.findings = hostBuildFindings(build);
         return;
     }
     Kit where = kit;
-    if (exercise.onHost) { // So that the roof is the host's.
+    if (exercise.onHost()) { // So that the roof is the host's.
         where.deviceSelector = "cpu";
     }
     const Trial trial{where, exercise, problem, build};
-    Hearing(trial, options, judgement).hold();
+    Hearing(trial, options, judgement, std::move(watching)).hold();
     for (const auto& [name, text] : submission.files) {
         const std::vector<Finding> strays =
             check.findings.empty() ? strayCharacters(name, text) : std::vector<Finding>();

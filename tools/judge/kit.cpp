@@ -1,6 +1,7 @@
 #include "judge/kit.h"
 
 #include "course/toml_table.h"
+#include "ranks/launcher.h"
 
 #include <gpulab/detail/compile_cache.h>
 #include <gpulab/detail/errors.h>
@@ -84,6 +85,19 @@ std::string simulatorProblem(const Kit& kit) {
         return "Oclgrind is not installed" + cure;
     }
     return fs::exists(kit.plugin()) ? "" : "gpulab was built without its Oclgrind plugin" + cure;
+}
+
+std::string ranksProblem() {
+    if (*toolchain::launcher == '\0') {
+        return "gpulab was built without MPI or Kokkos. Install the packages libopenmpi-dev, "
+               "openmpi-bin and libtrilinos-kokkos-dev (or put your own builds' prefixes in "
+               "CMAKE_PREFIX_PATH), then run tools/quickstart again.";
+    }
+    const std::string launcher = ranks::launcherWords().front();
+    return detail::findProgram(launcher).empty()
+               ? "the launcher " + launcher +
+                     " is not installed. Install the package openmpi-bin, or set GPULAB_LAUNCHER."
+               : "";
 }
 
 } // namespace gpulab

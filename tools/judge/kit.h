@@ -24,6 +24,7 @@ struct Kit {
 
     fs::path data(const char* name) const { return root / "share/gpulab" / name; }
     fs::path library(const std::string& name) const { return root / "lib/gpulab" / name; }
+    fs::path helper(const char* name) const { return root / "libexec/gpulab" / name; }
     fs::path plugin() const { return library("libgpulab_simulator.so"); }
     fs::path kernelCache() const;
 
@@ -39,5 +40,8 @@ std::string oclgrindProgram();
 
 /// Why the safety and technique stages cannot run here, with the cure; or "" if they can.
 std::string simulatorProblem(const Kit& kit);
+
+/// The same for exercises that run on ranks.
+std::string ranksProblem();
 
 } // namespace gpulab

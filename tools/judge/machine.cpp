@@ -7,14 +7,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gpulab {
 
 ProbeAnswer probe(const Kit& kit, const std::string& task) {
-    detail::Process process(
-        {.arguments = {kit.root / "libexec/gpulab/gpulab-probe", task, kit.data("kernels")},
-         .environment = kit.driverEnvironment(),
-         .limits = {.time = detail::Seconds(task == "roof" ? 900 : 120),
-                    .memoryBytes = detail::usableMemoryBytes()}});
+    detail::Process process({.arguments = {kit.helper("gpulab-probe"), task, kit.data("kernels")},
+                             .environment = kit.driverEnvironment(),
+                             .limits = {.time = detail::Seconds(task == "roof" ? 900 : 120),
+                                        .memoryBytes = detail::usableMemoryBytes()}});
     try {
         return protocol::receive<ProbeAnswer>(process);
     } catch (const protocol::Closed&) {
@@ -29,6 +30,13 @@ ProbeAnswer probe(const Kit& kit, const std::string& task) {
 detail::DeviceFacts chosenDevice(const Kit& kit) {
     const ProbeAnswer answer = probe(kit, "devices");
     return answer.devices[detail::chooseDevice(answer.devices, kit.deviceSelector)];
+}
+
+detail::DeviceFacts hostDevice(const Kit& kit) {
+    const std::vector<detail::DeviceFacts> devices = probe(kit, "devices").devices;
+    const auto cpu =
+        std::ranges::find(devices, detail::DeviceKind::Cpu, &detail::DeviceFacts::kind);
+    return cpu != devices.end() ? *cpu : detail::DeviceFacts{.name = "the host"};
 }
 
 Roof measuredRoof(const Kit& kit, const detail::DeviceFacts& device, bool again) {

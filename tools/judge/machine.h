@@ -12,6 +12,9 @@ ProbeAnswer probe(const Kit& kit, const std::string& task);
 /// The device that the kit's selector means. @throws MachineError, UsageError
 detail::DeviceFacts chosenDevice(const Kit& kit);
 
+/// The CPU device, under whose roof ranks are placed. Without one, facts that have only a name.
+detail::DeviceFacts hostDevice(const Kit& kit);
+
 /// The stored roof of that device and driver, measured first if there is none or if `again`.
 /// @throws MachineError
 Roof measuredRoof(const Kit& kit, const detail::DeviceFacts& device, bool again = false);

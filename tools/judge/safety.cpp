@@ -110,7 +110,7 @@ bool Simulator::rightAndClean(const Instance& instance) {
     const Run run = worker_->run(instance);
     const std::optional<Simulation>& seen = run.report.simulation;
     return isRight(instance, run) && seen && seen->findings.empty() && seen->warnings.empty() &&
-           run.report.missingWaits.empty();
+           run.report.unsafe.empty();
 }
 
 void Simulator::start(const std::optional<detail::DeviceFacts>& imitate) {
@@ -199,7 +199,7 @@ void Simulator::judgeRun(const Instance& instance, const Run& run, const Simulat
     note(result_.warnings, result_.warnings.empty() ? simulation.warnings : std::vector<Finding>(),
          instance);
     note(result_.findings, simulation.findings, instance);
-    for (const protocol::Fault& fault : run.report.missingWaits) {
+    for (const protocol::Fault& fault : run.report.unsafe) {
         note(result_.findings, findingsOf(trial_.build, fault), instance);
     }
     result_.endlessLoop = simulation.stoppedAt ? simulation.stoppedAt : result_.endlessLoop;

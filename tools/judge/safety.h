@@ -15,6 +15,8 @@ struct Simulated {
     std::optional<Place> endlessLoop;
     std::optional<Profile> profile;
     std::optional<Finding> hostComputed;
+    std::vector<Finding> shortfalls; ///< Rules of technique that the host code broke.
+    bool rulesChecked = false;       ///< Whether those are all that the technique stage asks for.
     /// The first wrong result that no finding explains.
     std::optional<Finding> wrongResult;
     Sizes wrongSizes;

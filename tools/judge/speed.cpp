@@ -50,14 +50,14 @@ Measured summarise(const std::vector<Sample>& samples) {
 
 class Runner {
 public:
-    Runner(const Trial& trial, WorkerProcess& worker, std::uint64_t seed)
-        : trial_(trial), worker_(worker), seed_(seed) {}
+    Runner(const Trial& trial, WorkerProcess& worker, std::uint64_t seed, int variant = 0)
+        : trial_(trial), worker_(worker), seed_(seed), variant_(variant) {}
 
     /// Returns nothing once a run has gone wrong.
     std::optional<Sample> run(const Sizes& sizes, bool first) {
         // Small integers too: the bound on a long sum of reals would hide a dropped term.
         const Instance instance(trial_.problem, sizes, ++seed_,
-                                first ? Draw::SmallIntegers : Draw::Reals);
+                                first ? Draw::SmallIntegers : Draw::Reals, variant_);
         const Run run = worker_.run(instance, {.keepMemory = !first});
         noteKernels(timing.kernels, run, sizes);
         work = instance.work();
@@ -67,7 +67,7 @@ public:
             return std::nullopt;
         }
         const bool scored = trial_.exercise.rubric.points.at(Stage::Speed) > 0;
-        if (trial_.exercise.onHost) { // There are no events, and none are missed.
+        if (trial_.exercise.onHost()) { // There are no events, and none are missed.
             return Sample{
                 run.report.times,
                 run.wallSeconds,
@@ -78,6 +78,16 @@ public:
                       readingOf(run.report.times, run.wallSeconds, scored)};
     }
 
+    Timing finish(const Sizes& sizes, const std::vector<Sample>& samples) {
+        Measured& measured = timing.measured.emplace(summarise(samples));
+        measured.caseName = caseName(sizes);
+        measured.operations = work.operations;
+        measured.bytes = work.bytes;
+        measured.integerWork = work.integer;
+        measured.setupSeconds = worker_.setupSeconds();
+        return timing;
+    }
+
     Timing timing;
     Work work;
 
@@ -85,6 +95,7 @@ private:
     const Trial& trial_;
     WorkerProcess& worker_;
     std::uint64_t seed_;
+    int variant_;
 };
 
 } // namespace
@@ -131,14 +142,20 @@ Timing timeRuns(const Trial& trial, WorkerProcess& worker, std::uint64_t seed) {
             }
         }
     }
-    Measured measured = summarise(samples);
-    measured.caseName = caseName(ladder[rung]);
-    measured.operations = runner.work.operations;
-    measured.bytes = runner.work.bytes;
-    measured.integerWork = runner.work.integer;
-    measured.setupSeconds = worker.setupSeconds();
-    runner.timing.measured = std::move(measured);
-    return runner.timing;
+    return runner.finish(ladder[rung], samples);
+}
+
+Timing timeBriefly(const Trial& trial, WorkerProcess& worker, const Sizes& sizes, int variant) {
+    Runner runner(trial, worker, fixedSeed, variant);
+    std::vector<Sample> samples;
+    for (std::size_t run = 0; run <= fewestRuns; ++run) {
+        const std::optional<Sample> sample = runner.run(sizes, run == 0);
+        if (!sample) {
+            return runner.timing;
+        }
+        samples.insert(samples.end(), run == 0 ? 0 : 1, *sample);
+    }
+    return runner.finish(sizes, samples);
 }
 
 } // namespace gpulab

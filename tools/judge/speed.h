@@ -13,6 +13,9 @@ struct Timing {
 
 Timing timeRuns(const Trial& trial, WorkerProcess& worker, std::uint64_t seed);
 
+/// Three runs of one case after a warm-up, for a point of a curve.
+Timing timeBriefly(const Trial& trial, WorkerProcess& worker, const Sizes& sizes, int variant = 0);
+
 struct Reading {
     double seconds;
     bool byJudge; ///< The events were not believed.

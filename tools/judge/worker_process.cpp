@@ -1,5 +1,7 @@
 #include "judge/worker_process.h"
 
+#include "judge/load.h"
+
 #include <gpulab/detail/errors.h>
 
 namespace gpulab {
@@ -19,7 +21,12 @@ detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan&
                             .limits = plan.limits,
                             .stop = plan.stop};
     command.environment[StatusPage::variable] = statusFile;
-    if (plan.simulate) {
+    if (build.onRanks()) {
+
+        command.arguments = {kit.helper("gpulab-conductor"), build.compiled().product,
+                             statusFile.parent_path(), std::to_string(plan.limits.time.count()),
+                             build.flavor() == Build::Flavor::Watched ? "watched" : "fast"};
+    } else if (plan.simulate) {
         // What the host picks for the real device need only fit that device.
         const std::uint64_t groupSize =
             plan.imitate ? plan.imitate->maxGroupSize : plan.simulate->maxGroupSize;
@@ -50,7 +57,7 @@ detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan&
 } // namespace
 
 WorkerProcess::WorkerProcess(const Kit& kit, const Build& build, const WorkerPlan& plan)
-    : limits_(plan.limits), folder_(build.scratch()),
+    : limits_(plan.limits), grace_(build.onRanks() ? 20 : 0), folder_(build.scratch()),
       process_(commandFor(kit, build, plan, folder_.path() / "status")) {
     Setup setup{.pluginFile = plan.simulate ? kit.plugin() : "", .imitate = plan.imitate};
     for (const auto& [name, text] : build.submission().files) {
@@ -105,20 +112,16 @@ Run WorkerProcess::run(const Instance& instance, const Options& options) {
 
 void WorkerProcess::exchange(const Instance& instance, const Options& options, Run& run) {
     process_.restartClock(patience);
-    Load load{.scalars = instance.scalars(), .options = options};
-    for (const JobArray& array : instance.arrays()) {
-        load.arrays.push_back(array.info);
-    }
+    const Load load = loadOf(instance, options);
     send(process_, load);
     for (const JobArray& array : instance.arrays()) {
         sendBytes(process_, array.data);
     }
     if (const auto ready = receive<Signal>(process_); !ready.error.empty()) {
-        throw detail::MachineError("the device cannot hold case " + instance.name() + ": " +
-                                   ready.error + ". Choose another with --device.");
+        throw detail::MachineError("case " + instance.name() + " cannot be set up: " + ready.error);
     }
 
-    process_.restartClock(limits_.time);
+    process_.restartClock(limits_.time + grace_);
     const auto began = std::chrono::steady_clock::now();
     send(process_, Signal{});
     while (auto fault = receive<Progress>(process_).fault) {

@@ -53,6 +53,8 @@ private:
     void bury(bool garbled);
 
     detail::Limits limits_;
+    detail::Seconds
+        grace_; ///< The conductor keeps the limit itself, to say what each rank was doing.
     detail::ScratchFolder folder_;
     detail::Process process_;
     detail::DeviceFacts device_;

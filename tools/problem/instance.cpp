@@ -22,7 +22,8 @@ double read(std::span<const std::byte> data, std::size_t index) {
 
 } // namespace
 
-Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw)
+Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw,
+                   int variant)
     : name_(caseName(sizes)) {
     const bool exact = draw == Draw::SmallIntegers;
     JobAccess::seed(job_, 2 * seed + (exact ? 1 : 0), exact);
@@ -30,6 +31,7 @@ Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t see
         job_.scalar(problem.sizes.at(i), sizes[i]);
         JobAccess::seed(job_, job_.random() + static_cast<std::uint64_t>(sizes[i]), exact);
     }
+    job_.scalar("variant", variant);
     samplingSeed_ = job_.random();
     try {
         problem.describe(job_);
@@ -54,6 +56,13 @@ void validate(const Problem& problem, const std::string& file) {
     std::vector<Sizes> all = problem.cases;
     all.insert(all.end(), problem.timedCases.begin(), problem.timedCases.end());
     all.push_back(problem.countedCase);
+    for (const Sweep& sweep : problem.sweeps) {
+        for (const Curve& curve : sweep.curves) {
+            for (const auto& [x, sizes] : curve.points) {
+                all.push_back(sizes);
+            }
+        }
+    }
     for (const Sizes& sizes : all) {
         if (sizes.size() != problem.sizes.size() || std::ranges::min(sizes) < 1) {
             throw UsageError(

@@ -27,7 +27,8 @@ class Instance {
 public:
     /// The data depends on the seed, the sizes and the draw, and on nothing else.
     /// @throws UsageError if the problem's own code fails.
-    Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw);
+    Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw,
+             int variant = 0);
 
     const std::string& name() const { return name_; }
     const std::vector<detail::Scalar>& scalars() const { return detail::JobAccess::scalars(job_); }

@@ -7,6 +7,7 @@
 
 #include <gpulab/detail/values.h>
 
+#include <algorithm>
 #include <cstring>
 #include <span>
 
@@ -28,6 +29,14 @@ constexpr std::uint64_t poisonBits(detail::ElementType type, std::size_t which,
     }
     return type == detail::ElementType::UChar ? payload & 0xFF
                                               : 0x7FA50000 | payload | (quiet ? 1U << 22 : 0);
+}
+
+inline void fillWithPoison(std::span<std::byte> data, detail::ElementType type, std::size_t which) {
+    const std::uint64_t bits = poisonBits(type, which);
+    std::memcpy(data.data(), &bits, std::min(data.size(), detail::sizeOf(type)));
+    for (std::size_t done = detail::sizeOf(type); done < data.size(); done *= 2) {
+        std::memcpy(data.data() + done, data.data(), std::min(done, data.size() - done));
+    }
 }
 
 inline std::uint64_t bitsAt(std::span<const std::byte> data, detail::ElementType type,

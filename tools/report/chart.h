@@ -1,6 +1,7 @@
 // A roofline as a table, as numbers and as a picture.
 #pragma once
 
+#include "report/gnuplot.h"
 #include "roofline/roof.h"
 
 namespace gpulab {
@@ -13,8 +14,6 @@ struct Chart {
 
 std::string chartTable(const Chart& chart);
 std::string chartCsv(const Chart& chart);
-
-enum class PictureFormat : std::uint8_t { Terminal, Svg, Png, Pdf };
 
 /// @throws MachineError if gnuplot is missing or fails.
 std::string chartPicture(const Chart& chart, PictureFormat format);

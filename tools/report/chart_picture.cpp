@@ -98,26 +98,19 @@ public:
             addLesserCeilings();
             addPoints();
         }
-        return runGnuplot(settings_, series_);
+        return runGnuplot(format_, {{settings_, series_}});
     }
 
 private:
     bool terminal() const { return format_ == PictureFormat::Terminal; }
 
     void setUpPage() {
-        constexpr const char* terminals[] = {
-            "dumb noenhanced nofeed size 96,26",
-            "svg noenhanced size 1100,660 dynamic font 'sans-serif,13' background 'white'",
-            "pngcairo noenhanced size 2200,1320 font 'sans,10' fontscale 1.9 linewidth 2 "
-            "pointscale 2 background 'white'",
-            "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.56  linewidth 1.4 "
-            "pointscale 1.4"};
         const Box& r = axes_.range;
         settings_ =
-            fmt::format("set terminal {}\nset logscale xy\nset xrange [{}:{}]\nset yrange [{}:{}]\n"
+            fmt::format("set logscale xy\nset xrange [{}:{}]\nset yrange [{}:{}]\n"
                         "set format y '%.12g'\nset xlabel 'Operational intensity (FLOP/byte)'\nset "
                         "title {}\nset xtics (",
-                        terminals[static_cast<int>(format_)], r.left, r.right, r.bottom, r.top,
+                        r.left, r.right, r.bottom, r.top,
                         gnuplotString(terminal() ? chart_.title + " (GFLOP/s)" : chart_.title));
         const int stride = 2 + 2 * static_cast<int>(std::log2(r.right / r.left) / 24);
         for (int power = -60; power <= 60; power += stride) {

@@ -10,7 +10,26 @@
 
 namespace gpulab {
 
-std::string runGnuplot(const std::string& settings, const std::vector<Series>& series) {
+std::optional<PictureFormat> pictureFormatOf(const std::string& file) {
+    int format = 0;
+    for (const char* ending : {".txt", ".svg", ".png", ".pdf"}) {
+        if (strcasecmp(std::filesystem::path(file).extension().c_str(), ending) == 0) {
+            return static_cast<PictureFormat>(format);
+        }
+        ++format;
+    }
+    return std::nullopt;
+}
+
+std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
+    constexpr const char* terminals[] = {
+        "dumb noenhanced nofeed size 96,26",
+        "svg noenhanced size 1100,660 dynamic font 'sans-serif,13' background 'white'",
+        "pngcairo noenhanced size 2200,1320 font 'sans,10' fontscale 1.9 linewidth 2 "
+        "pointscale 2 background 'white'",
+        "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.56  linewidth 1.4 "
+        "pointscale 1.4"};
+
     if (detail::findProgram("gnuplot").empty()) {
         throw detail::MachineError("gnuplot is not installed, so nothing can be drawn. Install the "
                                    "package gnuplot-nox.");
@@ -22,14 +41,22 @@ std::string runGnuplot(const std::string& settings, const std::vector<Series>& s
     }
     {
         Gnuplot gnuplot(script); // It closes the file.
-        gnuplot << "set encoding utf8\nset output 'picture'\n" << settings << "plot ";
-        for (const Series& one : series) {
-            gnuplot << (&one == series.data() ? "" : ", ") << "'-' " << one.style;
+        gnuplot << "set encoding utf8\nset output 'picture'\nset terminal "
+                << terminals[static_cast<int>(format)] << "\n";
+        if (plots.size() > 1) {
+            gnuplot << "set multiplot layout 1," << plots.size() << "\n";
         }
-        gnuplot << "\n";
-        for (const Series& one : series) {
-            gnuplot.send1d(one.points);
+        for (const auto& [settings, series] : plots) {
+            gnuplot << settings << "plot ";
+            for (const Series& one : series) {
+                gnuplot << (&one == series.data() ? "" : ", ") << "'-' " << one.style;
+            }
+            gnuplot << "\n";
+            for (const Series& one : series) {
+                gnuplot.send1d(one.points);
+            }
         }
+        gnuplot << "unset multiplot\n";
     }
     const detail::Outcome outcome = detail::run(
         {.arguments = {"gnuplot", "--default-settings", "script"}, .folder = folder.path()});

@@ -2,6 +2,8 @@
 // own process runner, so that no shell is involved and there is a time limit.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,8 +14,18 @@ struct Series {
     std::vector<std::pair<double, double>> points;
 };
 
-/// Returns what gnuplot draws. @throws MachineError if gnuplot is missing or fails.
-std::string runGnuplot(const std::string& settings, const std::vector<Series>& series);
+struct Plot {
+    std::string settings;
+    std::vector<Series> series;
+};
+
+enum class PictureFormat : std::uint8_t { Terminal, Svg, Png, Pdf };
+
+/// By the ending of a file's name, in either case.
+std::optional<PictureFormat> pictureFormatOf(const std::string& file);
+
+/// Returns the plots, drawn side by side. @throws MachineError if gnuplot is missing or fails.
+std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots);
 
 /// Any text as a gnuplot string in which nothing is expanded or run.
 std::string gnuplotString(const std::string& text);

@@ -232,6 +232,19 @@ std::string chartJson(const Chart& chart) {
     return dump(json);
 }
 
+std::string figureJson(const Figure& figure) {
+    const auto lineJson = [](const Line& line) {
+        return Json{{"label", line.label}, {"points", line.points}};
+    };
+    return dump({{"bandwidths", listOf(figure.bandwidths,
+                                       [&](const BandwidthPanel& panel) {
+                                           return Json{{"title", panel.title},
+                                                       {"axis", panel.axis},
+                                                       {"lines", listOf(panel.lines, lineJson)}};
+                                       })},
+                 {"notes", figure.notes}});
+}
+
 std::string errorJson(const std::string& message) {
     return dump({{"error", message}});
 }

@@ -1,8 +1,9 @@
-// Every JSON document that the program prints. docs/formats.md describes them.
+// Every JSON document that the program prints. docs/commands.md describes them.
 #pragma once
 
 #include "course/course.h"
 #include "report/chart.h"
+#include "result/figure.h"
 #include "result/profile.h"
 
 #include <gpulab/detail/device_facts.h>
@@ -22,6 +23,7 @@ std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::si
 std::string statusRowsJson(const std::vector<StatusRow>& rows);
 std::string profileJson(const std::string& exercise, const Profile& profile);
 std::string chartJson(const Chart& chart);
+std::string figureJson(const Figure& figure);
 std::string errorJson(const std::string& message);
 
 /// Reads back what a roofline needs of a stored result. Returns nothing for other JSON.

@@ -74,11 +74,12 @@ std::string speedDetail(const Measured& m) {
                     secondsText(m.fastestSeconds), secondsText(m.slowestSeconds)),
         22);
     text += wrapped(
-        fmt::format("{}{}; not counted: set-up {}, moving the arrays {}",
-                    m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "no kernels",
-                    m.transferSeconds > 0 ? ", your transfers " + secondsText(m.transferSeconds)
-                                          : "",
-                    secondsText(m.setupSeconds), secondsText(m.stagingSeconds)),
+        fmt::format(
+            "{}{}; not counted: set-up {}{}",
+            m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "by the host's clock",
+            m.transferSeconds > 0 ? ", your transfers " + secondsText(m.transferSeconds) : "",
+            secondsText(m.setupSeconds),
+            m.stagingSeconds > 0 ? ", moving the arrays " + secondsText(m.stagingSeconds) : ""),
         22);
     for (const std::string& note : m.notes) {
         text += wrapped(note, 22);
@@ -95,8 +96,10 @@ std::string headline(const Result& result, const Check& check) {
     }
     if (check.findings.empty()) {
         const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
-        return (check.stage == Stage::Technique ? "case " : "") + check.name +
-               (small ? " on a modelled GPU" : "");
+        return (check.stage == Stage::Technique && check.name.find(' ') == std::string::npos
+                    ? "case "
+                    : "") +
+               check.name + (small ? " on a modelled GPU" : "");
     }
     std::string kinds;
     for (const Finding& finding : check.findings) {

@@ -60,6 +60,18 @@ constexpr auto wordings = std::to_array<Wording>({
     {Kind::MissingWait, "missing-wait",
      "An enqueue call returns before its work is done. Wait for its event, use a blocking call, or "
      "put the event in the later command's wait list."},
+    {Kind::MissingFence, "missing-fence",
+     "Here kernels run at once, but on a GPU parallel_for and deep_copy(space, ...) only enqueue "
+     "their work, and MPI knows nothing of that queue. Call space.fence() in between."},
+    {Kind::HostAccess, "host-access",
+     "Here that works, but a GPU's memory is closed to the host. Use parallel_for or deep_copy, "
+     "and a mirror view to print from."},
+    {Kind::Deadlock, "deadlock",
+     "Each rank waits for something that no other will do. See that ranks and tags match at both "
+     "ends, and post receives with MPI_Irecv before you send, or use MPI_Sendrecv."},
+    {Kind::ResourceLeak, "resource-leak",
+     "A solver does this in every step, until MPI runs out of memory. Free each datatype that you "
+     "make, the inner ones too, with MPI_Type_free."},
     {Kind::UncoalescedAccess, "uncoalesced-access",
      "A GPU fetches whole sectors for a warp at once, and what the warp does not use is wasted "
      "bandwidth. Let neighbouring work-items in dimension 0 touch neighbouring addresses."},
@@ -78,6 +90,18 @@ constexpr auto wordings = std::to_array<Wording>({
     {Kind::SerialWork, "serial-work",
      "One work-item of a GPU is far slower than a CPU core; the speed comes from thousands at "
      "once. Give each work-item its own small share."},
+    {Kind::NeedlessCopy, "needless-copy",
+     "A copy reads and writes every element once more. Describe where the elements lie with a "
+     "datatype, and let MPI fetch them."},
+    {Kind::ExcessTraffic, "excess-traffic",
+     "Each message costs a network's latency, and each byte its bandwidth. Send what the other "
+     "rank needs, no more, and send it together."},
+    {Kind::RepeatedAllocation, "repeated-allocation",
+     "On a GPU an allocation waits for the whole device, and MPI has to register the memory anew. "
+     "Keep the buffer, and replace it only when it is too small."},
+    {Kind::WrongApproach, "wrong-approach",
+     "The result is right, but it is not reached in the way that this exercise teaches. The lab "
+     "sheet has the rule."},
     {Kind::HostComputed, "host-computed",
      "This exercise is about work on the device. Reading buffers back to print them is fine, but "
      "the result must not depend on it."},

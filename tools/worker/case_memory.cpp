@@ -15,11 +15,6 @@ std::string hashOf(std::span<const std::byte> data) {
     return detail::contentHash({reinterpret_cast<const char*>(data.data()), data.size()});
 }
 
-[[noreturn]] void mismatch(const char* name) {
-    throw ArgumentMismatch{std::string("args.h asks for '") + name +
-                           "', but problem.cpp has nothing of that name and type"};
-}
-
 } // namespace
 
 void CaseMemory::prepare(const protocol::Load& load) {
@@ -93,22 +88,24 @@ double CaseMemory::scalar(const char* name, detail::ElementType type) const {
             return scalar.value;
         }
     }
-    mismatch(name);
+    throw detail::ArgumentMismatch{name};
 }
 
-std::pair<cl::Buffer, std::size_t> CaseMemory::array(const char* name,
-                                                     detail::ElementType type) const {
+const cl::Buffer& CaseMemory::array(const char* name, detail::ElementType type,
+                                    std::size_t& count) const {
     for (const Slot& slot : slots_) {
         if (slot.info.name == name && slot.info.type == type) {
-            return {slot.inner, slot.info.count()};
+            count = slot.info.count();
+            return slot.inner;
         }
     }
-    mismatch(name);
+    throw detail::ArgumentMismatch{name};
 }
 
 std::span<std::byte> CaseMemory::hostArray(const char* name, detail::ElementType type) const {
     const Aside aside;
-    const auto [buffer, count] = array(name, type);
+    std::size_t count = 0;
+    const cl::Buffer& buffer = array(name, type, count);
     const std::size_t bytes = count * sizeOf(type);
     void* memory =
         resources_.queue().enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes);
@@ -128,12 +125,8 @@ void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, s
     }
     // A write, not clEnqueueFillBuffer, which some drivers do with a kernel that they first
     // compile.
-    const std::uint64_t bits = poisonBits(slot.info.type, poison);
     staging_.resize(std::max(staging_.size(), bytes));
-    std::memcpy(staging_.data(), &bits, sizeOf(slot.info.type));
-    for (std::size_t done = sizeOf(slot.info.type); done < bytes; done *= 2) {
-        std::memcpy(staging_.data() + done, staging_.data(), std::min(done, bytes - done));
-    }
+    fillWithPoison({staging_.data(), bytes}, slot.info.type, poison);
     resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
 }
 

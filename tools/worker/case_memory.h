@@ -7,11 +7,6 @@
 
 namespace gpulab::worker {
 
-/// Thrown when `Args` asks for what the problem does not have.
-struct ArgumentMismatch {
-    std::string message;
-};
-
 class CaseMemory final : public detail::ArgumentSource {
 public:
     /// Without `guarded`, buffers have their exact size, which is what a simulator needs.
@@ -30,8 +25,8 @@ public:
     std::span<const std::byte> download(std::size_t index);
 
     double scalar(const char* name, detail::ElementType type) const override;
-    std::pair<cl::Buffer, std::size_t> array(const char* name,
-                                             detail::ElementType type) const override;
+    const cl::Buffer& array(const char* name, detail::ElementType type,
+                            std::size_t& count) const override;
 
     std::span<std::byte> hostArray(const char* name, detail::ElementType type) const override;
 

@@ -147,7 +147,7 @@ void CommandOrder::fillIn(protocol::Report& result) {
                    command.stack);
         }
     }
-    result.missingWaits = faults_;
+    result.unsafe = faults_;
     result.lateRead = lateRead_;
 }
 

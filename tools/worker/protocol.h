@@ -59,9 +59,17 @@ struct Load {
 
 /// Ready, and Go.
 struct Signal {
-    std::string error; ///< Why the device cannot hold the case.
+    std::string error; ///< Why the case cannot be set up, and the cure.
 
     void fields(auto& visit) { visit(error); }
+};
+
+/// A further line that has a part in a fault.
+struct Mention {
+    std::string note;
+    std::vector<std::uint64_t> stack;
+
+    void fields(auto& visit) { visit(note, stack); }
 };
 
 /// A call that went wrong. The host code may recover from it, so it is not yet a finding.
@@ -69,7 +77,9 @@ struct Fault {
     Finding finding;
     std::vector<std::uint64_t> stack; ///< Return addresses, from which the judge finds the line.
 
-    void fields(auto& visit) { visit(finding, stack); }
+    std::vector<Mention> mentions;
+
+    void fields(auto& visit) { visit(finding, stack, mentions); }
 };
 
 /// Faults are sent as they happen, since a crash may follow. One with no fault ends the run.
@@ -105,19 +115,20 @@ struct Times {
 
 struct Report {
     std::optional<std::string> exception; ///< What solve() threw.
-    bool openClException = false;         ///< The last Fault explains it.
+    bool explained = false;               ///< The last Fault explains it.
     std::string argumentError;            ///< How args.h and the problem disagree.
     std::vector<KernelUse> kernels;
     std::vector<ArrayState> arrays;
     Times times;
     bool hostRead = false, hostWroteAfterRead = false;
-    std::vector<Fault> missingWaits;
-    std::optional<Fault> lateRead; ///< The first read that Reads::Late held back.
+    std::vector<Fault> unsafe;      ///< For the safety stage: what the host code did wrong.
+    std::vector<Fault> inefficient; ///< The same for the technique stage.
+    std::optional<Fault> lateRead;  ///< The first read that Reads::Late held back.
     std::optional<Simulation> simulation;
 
     void fields(auto& visit) {
-        visit(exception, openClException, argumentError, kernels, arrays, times, hostRead,
-              hostWroteAfterRead, missingWaits, lateRead, simulation);
+        visit(exception, explained, argumentError, kernels, arrays, times, hostRead,
+              hostWroteAfterRead, unsafe, inefficient, lateRead, simulation);
     }
 };
 

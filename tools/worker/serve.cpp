@@ -6,7 +6,6 @@
 #include <gpulab/detail/devices.h>
 #include <gpulab/detail/errors.h>
 
-#include <execinfo.h>
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/mman.h>
@@ -30,23 +29,9 @@ StatusPage* openStatusPage() {
 void noteCrash(int number) {
     if (StatusPage* page = Trace::instance().status) {
         page->crashedOnHostThread = gettid() == getpid() ? 1 : 0;
-        backtrace(reinterpret_cast<void**>(page->stack), static_cast<int>(std::size(page->stack)));
+        noteInterruptedStack(page->stack);
     }
     raise(number);
-}
-
-/// Drivers install handlers of their own when they start, so this comes after.
-void watchForCrashes() {
-    callStack(); // The first backtrace loads a library, which a signal handler must not.
-    static std::array<char, 1 << 16> room; // So that a stack overflow is located too.
-    const stack_t stack{.ss_sp = room.data(), .ss_flags = 0, .ss_size = room.size()};
-    sigaltstack(&stack, nullptr);
-    struct sigaction action {};
-    action.sa_handler = noteCrash;
-    action.sa_flags = static_cast<int>(SA_RESETHAND | SA_ONSTACK);
-    for (const int number : {SIGSEGV, SIGBUS, SIGILL, SIGABRT}) {
-        sigaction(number, &action, nullptr); // Not SIGFPE: PoCL needs it for division by zero.
-    }
 }
 
 void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& input) {
@@ -64,8 +49,8 @@ void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& i
         while (next < load.arrays.size()) {
             load.arrays[next].role != detail::Role::Output ? void(inputAt(next)) : void(++next);
         }
-        send(judge,
-             Signal{fmt::format("{} gave {}", error.what(), jc::readableStatus(error.err()))});
+        send(judge, Signal{fmt::format("{} gave {}. Choose another device with --device.",
+                                       error.what(), jc::readableStatus(error.err()))});
         return;
     }
     send(judge, Signal{});
@@ -95,7 +80,8 @@ void serve(detail::Solve solve) {
     } catch (const std::exception& error) {
         return send(judge, Hello{.error = error.what()});
     }
-    watchForCrashes();
+    // After the driver, which installs handlers of its own. PoCL needs SIGFPE for division by zero.
+    catchSignals({SIGSEGV, SIGBUS, SIGILL, SIGABRT}, noteCrash, static_cast<int>(SA_RESETHAND));
     send(judge, Hello{.device = detail::factsOf(session->resources().device())});
     for (std::vector<std::byte> input;;) {
         serveCase(judge, *session, input);

@@ -72,12 +72,12 @@ void Session::run() {
     const auto explain = [&](const Finding& finding) {
         Trace::instance().fail(CL_INVALID_OPERATION, finding);
         report_.exception = finding.message;
-        report_.openClException = true;
+        report_.explained = true;
     };
     try {
         solve_(resources_, memory_);
-    } catch (const ArgumentMismatch& mismatch) {
-        report_.argumentError = mismatch.message;
+    } catch (const detail::ArgumentMismatch& mismatch) {
+        report_.argumentError = mismatch.message();
     } catch (const LaunchError& error) {
         explain({.kind = Kind::BadLaunch,
                  .message = error.rule(),
@@ -94,7 +94,7 @@ void Session::run() {
     } catch (const cl::Error& error) {
         report_.exception =
             fmt::format("{} ({}, {})", error.what(), jc::readableStatus(error.err()), error.err());
-        report_.openClException = true;
+        report_.explained = true;
     } catch (const std::exception& error) {
         report_.exception = error.what();
     } catch (...) {

@@ -4,7 +4,6 @@
 
 #include <JC/detail/status.h>
 
-#include <execinfo.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -173,16 +172,6 @@ cl_int Trace::check(cl_int result, const std::string& function, const std::strin
                                                 jc::readableStatus(result), result,
                                                 cause.empty() ? "" : ": ", cause),
                          .advice = "The call did nothing, so what depends on it cannot work."});
-}
-
-std::vector<std::uint64_t> callStack() {
-    std::array<void*, 32> frames{};
-    std::vector<std::uint64_t> stack(
-        static_cast<std::size_t>(backtrace(frames.data(), frames.size())));
-    for (std::size_t i = 0; i < stack.size(); ++i) {
-        stack[i] = reinterpret_cast<std::uint64_t>(frames[i]);
-    }
-    return stack;
 }
 
 } // namespace gpulab::worker

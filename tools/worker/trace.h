@@ -2,6 +2,7 @@
 // intercept_*.cpp files, and passes each call on to the real library after telling the trace.
 #pragma once
 
+#include "worker/call_stack.h"
 #include "worker/command_order.h"
 #include "worker/protocol.h"
 
@@ -104,8 +105,5 @@ private:
     std::string unsupported_;
     int faults_ = 0;
 };
-
-/// The return addresses of the current call.
-std::vector<std::uint64_t> callStack();
 
 } // namespace gpulab::worker

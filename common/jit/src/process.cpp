@@ -130,6 +130,12 @@ std::string Process::takeOutput() {
     return std::exchange(outcome_.output, {});
 }
 
+bool Process::hasEnded() {
+    drainOutput();
+    pollfd farewell{lifeline_.get(), POLLIN, 0};
+    return supervisor_ <= 0 || poll(&farewell, 1, 0) > 0;
+}
+
 Outcome Process::finish() {
     shutdown(channel_.get(), SHUT_RDWR);
     await(lifeline_.get(), POLLIN);

@@ -149,6 +149,22 @@ private:
     bool exact_ = false;
 };
 
+/// One line of a Sweep.
+struct Curve {
+    std::string label;                            ///< For the key.
+    std::vector<std::pair<double, Sizes>> points; ///< A number of bytes on the axis, and its case.
+    /// Reaches `args.h` as the scalar `variant`, which is 0 in every check. With it, a lab can time
+    /// code of its own beside the student's.
+    int variant = 0;
+};
+
+/// A plot of bandwidth, for `gpulab show`.
+struct Sweep {
+    std::string title;         ///< Above the plot.
+    std::string axis;          ///< What the bytes on the horizontal axis are.
+    std::vector<Curve> curves; ///< Each is timed and verified.
+};
+
 /// A task, its cases and its sequential reference.
 struct Problem {
     /// The names of the sizes, such as `{"m", "n", "k"}`.
@@ -168,6 +184,8 @@ struct Problem {
 
     /// Whether the result may pass through the host, as when it adds up the groups' partial sums.
     bool hostMayFinish = false;
+    /// What `gpulab show` plots.
+    std::vector<Sweep> sweeps;
 };
 
 } // namespace gpulab

@@ -66,6 +66,9 @@ public:
     /// Returns what the child has printed since the last call, and renews its allowance.
     std::string takeOutput();
 
+    /// Returns at once, and enforces no limit.
+    bool hasEnded();
+
     /// Closes the channel and waits for the end.
     Outcome finish();
 

@@ -6,7 +6,7 @@
 
 int main(int argc, char** argv) { // NOLINT(misc-definitions-in-headers)
     return gpulab::detail::exerciseMain(
-        argc, argv, [](gpulab::Resources& resources, const gpulab::detail::ArgumentSource& source) {
-            solve(resources, Args{{source}});
+        argc, argv, [](auto& place, const gpulab::detail::ArgumentSource& source) {
+            solve(place, Args{{source}});
         });
 }

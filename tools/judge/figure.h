@@ -1,0 +1,13 @@
+// Runs a submission for the pictures that its problem declares.
+#pragma once
+
+#include "course/submission.h"
+#include "judge/kit.h"
+#include "result/figure.h"
+
+namespace gpulab {
+
+/// The submission must compile. @throws UsageError if the problem has nothing to show.
+Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& submission);
+
+} // namespace gpulab

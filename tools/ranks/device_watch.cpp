@@ -1,0 +1,236 @@
+#include "ranks/device_watch.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab::ranks {
+
+namespace {
+
+using protocol::Fault;
+
+bool holds(const std::vector<Fault>& faults, Kind kind) {
+    return std::ranges::any_of(faults, [&](const Fault& f) { return f.finding.kind == kind; });
+}
+
+bool overlaps(const std::vector<Piece>& sorted, Piece memory) {
+    const auto after = std::ranges::lower_bound(sorted, memory.end(), {}, &Piece::start);
+    return after != sorted.begin() && std::prev(after)->end() > memory.start;
+}
+
+bool onThisStack(std::uintptr_t address) {
+    const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
+    return std::abs(static_cast<std::intptr_t>(address) - here) < (8 << 20);
+}
+
+const char* verb(bool write) {
+    return write ? "writes" : "reads";
+}
+
+} // namespace
+
+void DeviceWatch::allocate(Piece memory, const std::string& label) {
+    allocations_[memory.start] = {.memory = memory,
+                                  .label = label,
+                                  .given = !inTurn(),
+                                  .touches = std::vector<Touch>(memory.bytes)};
+    if (inTurn() && !mayAllocate_ && memory.bytes > 0) {
+        noteInefficient({{.kind = Kind::RepeatedAllocation,
+                          .message = fmt::format("{} allocates the view \"{}\", though an earlier "
+                                                 "call has had faces of this very size",
+                                                 turn_, label)},
+                         callStack()});
+    }
+}
+
+void DeviceWatch::deallocate(std::uintptr_t start) {
+    if (const auto gone = allocations_.extract(start)) {
+        requireWait("the host, by letting a view go,", gone.mapped().memory, true);
+        fence(); // Freeing a GPU's memory waits for the device.
+    }
+}
+
+void DeviceWatch::beginTurn(const std::string& name, bool mayCopy, bool mayAllocate) {
+    turn_ = name;
+    mayCopy_ = mayCopy;
+    mayAllocate_ = mayAllocate;
+    fence();
+    earlierWork_ = kernels_.size();
+    kernels_.push_back({"a kernel that was enqueued before " + name + " was called"});
+    for (auto& [start, view] : allocations_) {
+        if (view.given) {
+            std::ranges::fill(view.touches, Touch{0, static_cast<std::uint32_t>(earlierWork_)});
+        }
+    }
+}
+
+void DeviceWatch::endTurn() {
+    if (kernels_.size() - 1 > std::max(fenced_, earlierWork_)) {
+        noteUnsafe({{.kind = Kind::MissingFence,
+                     .message = fmt::format("{} returns while {} may still be running", turn_,
+                                            kernels_.back().what),
+                     .advice = "On a GPU that call only enqueues the work. The caller may hand the "
+                               "same memory to MPI next, so call space.fence() before you return."},
+                    kernels_.back().stack});
+    }
+    for (const auto& [number, message] : messages_) {
+        noteUnsafe(
+            {{.kind = Kind::MissingWait,
+              .message = fmt::format("{} returns without waiting for {}", turn_, message.act.what),
+              .advice = "A small message is often gone at once, but MPI does not promise it. "
+                        "Complete every request with MPI_Wait or MPI_Waitall."},
+             message.act.stack});
+    }
+    for (auto& [start, view] : allocations_) {
+        if (!view.hostAccess.empty() && !view.mirrored) {
+            noteUnsafe(
+                {{.kind = Kind::HostAccess,
+                  .message = fmt::format(
+                      "the host touches an element of \"{}\", outside any kernel", view.label)},
+                 view.hostAccess});
+        }
+        view.hostAccess.clear();
+    }
+    messages_.clear();
+    hostMemoryWrittenByKernels_.clear();
+    turn_.clear();
+    depth_ = 0;
+}
+
+void DeviceWatch::beginKernel(const std::string& what) {
+    if (depth_++ == 0) {
+        kernels_.push_back({what, callStack()});
+    }
+}
+
+void DeviceWatch::endKernel() {
+    depth_ = std::max(depth_ - 1, 0);
+}
+
+void DeviceWatch::access(Piece memory, bool write) {
+    static const std::string host = "the host";
+    const std::string& who = inKernel() ? kernels_.back().what : host;
+    requireWait(who, memory, write);
+    Allocation* view = allocationAt(memory.start);
+    if (view == nullptr) {
+        if (write && inKernel() && !onThisStack(memory.start)) {
+            hostMemoryWrittenByKernels_.insert(memory.start);
+        } else if (write) {
+            hostMemoryWrittenByKernels_.erase(memory.start);
+        }
+        return;
+    }
+    if (view->given && !mayCopy_ && !holds(inefficient, Kind::NeedlessCopy)) {
+        noteInefficient(
+            {{.kind = Kind::NeedlessCopy,
+              .message = fmt::format("{} {} \"{}\", which only a message may touch here", who,
+                                     verb(write), view->label)},
+             callStack()});
+    }
+    if (inKernel()) {
+        for (Touch& touch : touchesOf(*view, memory)) {
+            (write ? touch.writer : touch.reader) = static_cast<std::uint32_t>(kernels_.size() - 1);
+        }
+    } else if (view->given && !view->mirrored) {
+        view->hostAccess = view->hostAccess.empty() ? callStack() : view->hostAccess;
+    } else {
+        requireFence(who, *view, memory, write);
+    }
+}
+
+void DeviceWatch::mirror(std::uintptr_t address) {
+    if (Allocation* view = allocationAt(address)) {
+        view->mirrored = true;
+    }
+}
+
+std::size_t DeviceWatch::beginMessage(const std::string& call, std::vector<Piece> pieces,
+                                      bool receives) {
+    std::ranges::sort(pieces);
+    for (const Piece& piece : pieces) {
+        checkPiece(call, piece, receives);
+    }
+    messages_[++messageCount_] = {{call, callStack()}, std::move(pieces), receives};
+    return messageCount_;
+}
+
+void DeviceWatch::noteUnsafe(Fault fault) {
+    if (!holds(unsafe, fault.finding.kind)) {
+        unsafe.push_back(std::move(fault));
+    }
+}
+
+void DeviceWatch::noteInefficient(Fault fault) {
+    if (!holds(inefficient, fault.finding.kind)) {
+        inefficient.push_back(std::move(fault));
+    }
+}
+
+DeviceWatch::Allocation* DeviceWatch::allocationAt(std::uintptr_t address) {
+    auto found = allocations_.upper_bound(address);
+    return found != allocations_.begin() && address < (--found)->second.memory.end()
+               ? &found->second
+               : nullptr;
+}
+
+void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece memory, bool write) {
+    for (const Touch& touch : touchesOf(view, memory)) {
+        const bool written = touch.writer > fenced_;
+        if ((written || (write && touch.reader > fenced_)) && !holds(unsafe, Kind::MissingFence)) {
+            const Act& kernel = kernels_[written ? touch.writer : touch.reader];
+            noteUnsafe({{.kind = Kind::MissingFence,
+                         .message = fmt::format("{} {} \"{}\" while {} may still be {} it", who,
+                                                verb(write), view.label, kernel.what,
+                                                written ? "writing" : "reading")},
+                        callStack(),
+                        {{"no fence follows this", kernel.stack}}});
+        }
+    }
+}
+
+void DeviceWatch::requireWait(const std::string& who, Piece memory, bool write) {
+    for (const auto& [number, message] : messages_) {
+        if ((write || message.receives) && overlaps(message.pieces, memory) &&
+            !holds(unsafe, Kind::MissingWait)) {
+            noteUnsafe(
+                {{.kind = Kind::MissingWait,
+                  .message = fmt::format("{} {} memory that {} is still using", who, verb(write),
+                                         message.act.what),
+                  .advice = "Until its request is complete, a message's memory is MPI's. Wait "
+                            "first, or give each message a buffer of its own."},
+                 callStack(),
+                 {{"no wait follows this", message.act.stack}}});
+        }
+    }
+}
+
+void DeviceWatch::checkPiece(const std::string& call, Piece piece, bool receives) {
+    requireWait(call, piece, receives);
+    if (Allocation* view = allocationAt(piece.start)) {
+        requireFence(call, *view, piece, receives);
+        if (piece.end() > view->memory.end()) {
+            noteUnsafe({{.kind = Kind::OutOfBounds,
+                         .message = fmt::format("{} reaches {} bytes past the end of \"{}\"", call,
+                                                piece.end() - view->memory.end(), view->label),
+                         .advice = "A count is in elements of the datatype, not in bytes."},
+                        callStack()});
+        }
+    } else if (const auto written = hostMemoryWrittenByKernels_.lower_bound(piece.start);
+               !receives && written != hostMemoryWrittenByKernels_.end() &&
+               *written < piece.end()) {
+        noteUnsafe({{.kind = Kind::HostAccess,
+                     .message = call + " sends host memory that a kernel has written",
+                     .advice = "Here that works, but a GPU's kernels cannot reach the host's "
+                               "memory. Pack into a Kokkos::View."},
+                    callStack()});
+    }
+}
+
+std::span<DeviceWatch::Touch> DeviceWatch::touchesOf(Allocation& view, Piece memory) {
+    return std::span(view.touches)
+        .subspan(memory.start - view.memory.start,
+                 std::min(memory.end(), view.memory.end()) - memory.start);
+}
+
+} // namespace gpulab::ranks

@@ -1,0 +1,197 @@
+// Tells the watch what Kokkos does, through its tools interface, and of each memory access of the
+// watched build, through the calls that -fsanitize=kernel-address puts ahead of them.
+#include "ranks/rank.h"
+
+namespace gpulab::ranks {
+
+namespace {
+
+namespace tools = Kokkos::Tools::Experimental;
+
+/// The deep_copy that is running.
+struct Copy {
+    Piece to, from;
+    bool blocking = false, ranKernel = false;
+};
+std::optional<Copy> copy;
+unsigned fencesSeen = 0;
+
+DeviceWatch& watch() {
+    return Rank::instance().watch;
+}
+
+std::uintptr_t addressOf(const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
+/// A view's elements follow its header.
+std::uintptr_t dataOf(const void* allocation) {
+    return addressOf(allocation) + sizeof(Kokkos::Impl::SharedAllocationHeader);
+}
+
+/// A host's back end fences inside deep_copy(space, ...) too, where a GPU's does not. Only the
+/// blocking form fences the `wholeDevice`.
+void onFence(bool wholeDevice) {
+    const Unwatched ours;
+    ++fencesSeen;
+    if (!Rank::instance().watching() || (copy && !wholeDevice)) {
+        return;
+    }
+    if (copy) {
+        copy->blocking = true;
+    }
+    watch().fence();
+}
+
+template <const char* Call>
+void onKernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+    const Unwatched ours;
+    if (copy) {
+        copy->ranKernel = true;
+    }
+    if (Rank::instance().watching()) {
+        // Without a label, Kokkos gives the functor's mangled name.
+        const std::string_view name = label;
+        const bool labelled =
+            !name.starts_with("Z") && !name.starts_with('*') && !name.starts_with("Kokkos::");
+        watch().beginKernel(labelled ? Call + std::string(" \"") + label + '"'
+                                     : std::string("a ") + Call);
+    }
+}
+
+void onKernelEnd(std::uint64_t /*id*/) {
+    watch().endKernel();
+}
+
+void onCopy(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* to,
+            Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* from,
+            std::uint64_t bytes) {
+    const Unwatched ours;
+    if (Rank::instance().watching()) {
+        copy = {{addressOf(to), bytes}, {addressOf(from), bytes}};
+        watch().beginKernel("a deep_copy");
+    }
+}
+
+void onCopyEnd() {
+    const Unwatched ours;
+    const std::optional<Copy> done = std::exchange(copy, {});
+    if (!done) {
+        return;
+    }
+    if (done->to == done->from) {
+        watch().mirror(done->to.start);
+    } else if (!done->ranKernel) { // It was a memcpy, whose accesses are not reported.
+        watch().access(done->from, false);
+        watch().access(done->to, true);
+    }
+    watch().endKernel();
+    if (done->blocking) {
+        watch().fence();
+    }
+}
+
+void onAllocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* start,
+                std::uint64_t bytes) {
+    const Unwatched ours;
+    if (!std::string_view(label).starts_with("Kokkos::")) { // Such as scratch for reductions.
+        watch().allocate({dataOf(start), bytes}, label);
+    }
+}
+
+void onDeallocate(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* start,
+                  std::uint64_t /*bytes*/) {
+    const Unwatched ours;
+    watch().deallocate(dataOf(start));
+}
+
+void onAccess(std::uintptr_t address, std::size_t bytes, bool write) {
+    if (!Unwatched::on) {
+        const Unwatched ours;
+        watch().access({address, bytes}, write);
+    }
+}
+
+constexpr char parallelFor[] = "parallel_for";
+constexpr char parallelReduce[] = "parallel_reduce";
+constexpr char parallelScan[] = "parallel_scan";
+
+} // namespace
+
+std::string hookIntoKokkos() {
+    tools::set_begin_parallel_for_callback(onKernel<parallelFor>);
+    tools::set_begin_parallel_reduce_callback(onKernel<parallelReduce>);
+    tools::set_begin_parallel_scan_callback(onKernel<parallelScan>);
+    tools::set_end_parallel_for_callback(onKernelEnd);
+    tools::set_end_parallel_reduce_callback(onKernelEnd);
+    tools::set_end_parallel_scan_callback(onKernelEnd);
+    tools::set_begin_deep_copy_callback(onCopy);
+    tools::set_end_deep_copy_callback(onCopyEnd);
+    tools::set_allocate_data_callback(onAllocate);
+    tools::set_deallocate_data_callback(onDeallocate);
+#if KOKKOS_VERSION >= 30500
+    tools::set_begin_fence_callback(
+        [](const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+            const Unwatched ours;
+            const std::string_view name = label;
+            if (!name.starts_with("Kokkos::Tools")) { // Those come with having hooks at all.
+                onFence(name.starts_with("Kokkos::deep_copy"));
+            }
+        });
+    Space().fence();
+#else
+    fencesSeen = std::is_same_v<Space, Kokkos::Serial> ? 1 : 0;
+#endif
+    return fencesSeen > 0 ? ""
+                          : "the fences of this Kokkos cannot be observed. Use version 3.5 or "
+                            "later, or one whose host back end is Serial";
+}
+
+} // namespace gpulab::ranks
+
+#if KOKKOS_VERSION < 30500
+
+// These versions fire no hook for a fence. Unoptimised code calls the functions, though, and the
+// linker prefers these definitions. There is nothing to wait for.
+extern "C" char etext;
+void serialFence() asm("_ZNK6Kokkos6Serial5fenceEv");
+
+void serialFence() {
+    gpulab::ranks::onFence(false);
+}
+
+[[gnu::noinline]] void Kokkos::fence() {
+    if (__builtin_return_address(0) < &etext) { // Kokkos's library fences around each hook.
+        gpulab::ranks::onFence(true);
+    }
+}
+
+#endif
+
+// NOLINTBEGIN(readability-identifier-naming): the compiler's names
+#define GPULAB_ON_ACCESS(bytes)                                                                    \
+    void __asan_load##bytes##_noabort(void* at) {                                                  \
+        gpulab::ranks::onAccess(gpulab::ranks::addressOf(at), bytes, false);                       \
+    }                                                                                              \
+    void __asan_store##bytes##_noabort(void* at) {                                                 \
+        gpulab::ranks::onAccess(gpulab::ranks::addressOf(at), bytes, true);                        \
+    }
+
+extern "C" {
+GPULAB_ON_ACCESS(1)
+GPULAB_ON_ACCESS(2)
+GPULAB_ON_ACCESS(4)
+GPULAB_ON_ACCESS(8)
+GPULAB_ON_ACCESS(16)
+
+void __asan_loadN_noabort(void* at, long bytes) {
+    gpulab::ranks::onAccess(gpulab::ranks::addressOf(at), bytes, false);
+}
+void __asan_storeN_noabort(void* at, long bytes) {
+    gpulab::ranks::onAccess(gpulab::ranks::addressOf(at), bytes, true);
+}
+void __asan_handle_no_return() {}
+void __asan_before_dynamic_init(const void* /*module*/) {}
+void __asan_after_dynamic_init() {}
+}
+// NOLINTEND(readability-identifier-naming)
