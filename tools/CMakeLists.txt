@@ -63,7 +63,7 @@ gpulab_library(judge
             judge/diagnostics.cpp judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp
             judge/patterns.cpp judge/safety.cpp judge/small_cases.cpp judge/speed.cpp
             judge/technique.cpp judge/verify.cpp judge/worker_process.cpp
-            judge/figure.cpp judge/watched_ranks.cpp
+            judge/completeness.cpp judge/figure.cpp judge/watched_ranks.cpp
     USES gpulab_conductor gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
 
 

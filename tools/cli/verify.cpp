@@ -1,5 +1,6 @@
 #include "judge/verify.h"
 #include "cli/commands.h"
+#include "judge/completeness.h"
 
 #include <fmt/core.h>
 
@@ -38,11 +39,18 @@ int runVerify(const Invocation& call) {
             }
         });
     }
+    std::vector<std::string> warnings;
+    for (const Exercise& exercise : exercises) {
+        for (const std::string& warning : unmetPrerequisites(course, exercise)) {
+            warnings.push_back(warning);
+            call.tell(wrapped("warning: " + warning, 2));
+        }
+    }
     const auto count = [&](CheckStatus status) {
         return std::ranges::count(rows, status, &StatusRow::status);
     };
     Invocation::print(
-        given.json ? statusRowsJson(rows)
+        given.json ? statusRowsJson(rows, warnings)
                    : fmt::format("\n{} passed, {} failed, {} skipped\n", count(CheckStatus::Passed),
                                  count(CheckStatus::Failed), count(CheckStatus::NotRun)));
     return exitStatusOf(rows, exitFault);

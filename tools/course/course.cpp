@@ -1,6 +1,7 @@
 #include "course/course.h"
 
 #include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
 
 #include <fmt/core.h>
 
@@ -27,7 +28,13 @@ void readTechnique(const TomlTable& table, Rubric& rubric) {
         {"min-register-reuse", &Budgets::minRegisterReuse},
         {"min-load-width", &Budgets::minLoadWidth},
         {"max-global-atomics", &Budgets::maxGlobalAtomics},
-        {"min-parallelism", &Budgets::minParallelism}};
+        {"min-parallelism", &Budgets::minParallelism},
+        {"max-idle-lanes", &Budgets::maxIdleLanes},
+        {"max-work", &Budgets::maxWork},
+        {"max-stores", &Budgets::maxStores},
+        {"max-waits", &Budgets::maxWaits},
+        {"max-copies", &Budgets::maxCopies},
+        {"min-overlap", &Budgets::minOverlap}};
     std::vector<std::string_view> keys{"points", "model"};
     for (const auto& [key, member] : budgets) {
         keys.push_back(key);
@@ -54,7 +61,7 @@ void readRubric(const TomlTable& file, Rubric& rubric) {
     const TomlTable speed = file.table("speed");
     speed.allowOnly({"points", "target"});
     rubric.speedTarget = speed.number("target", 0.001, 1, rubric.speedTarget);
-    if (rubric.points[Stage::Speed] > 0 && rubric.speedTarget == 0) {
+    if (file.has("speed") && rubric.points[Stage::Speed] > 0 && rubric.speedTarget == 0) {
         speed.fail("target", "is missing: give the fraction of the roof that earns all the points");
     }
 
@@ -81,8 +88,8 @@ std::vector<std::string_view> withRubricKeys(std::vector<std::string_view> keys)
 
 void readExercise(Exercise& exercise) {
     const TomlTable file = TomlTable::read(exercise.folder / "exercise.toml");
-    file.allowOnly(
-        withRubricKeys({"format", "title", "kind", "problem", "files", "required", "hints"}));
+    file.allowOnly(withRubricKeys({"format", "title", "kind", "problem", "files", "required",
+                                   "hints", "prerequisites", "timed"}));
     exercise.title = file.text("title");
     const std::map<std::string, ExerciseKind> kinds{
         {"opencl", ExerciseKind::OpenCl}, {"host", ExerciseKind::Host}, {"mpi", ExerciseKind::Mpi}};
@@ -92,6 +99,7 @@ void readExercise(Exercise& exercise) {
     }
     exercise.kind = kind->second;
     exercise.hints = file.texts("hints");
+    exercise.prerequisites = file.texts("prerequisites");
     exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
     for (const std::string_view name : {"args.h", "problem.cpp"}) {
         const bool own =
@@ -114,6 +122,9 @@ void readExercise(Exercise& exercise) {
         }
     }
     exercise.rubric.points = {{Stage::Build, 0}, {Stage::Safety, 0}, {Stage::Speed, 0}};
+    if (!file.flag("timed", true)) {
+        exercise.rubric.points.erase(Stage::Speed);
+    }
     file.table("correctness").number("points", 0, 1e6);
     readRubric(file, exercise.rubric);
 }
@@ -130,6 +141,16 @@ fs::path findRoot(const fs::path& start) {
                                          start.string()));
         }
     }
+}
+
+std::string contentVersion(const Course& course) {
+    std::string all = detail::readFile(course.root / "exercises/course.toml");
+    for (const Exercise& exercise : course.exercises) {
+        all += detail::readFile(exercise.folder / "exercise.toml") +
+               detail::readFile(exercise.problemFolder / "problem.cpp");
+    }
+    std::erase(all, '\r'); // Git may have changed the line ends.
+    return detail::contentHash(all).substr(0, 12);
 }
 
 } // namespace
@@ -163,7 +184,7 @@ Course loadCourse(const fs::path& folder) {
     }
     Course course{.root = findRoot(folder.empty() ? fs::current_path() : folder)};
     const TomlTable file = TomlTable::read(course.root / "exercises/course.toml");
-    file.allowOnly({"format", "title", "exercise"});
+    file.allowOnly({"format", "title", "version", "exercise"});
     course.title = file.text("title");
     for (const TomlTable& entry : file.tables("exercise")) {
         entry.allowOnly(withRubricKeys({"path", "weight"}));
@@ -198,6 +219,7 @@ Course loadCourse(const fs::path& folder) {
     if (course.exercises.empty()) {
         file.fail("exercise", "is missing: add an [[exercise]] table with a path");
     }
+    course.version = file.text("version", contentVersion(course));
     return course;
 }
 

@@ -11,7 +11,8 @@ namespace gpulab {
 /// Bounds on the counts of the `technique` stage. One that is absent is not checked.
 struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
-        maxGlobalAtomics, minParallelism;
+        maxGlobalAtomics, minParallelism, maxIdleLanes, maxWork, maxStores, maxWaits, maxCopies,
+        minOverlap;
 };
 
 struct Rubric {
@@ -39,6 +40,7 @@ struct Exercise {
     std::vector<std::string> files;    ///< The student's.
     std::vector<std::string> required; ///< Those for which the starter's will not do.
     std::vector<std::string> hints;
+    std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;
 
@@ -49,6 +51,7 @@ struct Exercise {
 struct Course {
     fs::path root; ///< Holds `exercises/` and, for an instructor, `solutions/`.
     std::string title;
+    std::string version; ///< The instructor's, or else a hash of the rubrics and problems.
     std::vector<Exercise> exercises;
 
     /// With an empty `id`, the exercise in whose folder the caller stands.

@@ -57,7 +57,7 @@ Problem loadProblem(const Kit& kit, const Exercise& exercise) {
             fmt::format("{} must define `gpulab::Problem defineProblem()`: {}", file, dlerror()));
     }
     Problem problem = reinterpret_cast<Problem (*)()>(define)();
-    validate(problem, file);
+    validate(problem, file, exercise.rubric.points.contains(Stage::Speed));
     return problem;
 }
 

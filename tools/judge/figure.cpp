@@ -1,10 +1,13 @@
 #include "judge/figure.h"
 
+#include "judge/assess.h"
 #include "judge/speed.h"
 
 #include <gpulab/detail/errors.h>
 
 #include <fmt/format.h>
+
+#include <algorithm>
 
 namespace gpulab {
 
@@ -31,17 +34,99 @@ void addSweep(const Trial& trial, const Sweep& sweep, Figure& figure) {
     figure.bandwidths.insert(figure.bandwidths.end(), panel.lines.empty() ? 0 : 1, panel);
 }
 
+/// A wrong result is drawn all the same, since the picture often shows why.
+std::optional<Run> runFor(const Trial& trial, WorkerProcess& worker, const Instance& instance,
+                          Figure& figure) {
+    Run run = worker.run(instance);
+    const std::vector<Finding> findings =
+        assess(trial.build, worker.limits(), instance, run).findings;
+    if (!findings.empty() && figure.notes.empty()) {
+        figure.notes.push_back(
+            fmt::format("On case {}, {}.", instance.name(), findings[0].message));
+    }
+    return run.death || run.report.exception ? std::nullopt : std::optional(std::move(run));
+}
+
+void addPicture(const Trial& trial, WorkerProcess& worker, const Picture& picture, Figure& figure) {
+    const Instance instance(trial.problem, picture.sizes, fixedSeed, Draw::Reals, 1);
+    const auto array = std::ranges::find(instance.arrays(), picture.array,
+                                         [](const JobArray& a) { return a.info.name; });
+    if (array == instance.arrays().end() || array->info.shape.size() != 2) {
+        throw detail::UsageError("problem.cpp has a picture of '" + picture.array +
+                                 "', but no 2-D array of that name");
+    }
+    std::vector<std::byte> data = array->data;
+    if (array->info.role == detail::Role::Output) {
+        const std::optional<Run> run = runFor(trial, worker, instance, figure);
+        if (!run) {
+            return;
+        }
+        data = run->arrays[array - instance.arrays().begin()];
+    }
+    ImagePanel& panel = figure.images.emplace_back(
+        ImagePanel{picture.title, picture.heat, array->info.shape[0], array->info.shape[1]});
+    for (std::size_t i = 0; i < array->info.count(); ++i) {
+        panel.values.push_back(elementAt(data, array->info.type, i));
+    }
+}
+
+void addTimeline(const Trial& trial, WorkerProcess& worker, Figure& figure) {
+    const Instance instance(trial.problem, trial.problem.timelineCase, fixedSeed, Draw::Reals);
+    worker.run(instance); // This one compiles.
+    const std::optional<Run> run = runFor(trial, worker, instance, figure);
+    if (!run || run->report.timeline.empty()) {
+        return;
+    }
+    const std::uint64_t first =
+        std::ranges::min(run->report.timeline, {}, &protocol::Span::start).start;
+    for (const protocol::Span& span : run->report.timeline) {
+        using Type = protocol::Span::Type;
+        figure.timeline.push_back({span.type == Type::Kernel   ? "kernel"
+                                   : span.type == Type::Upload ? "upload"
+                                                               : "download",
+                                   span.queue, 1e-9 * static_cast<double>(span.start - first),
+                                   1e-9 * static_cast<double>(span.end - first)});
+    }
+}
+
 } // namespace
+
+std::vector<Measured> traceOf(const Kit& kit, const Exercise& exercise,
+                              const Submission& submission) {
+    const Problem problem = loadProblem(kit, exercise);
+    std::vector<Measured> trace;
+    if (problem.tracedCases.empty()) {
+        return trace;
+    }
+    const Build build(kit, exercise, submission);
+    WorkerProcess worker(kit, build, {.limits = limitsOf(exercise.rubric)});
+    for (const Sizes& sizes : problem.tracedCases) {
+        kit.progress("timing " + caseName(sizes));
+        const Timing timing = timeBriefly({kit, exercise, problem, build}, worker, sizes);
+        if (!timing.measured) {
+            break;
+        }
+        trace.push_back(*timing.measured);
+    }
+    return trace;
+}
 
 Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& submission) {
     const Problem problem = loadProblem(kit, exercise);
-    if (problem.sweeps.empty()) {
+    if (problem.sweeps.empty() && problem.pictures.empty() && problem.timelineCase.empty()) {
         throw detail::UsageError(exercise.id +
                                  " has no picture of its own. Try `gpulab roofline`.");
     }
     const Build build(kit, exercise, submission);
     const Trial trial{kit, exercise, problem, build};
     Figure figure;
+    WorkerProcess worker(kit, build, {.limits = limitsOf(exercise.rubric)});
+    for (const Picture& picture : problem.pictures) {
+        addPicture(trial, worker, picture, figure);
+    }
+    if (!problem.timelineCase.empty()) {
+        addTimeline(trial, worker, figure);
+    }
     for (const Sweep& sweep : problem.sweeps) {
         addSweep(trial, sweep, figure);
     }

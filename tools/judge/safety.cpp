@@ -188,6 +188,7 @@ std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
         result_.profile->model = plan_.simulate.value_or(GpuModel{});
         result_.profile->caseName = instance.name();
         result_.profile->operations = instance.work().operations;
+        result_.profile->bytes = instance.work().bytes;
     }
     if (!result_.hostComputed && isRight(instance, run)) {
         testHostWork(instance, run.report, count);
@@ -258,6 +259,13 @@ void Simulator::testHostWork(const Instance& instance, const protocol::Report& r
                                      "floating-point operations, and the job needs {}",
                                      done, instance.work().operations));
         }
+    }
+    if (trial_.problem.arraysOnHost) {
+        if (worker_ && isRight(instance, worker_->run(instance, {.reads = Reads::Scrambled}))) {
+            found("the result is not made on the device: it does not depend on what the host reads "
+                  "back");
+        }
+        return;
     }
     if (!report.hostRead || trial_.problem.hostMayFinish || !worker_) {
         return;

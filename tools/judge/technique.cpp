@@ -49,6 +49,81 @@ std::vector<Place> busiestLoads(const Profile& profile, bool withLocal) {
     });
 }
 
+void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
+    if (const double idle = profile.total().idleFraction();
+        idle > budgets.maxIdleLanes.value_or(1)) {
+        findings.push_back(
+            {.kind = Kind::DivergentWarps,
+             .message = fmt::format(
+                 "{:.0f}% of the lanes are idle while their warp runs, and the budget is {:g}%",
+                 100 * idle, 100 * *budgets.maxIdleLanes),
+             .places = heaviest(
+                 profile, [](const Counts& c) { return c.laneSlots - c.activeLanes; },
+                 [](const Counts& c) {
+                     return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
+                 })});
+    }
+    if (budgets.maxWork && profile.workPerOperation() > *budgets.maxWork) {
+        findings.push_back({.kind = Kind::ExcessWork,
+                            .message = fmt::format(
+                                "the kernels make {} memory accesses and floating-point operations "
+                                "for each operation that the job needs, and the budget is {:g}",
+                                roughly(profile.workPerOperation()), *budgets.maxWork),
+                            .places = busiestLoads(profile, true)});
+    }
+    if (budgets.maxStores && profile.storedShare() > *budgets.maxStores) {
+        findings.push_back(
+            {.kind = Kind::ExcessStores,
+             .message =
+                 fmt::format("the kernels write {} to global memory, which is {} times the job's "
+                             "inputs and outputs, and the budget is {:g}",
+                             bytesText(static_cast<double>(profile.total().global.bytesStored)),
+                             roughly(profile.storedShare()), *budgets.maxStores),
+             .places = heaviest(
+                 profile, [](const Counts& c) { return c.global.bytesStored; },
+                 [](const Counts& c) {
+                     return "stores " + bytesText(static_cast<double>(c.global.bytesStored));
+                 })});
+    }
+}
+
+void checkHost(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
+    const HostCounts& host = profile.host;
+    const std::vector<Place> file{{"host.cpp", 0}};
+    if (budgets.maxWaits && static_cast<double>(host.waits) > *budgets.maxWaits) {
+        findings.push_back(
+            {.kind = Kind::NeedlessWait,
+             .message = fmt::format("the host waits for the device {} before it has enqueued all "
+                                    "of its {}, and the budget is {:g}",
+                                    counted(host.waits, "time"),
+                                    counted(profile.launches, "launch"), *budgets.maxWaits),
+             .places = file});
+    }
+    if (const auto copied = static_cast<double>(host.copiedBytes);
+        budgets.maxCopies && copied > *budgets.maxCopies * profile.bytes) {
+        findings.push_back(
+            {.kind = Kind::NeedlessCopy,
+             .message =
+                 fmt::format("the host has {} copied, and the budget is {}", bytesText(copied),
+                             bytesText(*budgets.maxCopies * profile.bytes)),
+             .places = file,
+             .advice = "A copy reads and writes every element once more. Leave the data where it "
+                       "is, and change which buffer a kernel is given."});
+    }
+    if (host.overlap() < budgets.minOverlap.value_or(0)) {
+        findings.push_back(
+            {.kind = Kind::NoOverlap,
+             .message = fmt::format("{} of the {} uploaded and {} of the {} downloaded may travel "
+                                    "while a kernel runs, and the budget is at least {:g}% of each",
+                                    bytesText(static_cast<double>(host.freeUploadBytes)),
+                                    bytesText(static_cast<double>(host.uploadedBytes)),
+                                    bytesText(static_cast<double>(host.freeDownloadBytes)),
+                                    bytesText(static_cast<double>(host.downloadedBytes)),
+                                    100 * *budgets.minOverlap),
+             .places = file});
+    }
+}
+
 } // namespace
 
 std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile) {
@@ -115,6 +190,8 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
                  profile, [](const Counts& c) { return c.globalAtomics; },
                  [](const Counts& c) { return counted(c.globalAtomics, "atomic"); })});
     }
+    checkEffort(budgets, profile, findings);
+    checkHost(budgets, profile, findings);
     return findings;
 }
 

@@ -1,6 +1,8 @@
 #include "judge/verify.h"
 
 #include "course/mistakes.h"
+#include "judge/build.h"
+#include "judge/completeness.h"
 
 #include <fmt/format.h>
 
@@ -61,22 +63,6 @@ std::string mustFind(const Variant& variant, const Result& result) {
         summary(result));
 }
 
-std::string missingParts(const Exercise& exercise, const std::vector<Variant>& variants) {
-    const auto mistakes =
-        std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
-    std::vector<std::string> missing;
-    for (const fs::path& file : {exercise.folder / "README.md", exercise.folder / "CMakeLists.txt",
-                                 exercise.solutionFolder / "README.md"}) {
-        if (!fs::exists(file)) {
-            missing.push_back(file);
-        }
-    }
-    missing.insert(missing.end(), exercise.hints.size() < 3 ? 1 : 0, "three hints");
-    missing.insert(missing.end(), mistakes < 5 ? 1 : 0, "five mistakes");
-    missing.insert(missing.end(), std::ssize(variants) - mistakes < 2 ? 1 : 0, "two alternatives");
-    return missing.empty() ? "" : fmt::format("it needs {}", fmt::join(missing, ", "));
-}
-
 Verification perform(const Kit& kit, const Exercise& exercise, const Task& task,
                      std::uint64_t seed) {
     const Result result = judge(kit, exercise, task.submission, {task.stages, seed}).result;
@@ -101,9 +87,13 @@ void verify(const Kit& kit, const Exercise& exercise, const VerifyOptions& optio
     };
     const std::vector<Variant> variants = readVariants(exercise);
     if (wants(VerifyPart::Files)) {
-        const std::string problem = missingParts(exercise, variants);
-        report({exercise.id, "files", problem.empty() ? CheckStatus::Passed : CheckStatus::Failed,
-                problem});
+        for (const auto& [subject, problem] :
+             {std::pair{"files", missingParts(exercise, variants)},
+              {"zeros, doing nothing and copying fail",
+               acceptedShortcut(loadProblem(kit, exercise), options.seed)}}) {
+            report({exercise.id, subject,
+                    problem.empty() ? CheckStatus::Passed : CheckStatus::Failed, problem});
+        }
     }
     const std::set untimed{Stage::Correctness, Stage::Safety, Stage::Technique};
     std::vector<Task> tasks;

@@ -48,14 +48,19 @@ std::string caseName(const Sizes& sizes) {
     return fmt::format("{}", fmt::join(sizes, "x"));
 }
 
-void validate(const Problem& problem, const std::string& file) {
+void validate(const Problem& problem, const std::string& file, bool timed) {
     if (problem.sizes.empty() || problem.cases.empty() || problem.countedCase.empty() ||
-        problem.timedCases.empty() || !problem.describe) {
+        (timed && problem.timedCases.empty()) || !problem.describe) {
         throw UsageError(file + ": set sizes, cases, countedCase, timedCases and describe");
     }
     std::vector<Sizes> all = problem.cases;
     all.insert(all.end(), problem.timedCases.begin(), problem.timedCases.end());
     all.push_back(problem.countedCase);
+    all.insert(all.end(), problem.tracedCases.begin(), problem.tracedCases.end());
+    all.insert(all.end(), problem.timelineCase.empty() ? 0 : 1, problem.timelineCase);
+    for (const Picture& picture : problem.pictures) {
+        all.push_back(picture.sizes);
+    }
     for (const Sweep& sweep : problem.sweeps) {
         for (const Curve& curve : sweep.curves) {
             for (const auto& [x, sizes] : curve.points) {

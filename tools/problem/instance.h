@@ -52,7 +52,7 @@ private:
 std::string caseName(const Sizes& sizes);
 
 /// @throws UsageError naming `file` and what the problem lacks.
-void validate(const Problem& problem, const std::string& file);
+void validate(const Problem& problem, const std::string& file, bool timed = true);
 
 double elementAt(std::span<const std::byte> data, detail::ElementType type, std::size_t index);
 

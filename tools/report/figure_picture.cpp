@@ -1,8 +1,13 @@
 #include "report/figure_picture.h"
 
+#include "report/text.h"
+#include "result/units.h"
+
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 
 namespace gpulab {
 
@@ -29,23 +34,124 @@ Plot plotOf(const BandwidthPanel& panel, bool terminal) {
     return plot;
 }
 
+/// The least and the greatest finite value, which differ.
+std::pair<double, double> rangeOf(const ImagePanel& panel) {
+    double least = INFINITY;
+    double most = -least;
+    for (const double value : panel.values) {
+        if (std::isfinite(value)) {
+            least = std::min(least, value);
+            most = std::max(most, value);
+        }
+    }
+    return least > most ? std::pair(0.0, 1.0)
+                        : std::pair(least, most > least ? most : least + 1 + std::abs(least));
+}
+
+Plot plotOf(const ImagePanel& panel) {
+    const auto [least, most] = rangeOf(panel);
+    Plot plot{fmt::format("set title {}\nset size ratio -1\nunset tics\nunset key\nset xrange "
+                          "[-0.5:{}]\nset yrange [{}:-0.5]\nset cbrange [{}:{}]\n{}\n",
+                          gnuplotString(panel.title), static_cast<double>(panel.cols) - 0.5,
+                          static_cast<double>(panel.rows) - 0.5, least, most,
+                          panel.heat ? "set cbtics\nset palette defined (0 '#000004', 1 '#57106e', "
+                                       "2 '#bc3754', 3 '#f98e09', 4 '#fcffa4')"
+                                     : "set palette gray\nunset colorbox"),
+              {{"with image"}}};
+    for (std::size_t i = 0; i < panel.values.size(); ++i) {
+        const std::size_t row = i / panel.cols;
+        plot.series[0].rows.push_back({static_cast<double>(i % panel.cols),
+                                       static_cast<double>(row),
+                                       std::isfinite(panel.values[i]) ? panel.values[i] : least});
+    }
+    return plot;
+}
+
+/// gnuplot draws no image in a terminal.
+std::string textOf(const ImagePanel& panel) {
+    constexpr std::string_view shades = " .:-=+*#%@";
+    const auto [least, most] = rangeOf(panel);
+    const std::size_t step = (panel.cols + 71) / 72;
+    std::string text = oneLine(panel.title) + "\n";
+    for (std::size_t row = 0; row < panel.rows; row += 2 * step, text += "|\n") {
+        text += '|';
+        for (std::size_t col = 0; col < panel.cols; col += step) {
+            const double level = (panel.values[row * panel.cols + col] - least) / (most - least);
+            text += std::isfinite(level) ? shades[static_cast<std::size_t>(level * 9.99)] : '?';
+        }
+    }
+    return text;
+}
+
+constexpr std::array barKinds{"upload", "kernel", "download"};
+
+double endOf(const std::vector<Bar>& bars) {
+    return std::max(std::ranges::max(bars, {}, &Bar::endSeconds).endSeconds, 1e-9);
+}
+
+std::size_t queuesOf(const std::vector<Bar>& bars) {
+    return std::min<std::size_t>(std::ranges::max(bars, {}, &Bar::queue).queue, 31) + 1;
+}
+
+Plot plotOf(const std::vector<Bar>& bars) {
+    Plot plot{fmt::format(
+        "set title 'Commands, by their events'\nset xlabel 'Milliseconds'\nset xrange [0:{}]\nset "
+        "yrange [{}:-0.9]\nset ytics 0, 1 scale 0\nset format y 'queue %.0f'\nset border 1\nset "
+        "xtics nomirror out\nset grid x lt 1 lc '#e8e8e8'\nset key top center horizontal Left "
+        "reverse\nset style fill solid border lc 'white'\n",
+        1e3 * endOf(bars), static_cast<double>(queuesOf(bars)) - 0.4)};
+    for (std::size_t k = 0; k < barKinds.size(); ++k) {
+        Series series{fmt::format("using 1:2:3:(0.3) with boxxyerror lc '{}' title '{}'", colors[k],
+                                  barKinds[k])};
+        for (const Bar& bar : bars) {
+            if (bar.kind == barKinds[k]) {
+                series.rows.push_back({500 * (bar.startSeconds + bar.endSeconds),
+                                       static_cast<double>(bar.queue),
+                                       500 * (bar.endSeconds - bar.startSeconds)});
+            }
+        }
+        plot.series.insert(plot.series.end(), series.rows.empty() ? 0 : 1, series);
+    }
+    return plot;
+}
+
+std::string textOf(const std::vector<Bar>& bars) {
+    constexpr std::size_t width = 84;
+    std::vector<std::string> lanes(queuesOf(bars), std::string(width, '.'));
+    const double end = endOf(bars);
+    const auto column = [&](double seconds) {
+        return std::min(static_cast<std::size_t>(seconds / end * width), width - 1);
+    };
+    for (const Bar& bar : bars) {
+        for (std::size_t i = column(bar.startSeconds);
+             i <= column(bar.endSeconds) && bar.queue < lanes.size(); ++i) {
+            lanes[bar.queue][i] = bar.kind == "kernel" ? '#' : bar.kind[0];
+        }
+    }
+    std::string text = "u: upload   #: kernel   d: download\n";
+    for (std::size_t queue = 0; queue < lanes.size(); ++queue) {
+        text += fmt::format("queue {:<2}  {}\n", queue, lanes[queue]);
+    }
+    return text + fmt::format("{:10}0{:>{}}\n", "", secondsText(end), width - 1);
+}
+
 } // namespace
 
 std::string figurePicture(const Figure& figure, PictureFormat format) {
     const bool terminal = format == PictureFormat::Terminal;
     std::vector<Plot> plots;
-    plots.reserve(figure.bandwidths.size());
-    for (const BandwidthPanel& panel : figure.bandwidths) {
-        plots.push_back(plotOf(panel, terminal));
-    }
-    if (!terminal) {
-        return runGnuplot(format, plots);
-    }
     std::string text; // A terminal is too narrow for two side by side.
-    for (const Plot& plot : plots) {
-        text += runGnuplot(format, {plot}) + "\n";
+    for (const ImagePanel& panel : figure.images) {
+        terminal ? void(text += textOf(panel) + "\n") : plots.push_back(plotOf(panel));
     }
-    return text;
+    if (!figure.timeline.empty()) {
+        terminal ? void(text += textOf(figure.timeline)) : plots.push_back(plotOf(figure.timeline));
+    }
+    for (const BandwidthPanel& panel : figure.bandwidths) {
+        terminal ? void(text += runGnuplot(format, {plotOf(panel, true)}) + "\n")
+                 : plots.push_back(plotOf(panel, false));
+    }
+    return terminal ? text : runGnuplot(format, plots);
 }
 
 } // namespace gpulab

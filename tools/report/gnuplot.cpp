@@ -5,7 +5,7 @@
 #include <gpulab/detail/errors.h>
 #include <gpulab/detail/process.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gnuplot-iostream.h>
 
 namespace gpulab {
@@ -47,12 +47,15 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
             gnuplot << "set multiplot layout 1," << plots.size() << "\n";
         }
         for (const auto& [settings, series] : plots) {
-            gnuplot << settings << "plot ";
+            gnuplot << "reset\n" << settings << "plot ";
             for (const Series& one : series) {
                 gnuplot << (&one == series.data() ? "" : ", ") << "'-' " << one.style;
             }
             gnuplot << "\n";
             for (const Series& one : series) {
+                for (const std::vector<double>& row : one.rows) {
+                    gnuplot << fmt::format("{}\n", fmt::join(row, " "));
+                }
                 gnuplot.send1d(one.points);
             }
         }

@@ -12,6 +12,7 @@ namespace gpulab {
 struct Series {
     std::string style; ///< What follows the data in a `plot` command: "with lines title 'x'".
     std::vector<std::pair<double, double>> points;
+    std::vector<std::vector<double>> rows; ///< In the place of the points, for more columns.
 };
 
 struct Plot {

@@ -193,13 +193,16 @@ std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::si
                   })}});
 }
 
-std::string statusRowsJson(const std::vector<StatusRow>& rows) {
-    return dump({{"checks", listOf(rows, [](const StatusRow& row) {
-                      return Json{{"subject", row.subject},
-                                  {"name", row.name},
-                                  {"status", nameOf(row.status)},
-                                  {"detail", row.detail}};
-                  })}});
+std::string statusRowsJson(const std::vector<StatusRow>& rows,
+                           const std::vector<std::string>& warnings) {
+    return dump({{"checks", listOf(rows,
+                                   [](const StatusRow& row) {
+                                       return Json{{"subject", row.subject},
+                                                   {"name", row.name},
+                                                   {"status", nameOf(row.status)},
+                                                   {"detail", row.detail}};
+                                   })},
+                 {"warnings", warnings}});
 }
 
 std::string profileJson(const std::string& exercise, const Profile& profile) {
@@ -209,6 +212,11 @@ std::string profileJson(const std::string& exercise, const Profile& profile) {
                  {"reuse", profile.reuse()},
                  {"registerReuse", profile.registerReuse()},
                  {"loadWidth", profile.loadWidth()},
+                 {"work", profile.workPerOperation()},
+                 {"stores", profile.storedShare()},
+                 {"waits", profile.host.waits},
+                 {"copiedBytes", profile.host.copiedBytes},
+                 {"overlap", profile.host.overlap()},
                  {"parallelism", profile.parallelism()},
                  {"launches", profile.launches},
                  {"workItems", profile.workItems},
@@ -242,6 +250,20 @@ std::string figureJson(const Figure& figure) {
                                                        {"axis", panel.axis},
                                                        {"lines", listOf(panel.lines, lineJson)}};
                                        })},
+                 {"images", listOf(figure.images,
+                                   [](const ImagePanel& p) {
+                                       return Json{{"title", p.title},
+                                                   {"rows", p.rows},
+                                                   {"cols", p.cols},
+                                                   {"values", p.values}};
+                                   })},
+                 {"timeline", listOf(figure.timeline,
+                                     [](const Bar& b) {
+                                         return Json{{"kind", b.kind},
+                                                     {"queue", b.queue},
+                                                     {"startSeconds", b.startSeconds},
+                                                     {"endSeconds", b.endSeconds}};
+                                     })},
                  {"notes", figure.notes}});
 }
 

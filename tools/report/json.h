@@ -20,7 +20,8 @@ struct StatusRow {
 std::string resultJson(const Result& result);
 std::string courseJson(const Course& course);
 std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::size_t chosen);
-std::string statusRowsJson(const std::vector<StatusRow>& rows);
+std::string statusRowsJson(const std::vector<StatusRow>& rows,
+                           const std::vector<std::string>& warnings = {});
 std::string profileJson(const std::string& exercise, const Profile& profile);
 std::string chartJson(const Chart& chart);
 std::string figureJson(const Figure& figure);

@@ -18,11 +18,27 @@ struct BandwidthPanel {
     std::vector<Line> lines;
 };
 
+struct ImagePanel {
+    std::string title;
+    bool heat = false;
+    std::size_t rows = 0, cols = 0;
+    std::vector<double> values; ///< Row-major. Those that were not written are NaN.
+};
+
+/// One command of a timeline.
+struct Bar {
+    std::string kind; ///< "kernel", "upload" or "download".
+    std::size_t queue = 0;
+    double startSeconds = 0, endSeconds = 0;
+};
+
 struct Figure {
+    std::vector<ImagePanel> images;
+    std::vector<Bar> timeline;
     std::vector<BandwidthPanel> bandwidths;
     std::vector<std::string> notes; ///< What is left out, and why.
 
-    bool empty() const { return bandwidths.empty(); }
+    bool empty() const { return images.empty() && timeline.empty() && bandwidths.empty(); }
 };
 
 } // namespace gpulab

@@ -90,6 +90,21 @@ constexpr auto wordings = std::to_array<Wording>({
     {Kind::SerialWork, "serial-work",
      "One work-item of a GPU is far slower than a CPU core; the speed comes from thousands at "
      "once. Give each work-item its own small share."},
+    {Kind::DivergentWarps, "divergent-warps",
+     "A warp runs an instruction if any of its lanes needs it, and the others sit idle. Give the "
+     "work to neighbouring work-items, in equal shares, so that whole warps are busy or done."},
+    {Kind::ExcessWork, "excess-work",
+     "A GPU has many lanes, but not so many that extra steps are free. Count what your algorithm "
+     "does in all, not only how deep it is."},
+    {Kind::ExcessStores, "excess-stores",
+     "What is written to global memory has to be read back, and both use up bandwidth. Keep "
+     "intermediate values in private or local memory, and use them there."},
+    {Kind::NeedlessWait, "needless-wait",
+     "Each time the host waits, the queue runs dry and the device idles until the next command "
+     "arrives. Enqueue all that you can, and wait once."},
+    {Kind::NoOverlap, "no-overlap",
+     "A GPU can copy while it computes, but only where nothing orders the two. Work in chunks on "
+     "two queues, with non-blocking transfers, and link by events only what must wait."},
     {Kind::NeedlessCopy, "needless-copy",
      "A copy reads and writes every element once more. Describe where the elements lie with a "
      "datatype, and let MPI fetch them."},

@@ -1,5 +1,7 @@
 #include "result/profile.h"
 
+#include <algorithm>
+
 namespace gpulab {
 namespace {
 
@@ -74,6 +76,19 @@ double Profile::reuse() const {
 double Profile::registerReuse() const {
     const Counts sum = total();
     return ratio(4 * operations, sum.global.bytesLoaded + sum.local.bytesLoaded);
+}
+
+double Profile::workPerOperation() const {
+    return static_cast<double>(work) / std::max(operations, 1.0);
+}
+
+double Profile::storedShare() const {
+    return static_cast<double>(total().global.bytesStored) / std::max(bytes, 1.0);
+}
+
+double HostCounts::overlap() const {
+    return std::min(ratio(freeUploadBytes, uploadedBytes),
+                    ratio(freeDownloadBytes, downloadedBytes));
 }
 
 double Profile::loadWidth() const {

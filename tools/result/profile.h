@@ -80,10 +80,28 @@ struct Request {
     void fields(auto& visit) { visit(file, line, array, store, cost, leastCost, lanes); }
 };
 
+/// What the host code asked of its queues.
+struct HostCounts {
+    std::uint64_t waits = 0;       ///< For work to finish, after which it enqueued more.
+    std::uint64_t copiedBytes = 0; ///< Between buffers, and to and from the host.
+    /// Those to and from the host, and the part of them that nothing orders with some kernel.
+    std::uint64_t uploadedBytes = 0, downloadedBytes = 0, freeUploadBytes = 0,
+                  freeDownloadBytes = 0;
+
+    double overlap() const; ///< The share of that part, in the worse direction.
+
+    void fields(auto& visit) {
+        visit(waits, copiedBytes, uploadedBytes, downloadedBytes, freeUploadBytes,
+              freeDownloadBytes);
+    }
+};
+
 struct Profile {
     GpuModel model;
     std::string caseName;
     double operations = 0; ///< What the job needs, by the problem's own account.
+    double bytes = 0;      ///< Likewise.
+    HostCounts host;
     std::vector<LineCounts> lines;
     Request worstGlobal, worstLocal;
     std::uint64_t launches = 0, workItems = 0, busyWorkItems = 0;
@@ -96,10 +114,12 @@ struct Profile {
     double intensity() const;     ///< Counted floating-point operations per global byte.
     double reuse() const;         ///< The job's operations per 4 bytes loaded from global memory.
     double registerReuse() const; ///< The same, with loads from local memory counted too.
-    double loadWidth() const;     ///< The mean bytes of a work-item's global load.
+    double workPerOperation() const;
+    double storedShare() const; ///< Bytes stored in global memory, over the job's bytes.
+    double loadWidth() const;   ///< The mean bytes of a work-item's global load.
 
     void fields(auto& visit) {
-        visit(lines, worstGlobal, worstLocal, launches, workItems, busyWorkItems, work, span);
+        visit(lines, worstGlobal, worstLocal, launches, workItems, busyWorkItems, work, span, host);
     }
 };
 

@@ -45,11 +45,18 @@ bool runsInOrder(cl_command_queue queue) {
 } // namespace
 
 void CommandOrder::before(const Enqueue& command) {
+    const std::size_t bytes =
+        command.movedBytes + command.source.size() + command.destination.size();
     next_ = {.what = command.what,
              .queue = command.queue,
              .barrier = command.type == Type::Barrier,
+             .kernel = command.type == Type::Kernel,
+             .uploaded = command.type == Type::Upload ? bytes : 0,
+             .downloaded = command.type == Type::Download ? bytes : 0,
              .earlier = complete_,
              .stack = callStack()};
+    counts_.copiedBytes += bytes;
+    counts_.waits += std::exchange(justWaited_, false) ? 1 : 0;
     for (cl_event event : command.waitList) {
         if (const auto found = byEvent_.find(event); found != byEvent_.end()) {
             include(next_.earlier, found->second);
@@ -147,6 +154,7 @@ void CommandOrder::fillIn(protocol::Report& result) {
                    command.stack);
         }
     }
+    result.simulation->profile.host = hostCounts();
     result.unsafe = faults_;
     result.lateRead = lateRead_;
 }
@@ -163,7 +171,26 @@ void CommandOrder::include(Set& set, std::size_t index) const {
     }
 }
 
+HostCounts CommandOrder::hostCounts() const {
+    HostCounts counts = counts_;
+    for (std::size_t i = 0; i < commands_.size(); ++i) {
+        const Command& transfer = commands_[i];
+        bool free = false;
+        for (std::size_t k = 0;
+             k < commands_.size() && !free && transfer.uploaded + transfer.downloaded > 0; ++k) {
+            free =
+                commands_[k].kernel && !has(commands_[k].earlier, i) && !has(transfer.earlier, k);
+        }
+        counts.uploadedBytes += transfer.uploaded;
+        counts.downloadedBytes += transfer.downloaded;
+        counts.freeUploadBytes += free ? transfer.uploaded : 0;
+        counts.freeDownloadBytes += free ? transfer.downloaded : 0;
+    }
+    return counts;
+}
+
 void CommandOrder::hostKnows(std::size_t index) {
+    justWaited_ |= !has(complete_, index);
     include(complete_, index);
     for (std::size_t i = 0; i <= index; ++i) {
         Command& command = commands_[i];

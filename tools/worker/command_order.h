@@ -32,7 +32,8 @@ private:
     struct Command {
         std::string what;
         cl_command_queue queue = nullptr;
-        bool barrier = false;
+        bool barrier = false, kernel = false;
+        std::size_t uploaded = 0, downloaded = 0; ///< Bytes.
         Set earlier; ///< Those that are sure to be complete when it starts.
         std::vector<std::uint64_t> stack;
         bool unwaitedRead = false;
@@ -42,6 +43,7 @@ private:
     };
 
     void include(Set& set, std::size_t index) const;
+    HostCounts hostCounts() const;
     void hostKnows(std::size_t index);
     static void deliver(Command& command);
     void report(std::string message, std::vector<std::uint64_t> stack);
@@ -51,6 +53,8 @@ private:
     std::vector<Command> commands_;
     Command next_;
     std::map<cl_event, std::size_t> byEvent_;
+    HostCounts counts_;
+    bool justWaited_ = false;
     Set complete_; ///< As far as the host can know.
     std::vector<protocol::Fault> faults_;
     std::optional<protocol::Fault> lateRead_;

@@ -7,8 +7,9 @@
 using namespace gpulab::worker;
 using gpulab::detail::DeviceKind;
 
-cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size, void* value,
-                       size_t* sizeOut) {
+// Weak, so that a lab about devices can put imaginary ones in its place.
+[[gnu::weak]] cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size,
+                                     void* value, size_t* sizeOut) {
     const Trace& trace = Trace::instance();
     if (trace.setup.pluginFile.empty()) {
         return GPULAB_REAL(clGetDeviceInfo)(device, name, size, value, sizeOut);

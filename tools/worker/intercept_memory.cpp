@@ -30,6 +30,11 @@ cl_int record(const Enqueue& command, const std::function<cl_int(cl_event*)>& ca
     return trace.check(status, command.what, status == CL_INVALID_VALUE ? cause : "");
 }
 
+Enqueue moving(const std::size_t* region, Enqueue command) {
+    command.movedBytes = region != nullptr ? region[0] * region[1] * region[2] : 0;
+    return command;
+}
+
 template <typename T>
 T* finish(T* made, cl_int status, cl_int* statusOut) {
     if (statusOut != nullptr) {
@@ -113,7 +118,12 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t toOffset, size_t size, cl_uint waits, const cl_event* waitList,
                            cl_event* event) {
     return record(
-        {Type::DeviceCopy, "clEnqueueCopyBuffer", queue, {waitList, waits}, event},
+        {.type = Type::DeviceCopy,
+         .what = "clEnqueueCopyBuffer",
+         .queue = queue,
+         .waitList = {waitList, waits},
+         .event = event,
+         .movedBytes = size},
         [&](cl_event* made) {
             return GPULAB_REAL(clEnqueueCopyBuffer)(queue, from, to, fromOffset, toOffset, size,
                                                     waits, waitList, made);
@@ -141,12 +151,12 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                size_t hostSlicePitch, void* host, cl_uint waits,
                                const cl_event* waitList, cl_event* event) {
     const cl_int status =
-        record({Type::Download,
-                "clEnqueueReadBufferRect",
-                queue,
-                {waitList, waits},
-                event,
-                blocking != CL_FALSE},
+        record(moving(region, {Type::Download,
+                               "clEnqueueReadBufferRect",
+                               queue,
+                               {waitList, waits},
+                               event,
+                               blocking != CL_FALSE}),
                [&](cl_event* made) {
                    return GPULAB_REAL(clEnqueueReadBufferRect)(
                        queue, buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch,
@@ -169,12 +179,12 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const size_t* region, size_t rowPitch, size_t slicePitch,
                                 size_t hostRowPitch, size_t hostSlicePitch, const void* host,
                                 cl_uint waits, const cl_event* waitList, cl_event* event) {
-    return record({Type::Upload,
-                   "clEnqueueWriteBufferRect",
-                   queue,
-                   {waitList, waits},
-                   event,
-                   blocking != CL_FALSE},
+    return record(moving(region, {Type::Upload,
+                                  "clEnqueueWriteBufferRect",
+                                  queue,
+                                  {waitList, waits},
+                                  event,
+                                  blocking != CL_FALSE}),
                   [&](cl_event* made) {
                       return GPULAB_REAL(clEnqueueWriteBufferRect)(
                           queue, buffer, blocking, origin, hostOrigin, region, rowPitch, slicePitch,
@@ -187,12 +197,14 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
                                const size_t* region, size_t fromRowPitch, size_t fromSlicePitch,
                                size_t toRowPitch, size_t toSlicePitch, cl_uint waits,
                                const cl_event* waitList, cl_event* event) {
-    return record({Type::DeviceCopy, "clEnqueueCopyBufferRect", queue, {waitList, waits}, event},
-                  [&](cl_event* made) {
-                      return GPULAB_REAL(clEnqueueCopyBufferRect)(
-                          queue, from, to, fromOrigin, toOrigin, region, fromRowPitch,
-                          fromSlicePitch, toRowPitch, toSlicePitch, waits, waitList, made);
-                  });
+    return record(
+        moving(region,
+               {Type::DeviceCopy, "clEnqueueCopyBufferRect", queue, {waitList, waits}, event}),
+        [&](cl_event* made) {
+            return GPULAB_REAL(clEnqueueCopyBufferRect)(
+                queue, from, to, fromOrigin, toOrigin, region, fromRowPitch, fromSlicePitch,
+                toRowPitch, toSlicePitch, waits, waitList, made);
+        });
 }
 
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,

@@ -113,6 +113,16 @@ struct Times {
     void fields(auto& visit) { visit(kernel, transfer, all, setup, staging); }
 };
 
+/// When a command ran, in the device's nanoseconds.
+struct Span {
+    enum class Type : std::uint8_t { Kernel, Upload, Download };
+    Type type = Type::Kernel;
+    std::uint32_t queue = 0; ///< In the order of first use.
+    std::uint64_t start = 0, end = 0;
+
+    void fields(auto& visit) { visit(type, queue, start, end); }
+};
+
 struct Report {
     std::optional<std::string> exception; ///< What solve() threw.
     bool explained = false;               ///< The last Fault explains it.
@@ -120,6 +130,7 @@ struct Report {
     std::vector<KernelUse> kernels;
     std::vector<ArrayState> arrays;
     Times times;
+    std::vector<Span> timeline; ///< Its beginning, if it is long.
     bool hostRead = false, hostWroteAfterRead = false;
     std::vector<Fault> unsafe;      ///< For the safety stage: what the host code did wrong.
     std::vector<Fault> inefficient; ///< The same for the technique stage.
@@ -127,7 +138,7 @@ struct Report {
     std::optional<Simulation> simulation;
 
     void fields(auto& visit) {
-        visit(exception, explained, argumentError, kernels, arrays, times, hostRead,
+        visit(exception, explained, argumentError, kernels, arrays, times, timeline, hostRead,
               hostWroteAfterRead, unsafe, inefficient, lateRead, simulation);
     }
 };

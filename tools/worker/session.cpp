@@ -123,3 +123,12 @@ gpulab::Aside::~Aside() {
     worker::Trace::instance().setRecording(wasRecording_);
     worker::Trace::instance().noteSetup(began_);
 }
+
+gpulab::DeviceTimes gpulab::deviceTimes() {
+    DeviceTimes times;
+    for (const protocol::Span& span : worker::Trace::instance().spans()) {
+        (span.type == protocol::Span::Type::Kernel ? times.kernels : times.transfers)
+            .push_back(1e-9 * static_cast<double>(span.end - span.start));
+    }
+    return times;
+}

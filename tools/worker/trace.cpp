@@ -54,13 +54,14 @@ void Trace::endCase() {
 void Trace::fillIn(protocol::Report& report) {
     Intervals kernels;
     Intervals transfers;
-    for (const auto& [event, kernel] : events_) {
-        cl_ulong start = 0;
-        cl_ulong end = 0;
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, sizeof start, &start, nullptr);
-        clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, sizeof end, &end, nullptr);
-        (kernel ? kernels : transfers).emplace_back(start, end);
-        clReleaseEvent(event);
+    report.timeline = spans();
+    for (const protocol::Span& span : report.timeline) {
+        (span.type == protocol::Span::Type::Kernel ? kernels : transfers)
+            .emplace_back(span.start, span.end);
+    }
+    report.timeline.resize(std::min<std::size_t>(report.timeline.size(), 2000));
+    for (const Timed& timed : events_) {
+        clReleaseEvent(timed.event);
     }
     events_.clear();
     std::ranges::for_each(queues_, clReleaseCommandQueue);
@@ -75,8 +76,8 @@ void Trace::fillIn(protocol::Report& report) {
     kernels.insert(kernels.end(), transfers.begin(), transfers.end());
     report.times.all = busySeconds(kernels);
     if (order_) {
-        order_->fillIn(report);
         report.simulation = simulator->endCase();
+        order_->fillIn(report);
         if (!unsupported_.empty()) {
             report.simulation->failure = unsupported_;
         }
@@ -112,7 +113,9 @@ cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_even
         clRetainEvent(event);
         *command.event = event;
     }
-    events_.push_back({event, command.type <= Type::DeviceCopy});
+    events_.push_back(
+        {event, command.type,
+         static_cast<std::size_t>(std::ranges::find(queues_, command.queue) - queues_.begin())});
     noteHostData(command.type);
     if (order_) {
         GPULAB_REAL(clFinish)(command.queue);
@@ -122,6 +125,26 @@ cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_even
         order_->after(command, event);
     }
     return result;
+}
+
+std::vector<protocol::Span> Trace::spans() const {
+    using protocol::Span;
+    std::vector<Span> spans;
+    for (const Timed& timed : events_) {
+        Span span{timed.type <= Type::DeviceCopy ? Span::Type::Kernel
+                  : timed.type == Type::Download ? Span::Type::Download
+                                                 : Span::Type::Upload,
+                  static_cast<std::uint32_t>(timed.queue)};
+        const auto read = [&](cl_profiling_info what, std::uint64_t& time) {
+            return GPULAB_REAL(clGetEventProfilingInfo)(timed.event, what, sizeof time, &time,
+                                                        nullptr) == CL_SUCCESS;
+        };
+        if (timed.type < Type::Marker && read(CL_PROFILING_COMMAND_START, span.start) &&
+            read(CL_PROFILING_COMMAND_END, span.end)) {
+            spans.push_back(span);
+        }
+    }
+    return spans;
 }
 
 void Trace::noteLaunch(const protocol::KernelUse& use) {

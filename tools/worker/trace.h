@@ -44,6 +44,7 @@ struct Enqueue {
     /// The host memory of a plain read or write.
     std::span<std::byte> destination = {};
     std::span<const std::byte> source = {};
+    std::size_t movedBytes = 0; ///< Of another copy or transfer.
 };
 
 class Trace {
@@ -67,6 +68,9 @@ public:
 
     /// Makes `call`, which takes the event to fill in, and records the command.
     cl_int enqueue(const Enqueue& command, const std::function<cl_int(cl_event*)>& call);
+
+    /// The kernels and transfers of this case that have finished, in the order of their calls.
+    std::vector<protocol::Span> spans() const;
 
     void noteLaunch(const protocol::KernelUse& use);
     void noteHostData(Enqueue::Type direction);
@@ -93,7 +97,8 @@ public:
 private:
     struct Timed {
         cl_event event;
-        bool kernel;
+        Enqueue::Type type;
+        std::size_t queue;
     };
 
     bool recording_ = false;

@@ -165,6 +165,15 @@ struct Sweep {
     std::vector<Curve> curves; ///< Each is timed and verified.
 };
 
+/// One 2-D array of a run, drawn by `gpulab show`. That run's scalar `variant` is 1, so that
+/// Problem::describe can make inputs that are worth looking at.
+struct Picture {
+    std::string title; ///< Above the picture.
+    std::string array; ///< An input or an output.
+    Sizes sizes;       ///< The case.
+    bool heat = false; ///< Colours and a scale, instead of greys.
+};
+
 /// A task, its cases and its sequential reference.
 struct Problem {
     /// The names of the sizes, such as `{"m", "n", "k"}`.
@@ -177,6 +186,7 @@ struct Problem {
     Sizes countedCase;
 
     /// Cases for the `speed` stage, from small to large. The largest that runs quickly is timed.
+    /// An exercise that is not timed needs none.
     std::vector<Sizes> timedCases;
 
     /// Declares a job's inputs, outputs and work. It must accept any positive sizes.
@@ -184,7 +194,16 @@ struct Problem {
 
     /// Whether the result may pass through the host, as when it adds up the groups' partial sums.
     bool hostMayFinish = false;
-    /// What `gpulab show` plots.
+    /// Whether the arrays are HostArray, which the student moves to the device and back. The result
+    /// must then depend on what is read back.
+    bool arraysOnHost = false;
+    /// Further cases that `gpulab roofline` times and plots.
+    std::vector<Sizes> tracedCases;
+    /// What `gpulab show` draws.
+    std::vector<Picture> pictures;
+    /// A case whose commands it draws along the time axis, or empty.
+    Sizes timelineCase;
+    /// What it plots.
     std::vector<Sweep> sweeps;
 };
 

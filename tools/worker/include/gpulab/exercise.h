@@ -29,6 +29,15 @@ private:
     bool wasRecording_;
 };
 
+/// What the events of this case's finished commands say, for a lab that checks a student's timing.
+struct DeviceTimes {
+    std::vector<double> kernels;   ///< The seconds of each, in the order of the calls.
+    std::vector<double> transfers; ///< Likewise, to and from the host.
+};
+
+/// Returns them. It waits for nothing.
+DeviceTimes deviceTimes();
+
 namespace detail {
 
 using Solve = void (*)(Resources&, const ArgumentSource&);
