@@ -1,0 +1,13 @@
+#pragma once
+
+#include <gpulab/exercise.h>
+
+/// `in` and `out` have n elements each, and are on the device already.
+struct Args : gpulab::Arguments {
+    gpulab::Buffer<const int> in = named("in");
+    gpulab::Buffer<int> out = named("out");
+    int n = named("n");
+};
+
+/// Enqueues the work. The kit waits for it.
+void solve(gpulab::Resources& resources, const Args& args);
