@@ -13,6 +13,7 @@ function(gpulab_stage file target)
 endfunction()
 
 find_package(CLI11 REQUIRED)
+find_package(LibArchive REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(GPULAB_TOML_DIR toml.hpp REQUIRED) # Ubuntu 22.04 has no CMake files for toml11.
 find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
@@ -31,8 +32,8 @@ target_include_directories(gpulab_problem PUBLIC problem/include)
 
 gpulab_library(course
     SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp
-    course/toml_table.cpp
-    USES gpulab_result gpulab_jit)
+    course/progress.cpp course/toml_table.cpp
+    USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
 gpulab_library(roofline
@@ -52,7 +53,8 @@ add_subdirectory(simulator)
 add_subdirectory(ranks)
 
 gpulab_library(report
-    SOURCES report/chart_picture.cpp report/chart_table.cpp report/figure_picture.cpp
+    SOURCES report/chart_picture.cpp report/chart_table.cpp report/course_view.cpp
+            report/figure_picture.cpp
             report/gnuplot.cpp report/json.cpp
             report/labels.cpp report/profile_view.cpp report/request_view.cpp report/text.cpp
     USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
@@ -66,6 +68,9 @@ gpulab_library(judge
             judge/completeness.cpp judge/figure.cpp judge/watched_ranks.cpp
     USES gpulab_conductor gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
 
+
+gpulab_library(classroom SOURCES classroom/archive_writer.cpp
+    USES gpulab_judge gpulab_report LibArchive::LibArchive)
 
 gpulab_library(one_case SOURCES cli/one_case.cpp USES gpulab_judge gpulab_report)
 gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
@@ -100,8 +105,9 @@ set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 
 add_executable(gpulab
     cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
-    cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp)
-target_link_libraries(gpulab PRIVATE gpulab_judge gpulab_report CLI11::CLI11)
+    cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/hint.cpp cli/keyboard.cpp
+    cli/pack.cpp cli/watch.cpp)
+target_link_libraries(gpulab PRIVATE gpulab_classroom CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab gpulab-conductor gpulab-probe gpulab_serve gpulab_debug)
 if(TARGET gpulab_simulator)
@@ -109,7 +115,8 @@ if(TARGET gpulab_simulator)
 endif()
 
 # These compile slowly and run once.
-set_source_files_properties(cli/main.cpp course/toml_parse.cpp report/gnuplot.cpp report/json.cpp
+set_source_files_properties(cli/main.cpp course/progress.cpp course/toml_parse.cpp
+    report/gnuplot.cpp report/json.cpp
     roofline/roof_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)

@@ -10,7 +10,7 @@ build=${GPULAB_BUILD:-build}
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
+    libarchive-dev libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
     gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
     libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev
 )

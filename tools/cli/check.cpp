@@ -9,9 +9,19 @@ int runCheck(const Invocation& call) {
     for (const std::string& name : call.options.stages) {
         options.stages.insert(stageNamed(name).value_or(Stage::Build));
     }
-    const Result result = judge(call.kit, exercise, call.submissionFor(exercise), options).result;
-    Invocation::print(call.options.json ? resultJson(result)
-                                        : resultText(result, call.replayOf(result), call.style));
+    const Submission submission = call.submissionFor(exercise);
+    const Result result = judge(call.kit, exercise, submission, options).result;
+    if (call.ownFiles()) {
+        Invocation::remember(course, exercise, [&](Standing& standing) {
+            recordResult(standing, exercise, submission, result);
+        });
+    }
+    const bool stuck =
+        call.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty();
+    Invocation::print(call.options.json
+                          ? resultJson(result)
+                          : resultText(result, call.replayOf(result), call.style) +
+                                (stuck ? "  Stuck?  gpulab hint " + exercise.id + "\n" : ""));
     return exitStatusOf(result.verdict());
 }
 

@@ -22,6 +22,7 @@ struct Options {
     std::vector<std::string> stages;
     std::optional<std::uint64_t> seed;
     std::string model;
+    std::string out;
     std::vector<std::string> outs;
 
     std::string results, title;
@@ -46,6 +47,16 @@ struct Invocation {
     /// Writes to standard output, or to standard error if that is kept for JSON.
     void tell(const std::string& text) const;
 
+    /// Writes a line to standard error.
+    static void warn(const std::string& text);
+
+    /// Changes the student's progress. Where that cannot be stored, it warns and goes on.
+    static void remember(const Course& course, const Exercise& exercise,
+                         const std::function<void(Standing&)>& change);
+
+    /// Whether the files are those in the exercise's own folder, whose results count as progress.
+    bool ownFiles() const { return !options.solution && options.from.empty(); }
+
     /// The files that --from or --solution name, or those in the exercise's own folder.
     Submission submissionFor(const Exercise& exercise) const;
 
@@ -59,13 +70,19 @@ int exitStatusOf(Verdict verdict);
 /// Failed rows give `failure`; otherwise rows that were not run give exitIncomplete.
 int exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure);
 
+/// Returns how many hints the student may see now.
+std::size_t revealHint(const Course& course, const Exercise& exercise);
+
 int runCheck(const Invocation& call);
 int runDevices(const Invocation& call);
 int runDoctor(const Invocation& call);
+int runHint(const Invocation& call);
 int runList(const Invocation& call);
+int runPack(const Invocation& call);
 int runProfile(const Invocation& call);
 int runRoofline(const Invocation& call);
 int runShow(const Invocation& call);
 int runVerify(const Invocation& call);
+int runWatch(const Invocation& call);
 
 } // namespace gpulab

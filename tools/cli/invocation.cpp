@@ -48,6 +48,20 @@ void Invocation::tell(const std::string& text) const {
     std::fputs(options.json ? text.c_str() : "", stderr);
 }
 
+void Invocation::warn(const std::string& text) {
+    showProgress("");
+    std::fputs(("gpulab: " + printable(text) + "\n").c_str(), stderr);
+}
+
+void Invocation::remember(const Course& course, const Exercise& exercise,
+                          const std::function<void(Standing&)>& change) {
+    try {
+        updateProgress(course, exercise.id, change, warn);
+    } catch (const std::runtime_error& error) {
+        warn(std::string("progress is not saved: ") + error.what());
+    }
+}
+
 Submission Invocation::submissionFor(const Exercise& exercise) const {
     if (options.solution) {
         return readSolution(exercise);
@@ -73,7 +87,8 @@ Invocation makeInvocation(Options options) {
     kit.progress = showProgress;
     return {std::move(options),
             std::move(kit),
-            {.color = isTerminal(STDOUT_FILENO) && detail::environmentValue("NO_COLOR").empty()}};
+            {.color = isTerminal(STDOUT_FILENO) && detail::environmentValue("NO_COLOR").empty(),
+             .redraws = isTerminal(STDOUT_FILENO)}};
 }
 
 int exitStatusOf(Verdict verdict) {

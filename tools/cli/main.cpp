@@ -60,7 +60,14 @@ public:
         addSubject(show, options.id);
         repeatable(show, "--out", options.outs, "Write a .svg, .png, .pdf or .txt file");
 
-        add("list", "List the course's exercises", runList);
+        add("list", "List the exercises, your marks and what comes next", runList);
+        add("watch", "Check an exercise on every save", runWatch)
+            .add_option("id", options.id, "By default the one you are in, or else the next to do");
+        add("hint", "Reveal one more hint", runHint)
+            .add_option("id", options.id, "The exercise; inside its folder this may be left out");
+        CLI::App& pack = add("pack", "Write one archive to hand in", runPack);
+        pack.add_option("id", options.ids, "Exercises; inside one's folder they may be left out");
+        pack.add_option("--out", options.out, "The .zip file");
         add("devices", "List the OpenCL devices", runDevices);
         add("doctor", "Say what is installed, what is missing, and the cure", runDoctor);
 
@@ -168,7 +175,7 @@ private:
 
 int fail(bool json, const char* message, int status) {
     Invocation::print(json ? errorJson(message) : "");
-    std::fputs(("gpulab: " + printable(message) + "\n").c_str(), stderr);
+    Invocation::warn(message);
     return status;
 }
 

@@ -1,4 +1,5 @@
 #include "cli/commands.h"
+#include "judge/figure.h"
 #include "judge/machine.h"
 #include "roofline/roof_file.h"
 
@@ -66,53 +67,63 @@ Point pointOf(std::string label, const Result& result, const Measured& m, const 
             m.integerWork,    result.countedIntensity.value_or(0)};
 }
 
-std::vector<Exercise> exercisesOf(const Options& options) {
-    std::vector<Exercise> exercises;
-    if (!options.results.empty() ||
-        (options.ids.empty() && !options.solution && options.from.empty())) {
-        return exercises;
-    }
-    const Course course = loadCourse(options.course);
-    for (const std::string& id : options.ids) {
-        exercises.push_back(course.exercise(id));
-    }
-    if (exercises.empty()) {
-        try {
-            return {course.exercise("")};
-        } catch (const UsageError&) {
-            if (!options.solution) {
-                throw;
-            }
-        }
-    }
-    return exercises.empty() ? course.exercises : exercises;
-}
-
 /// Inside an exercise's folder, a plain `gpulab roofline` is about that exercise.
-std::vector<Exercise> exerciseHere(const Options& options) {
-    try {
-        return {loadCourse(options.course).exercise("")};
-    } catch (const UsageError&) {
+std::vector<Exercise> exercisesOf(const Options& options, std::optional<Course>& course) {
+    const bool asked = !options.ids.empty() || options.solution || !options.from.empty();
+    if (!options.results.empty() || (!asked && options.bytes)) {
         return {};
     }
+    try {
+        course = loadCourse(options.course);
+    } catch (const UsageError&) {
+        if (asked) {
+            throw;
+        }
+        return {};
+    }
+    if (options.ids.empty() && (course->exerciseHere() != nullptr || !options.from.empty())) {
+        return {course->exercise("")};
+    }
+    return asked ? course->named(options.ids) : std::vector<Exercise>();
 }
 
-int addExercises(const Invocation& call, const std::vector<Exercise>& exercises, Chart& chart) {
-    int status = exitPassed;
-    for (const Exercise& exercise : exercises) {
-        Result result =
-            judge(call.kit, exercise, call.submissionFor(exercise), {.seed = freshSeed()}).result;
-        call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
-        if (result.measured) {
+/// Stores this attempt, and draws the earlier ones.
+void addTrail(const Course& course, const Exercise& exercise, const Submission& submission,
+              const Result& result, Chart& chart) {
+    Invocation::remember(course, exercise, [&](Standing& standing) {
+        recordResult(standing, exercise, submission, result);
+        for (const Attempt& a : standing.attempts) {
+            if (result.measured && a.device == chart.roofs.front().name &&
+                a.files != submission.hash() && a.seconds > 0 && a.bytes > 0) {
+                chart.trail.push_back(
+                    {exercise.id, a.operations, a.bytes, a.seconds, a.integerWork});
+            }
+        }
+    });
+}
+
+/// Returns the verdict.
+Verdict addExercise(const Invocation& call, const Course& course, const Exercise& exercise,
+                    Chart& chart) {
+    const Submission submission = call.submissionFor(exercise);
+    Result result = judge(call.kit, exercise, submission, {.seed = freshSeed()}).result;
+    call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
+    if (call.ownFiles()) {
+        addTrail(course, exercise, submission, result, chart);
+    }
+    if (result.measured) {
+        const std::vector<Measured> trace = traceOf(call.kit, exercise, submission);
+        for (const Measured& m : trace) {
+            chart.points.push_back(
+                pointOf(m.caseName, {.device = result.device}, m, chart.roofs.front()));
+        }
+        if (trace.empty()) {
             chart.points.push_back(
                 pointOf(exercise.id, result, *result.measured, chart.roofs.front()));
-            result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
         }
-        if (status != exitFault && result.verdict() != Verdict::Passed) {
-            status = exitStatusOf(result.verdict());
-        }
+        result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
     }
-    return status;
+    return result.verdict();
 }
 
 void addResults(const Options& options, Chart& chart) {
@@ -153,10 +164,8 @@ Point statedWork(const Options& options) {
 int runRoofline(const Invocation& call) {
     const Options& options = call.options;
     std::ranges::for_each(options.outs, writerFor); // A bad name must not cost a minute of timing.
-    std::vector<Exercise> exercises = exercisesOf(options);
-    if (exercises.empty() && options.results.empty() && !options.bytes) {
-        exercises = exerciseHere(options);
-    }
+    std::optional<Course> course;
+    const std::vector<Exercise> exercises = exercisesOf(options, course);
     Chart chart{.roofs = roofsOf(call)};
     chart.title = !options.title.empty()   ? options.title
                   : chart.roofs.size() > 1 ? "Rooflines"
@@ -167,13 +176,17 @@ int runRoofline(const Invocation& call) {
     if (options.bytes) {
         chart.points.push_back(statedWork(options));
     }
-    int status = addExercises(call, exercises, chart);
+    int status = exitPassed;
+    for (const Exercise& exercise : exercises) {
+        const Verdict verdict = addExercise(call, *course, exercise, chart);
+        status = status == exitFault || verdict == Verdict::Passed ? status : exitStatusOf(verdict);
+    }
 
     const auto attempt = [&](const auto& action) {
         try {
             action();
         } catch (const detail::MachineError& error) {
-            std::fputs(("gpulab: " + printable(error.what()) + "\n").c_str(), stderr);
+            Invocation::warn(error.what());
             status = status == exitPassed ? exitIncomplete : status;
         }
     };

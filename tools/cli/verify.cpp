@@ -11,11 +11,7 @@ namespace gpulab {
 int runVerify(const Invocation& call) {
     const Options& given = call.options;
     const Course course = loadCourse(given.course);
-    std::vector<Exercise> exercises =
-        given.ids.empty() ? course.exercises : std::vector<Exercise>();
-    for (const std::string& id : given.ids) {
-        exercises.push_back(course.exercise(id));
-    }
+    const std::vector<Exercise> exercises = course.named(given.ids);
     const std::map<std::string, VerifyPart> parts{{"files", VerifyPart::Files},
                                                   {"starter", VerifyPart::Starter},
                                                   {"solution", VerifyPart::Solution},

@@ -163,12 +163,34 @@ double Rubric::maxScore() const {
     return sum;
 }
 
-const Exercise& Course::exercise(const std::string& id) const {
-    std::vector<std::string_view> ids;
+const Exercise* Course::exerciseHere() const {
     for (const Exercise& candidate : exercises) {
         const fs::path below =
             fs::current_path().lexically_relative(fs::weakly_canonical(candidate.folder));
-        if (id.empty() ? !below.empty() && *below.begin() != ".." : id == candidate.id) {
+        if (!below.empty() && *below.begin() != "..") {
+            return &candidate;
+        }
+    }
+    return nullptr;
+}
+
+std::vector<Exercise> Course::named(const std::vector<std::string>& ids) const {
+    std::vector<Exercise> found;
+    for (const std::string& id : ids) {
+        if (std::ranges::count(found, id, &Exercise::id) == 0) {
+            found.push_back(exercise(id));
+        }
+    }
+    return ids.empty() ? exercises : found;
+}
+
+const Exercise& Course::exercise(const std::string& id) const {
+    if (const Exercise* here = id.empty() ? exerciseHere() : nullptr) {
+        return *here;
+    }
+    std::vector<std::string_view> ids;
+    for (const Exercise& candidate : exercises) {
+        if (id == candidate.id) {
             return candidate;
         }
         ids.push_back(candidate.id);

@@ -57,6 +57,12 @@ struct Course {
     /// With an empty `id`, the exercise in whose folder the caller stands.
     /// @throws UsageError if there is none.
     const Exercise& exercise(const std::string& id) const;
+
+    /// The exercise in whose folder the caller stands, or null.
+    const Exercise* exerciseHere() const;
+
+    /// Those with these ids, each once; all if there are none. @throws UsageError
+    std::vector<Exercise> named(const std::vector<std::string>& ids) const;
 };
 
 /// Loads the course in or above `folder`, or the working folder if that is empty.

@@ -79,6 +79,17 @@ std::string Submission::line(const std::string& file, int number) const {
     return std::string(rest.substr(0, rest.find('\n')));
 }
 
+std::string Submission::hash() const {
+    std::string all;
+    for (const auto& [name, text] : files) {
+        all += name + '\0' + detail::contentHash(text);
+    }
+    for (const std::string& problem : problems) {
+        all += problem + '\0';
+    }
+    return detail::contentHash(all);
+}
+
 Submission readSubmission(const Exercise& exercise, const fs::path& folder) {
     if (!fs::is_directory(folder)) {
         throw detail::UsageError(fmt::format("{} is not a folder. Name the folder that holds {}.",

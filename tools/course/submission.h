@@ -11,6 +11,9 @@ struct Submission {
 
     /// A line of a file, counted from 1, or "" if there is none.
     std::string line(const std::string& file, int number) const;
+
+    /// Changes when a file or a problem does.
+    std::string hash() const;
 };
 
 /// Takes the exercise's student files from `folder`, and the starter's for one that is missing

@@ -261,7 +261,8 @@ void Simulator::testHostWork(const Instance& instance, const protocol::Report& r
         }
     }
     if (trial_.problem.arraysOnHost) {
-        if (worker_ && isRight(instance, worker_->run(instance, {.reads = Reads::Scrambled}))) {
+        if (worker_ && !report.mappedOwnMemory &&
+            isRight(instance, worker_->run(instance, {.reads = Reads::Scrambled}))) {
             found("the result is not made on the device: it does not depend on what the host reads "
                   "back");
         }

@@ -10,6 +10,9 @@ struct Chart {
     std::string title;
     std::vector<Roof> roofs; ///< The points are placed under the first.
     std::vector<Point> points;
+    /// A student's earlier attempts, the oldest first. Each has the label of the point that it led
+    /// to.
+    std::vector<Point> trail;
 };
 
 std::string chartTable(const Chart& chart);

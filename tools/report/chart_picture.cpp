@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <sstream>
+#include <utility>
 
 namespace gpulab {
 namespace {
@@ -65,6 +66,9 @@ struct Axes {
             include(marks.main);
             include(marks.counted.value_or(marks.main));
         }
+        for (const Point& point : chart.trail) {
+            include(marksOf(point, chart.roofs.front()).main);
+        }
     }
 
     void include(Spot spot) {
@@ -92,6 +96,7 @@ public:
         for (std::size_t i = 0; i < chart_.roofs.size(); ++i) {
             addRoof(chart_.roofs[i], i);
         }
+        addTrails();
         if (terminal()) {
             addLetters();
         } else {
@@ -190,6 +195,33 @@ private:
                             : c.id == ceilings::int32 ? "GOP/s"
                                                       : "GFLOP/s"));
             ++index;
+        }
+    }
+
+    /// Attempts at one job share its intensity, so they are spread out to the left, in their order.
+    void addTrails() {
+        bool titled = false;
+        for (const Point& point : chart_.points) {
+            Series trail{terminal() ? "with points pt 'o'"
+                                    : "with linespoints pt 7 ps 0.6 lw 1 lc '#888888'"};
+            const auto count =
+                static_cast<double>(std::ranges::count(chart_.trail, point.label, &Point::label));
+            const Spot now = marksOf(point, chart_.roofs.front()).main;
+            for (const Point& earlier : chart_.trail) {
+                if (earlier.label == point.label) {
+                    const double back =
+                        (count - static_cast<double>(trail.points.size())) / std::max(count, 4.0);
+                    const Spot spot = marksOf(earlier, chart_.roofs.front()).main;
+                    trail.points.emplace_back(
+                        std::max(spot.x * std::exp2(-0.4 * back), axes_.range.left), spot.y);
+                }
+            }
+            if (count > 0) {
+                trail.points.emplace_back(now.x, now.y);
+                trail.style +=
+                    std::exchange(titled, true) ? " notitle" : " title 'your earlier attempts'";
+                series_.push_back(std::move(trail));
+            }
         }
     }
 

@@ -70,6 +70,14 @@ std::string chartTable(const Chart& chart) {
     text += chart.points.empty() ? "" : "\n";
     for (std::size_t i = 0; i < chart.points.size(); ++i) {
         text += pointText(chart.points[i], chart.roofs.front(), i);
+        std::string earlier;
+        for (const Point& point : chart.trail) {
+            if (point.label == chart.points[i].label) {
+                earlier += (earlier.empty() ? "" : ", ") +
+                           roughly(100 * place(point, chart.roofs.front()).fraction) + "%";
+            }
+        }
+        text += earlier.empty() ? "" : wrapped("earlier attempts: " + earlier, 5);
     }
     return text;
 }

@@ -161,16 +161,41 @@ std::string resultJson(const Result& result) {
     return dump(json);
 }
 
-std::string courseJson(const Course& course) {
-    return dump(
-        {{"title", course.title}, {"exercises", listOf(course.exercises, [](const Exercise& e) {
-                                       return Json{{"id", e.id},
-                                                   {"unit", e.unit},
-                                                   {"title", e.title},
-                                                   {"maxScore", marks(e.rubric.maxScore())},
-                                                   {"weight", marks(e.weight)},
-                                                   {"folder", e.folder.string()}};
-                                   })}});
+std::string courseJson(const Course& course, const Progress& progress) {
+    const auto entry = [&](const Exercise& e) {
+        const Standing standing = progress.contains(e.id) ? progress.at(e.id) : Standing{};
+        return Json{{"id", e.id},
+                    {"unit", e.unit},
+                    {"title", e.title},
+                    {"maxScore", marks(e.rubric.maxScore())},
+                    {"weight", marks(e.weight)},
+                    {"folder", e.folder.string()},
+                    {"prerequisites", e.prerequisites},
+                    {"state", nameOf(stateOf(e, progress))},
+                    {"score", marks(standing.score)},
+                    {"pendingScore", marks(standing.pendingScore)},
+                    {"bestScore", marks(standing.bestScore)},
+                    {"hintsShown", standing.hintsShown}};
+    };
+    const Exercise* next = nextExercise(course, progress);
+    return dump({{"title", course.title},
+                 {"version", course.version},
+                 {"exercises", listOf(course.exercises, entry)},
+                 {"next", next != nullptr ? Json(next->id) : Json()}});
+}
+
+std::string hintsJson(const Exercise& exercise, std::size_t shown) {
+    std::vector<std::string> hints = exercise.hints;
+    hints.resize(shown);
+    return dump({{"exercise", exercise.id}, {"hints", hints}, {"total", exercise.hints.size()}});
+}
+
+std::string packJson(const Course& course, const std::vector<Exercise>& exercises) {
+    return dump({{"course", course.title},
+                 {"courseVersion", course.version},
+                 {"exercises", listOf(exercises, [](const Exercise& e) {
+                      return Json{{"id", e.id}, {"files", e.files}};
+                  })}});
 }
 
 std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::size_t chosen) {
@@ -236,6 +261,8 @@ std::string chartJson(const Chart& chart) {
     Json json = roofJson(chart.roofs.front());
     json["points"] =
         listOf(chart.points, [&](const Point& p) { return pointJson(p, chart.roofs.front()); });
+    json["trail"] =
+        listOf(chart.trail, [&](const Point& p) { return pointJson(p, chart.roofs.front()); });
     json["otherRoofs"] = listOf(std::vector(chart.roofs.begin() + 1, chart.roofs.end()), roofJson);
     return dump(json);
 }

@@ -1,7 +1,7 @@
 // Every JSON document that the program prints. docs/commands.md describes them.
 #pragma once
 
-#include "course/course.h"
+#include "course/progress.h"
 #include "report/chart.h"
 #include "result/figure.h"
 #include "result/profile.h"
@@ -9,6 +9,9 @@
 #include <gpulab/detail/device_facts.h>
 
 namespace gpulab {
+
+/// The file at the root of what `gpulab pack` writes.
+constexpr const char* packManifestName = "gpulab-pack.json";
 
 /// A row of `doctor` or `verify`.
 struct StatusRow {
@@ -18,7 +21,9 @@ struct StatusRow {
 };
 
 std::string resultJson(const Result& result);
-std::string courseJson(const Course& course);
+std::string courseJson(const Course& course, const Progress& progress);
+std::string hintsJson(const Exercise& exercise, std::size_t shown);
+std::string packJson(const Course& course, const std::vector<Exercise>& exercises);
 std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::size_t chosen);
 std::string statusRowsJson(const std::vector<StatusRow>& rows,
                            const std::vector<std::string>& warnings = {});

@@ -94,6 +94,9 @@ std::string headline(const Result& result, const Check& check) {
     if (check.status == CheckStatus::NotRun) {
         return check.blockedBy ? check.reason : "not run";
     }
+    if (check.findings.empty() && check.status == CheckStatus::Failed) {
+        return "";
+    }
     if (check.findings.empty()) {
         const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
         return (check.stage == Stage::Technique && check.name.find(' ') == std::string::npos

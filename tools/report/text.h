@@ -9,6 +9,7 @@ enum class Tone : std::uint8_t { Plain, Good, Bad, Caution, Faint, Strong };
 
 struct Style {
     bool color = false;
+    bool redraws = false; ///< Whether the screen may be cleared.
 
     std::string paint(Tone tone, const std::string& text) const;
 };

@@ -154,7 +154,7 @@ void CommandOrder::fillIn(protocol::Report& result) {
                    command.stack);
         }
     }
-    result.simulation->profile.host = hostCounts();
+
     result.unsafe = faults_;
     result.lateRead = lateRead_;
 }
@@ -173,14 +173,20 @@ void CommandOrder::include(Set& set, std::size_t index) const {
 
 HostCounts CommandOrder::hostCounts() const {
     HostCounts counts = counts_;
+    // A kernel counts only if it works on data that travels.
+    std::vector<std::size_t> kernels;
+    for (std::size_t k = 0; k < commands_.size() && counts.copiedBytes > 0; ++k) {
+        bool fed = false;
+        for (std::size_t i = 0; i < k && commands_[k].kernel && !fed; ++i) {
+            fed = commands_[i].uploaded > 0 && simulator_.conflict(i, k);
+        }
+        kernels.insert(kernels.end(), fed ? 1 : 0, k);
+    }
     for (std::size_t i = 0; i < commands_.size(); ++i) {
         const Command& transfer = commands_[i];
-        bool free = false;
-        for (std::size_t k = 0;
-             k < commands_.size() && !free && transfer.uploaded + transfer.downloaded > 0; ++k) {
-            free =
-                commands_[k].kernel && !has(commands_[k].earlier, i) && !has(transfer.earlier, k);
-        }
+        const bool free = !transfer.kernel && std::ranges::any_of(kernels, [&](std::size_t k) {
+            return !has(commands_[k].earlier, i) && !has(transfer.earlier, k);
+        });
         counts.uploadedBytes += transfer.uploaded;
         counts.downloadedBytes += transfer.downloaded;
         counts.freeUploadBytes += free ? transfer.uploaded : 0;

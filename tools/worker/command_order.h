@@ -25,6 +25,7 @@ public:
     void hostReadsTimeOf(cl_event event);
 
     void fillIn(protocol::Report& report);
+    HostCounts hostCounts() const;
 
 private:
     using Set = std::vector<bool>; ///< Of commands, by index.
@@ -43,7 +44,7 @@ private:
     };
 
     void include(Set& set, std::size_t index) const;
-    HostCounts hostCounts() const;
+
     void hostKnows(std::size_t index);
     static void deliver(Command& command);
     void report(std::string message, std::vector<std::uint64_t> stack);

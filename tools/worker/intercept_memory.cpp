@@ -227,6 +227,10 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
             return result;
         },
         rangeText(buffer, offset, size));
+    if (status == CL_SUCCESS && (query<cl_mem_flags>(clGetMemObjectInfo, buffer, CL_MEM_FLAGS) &
+                                 CL_MEM_USE_HOST_PTR) != 0) {
+        trace.noteOwnMemoryMapped();
+    }
     if (status == CL_SUCCESS && flags != CL_MAP_READ) {
         trace.noteHostData(Type::Upload);
     }

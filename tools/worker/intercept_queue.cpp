@@ -5,6 +5,8 @@ using namespace gpulab::worker;
 
 namespace {
 
+thread_local bool releasing = false;
+
 /// Tells the order of commands, where one is kept.
 void tell(auto method, auto handle) {
     Trace& trace = Trace::instance();
@@ -39,9 +41,19 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waits, const
         });
 }
 
+cl_int clReleaseCommandQueue(cl_command_queue queue) {
+    // Oclgrind calls clFinish here, but OpenCL promises only a flush.
+    releasing = true;
+    const cl_int status = GPULAB_REAL(clReleaseCommandQueue)(queue);
+    releasing = false;
+    return status;
+}
+
 cl_int clFinish(cl_command_queue queue) {
     const cl_int status = GPULAB_REAL(clFinish)(queue);
-    tell(&CommandOrder::hostFinished, queue);
+    if (!releasing) {
+        tell(&CommandOrder::hostFinished, queue);
+    }
     return Trace::instance().check(status, "clFinish");
 }
 

@@ -130,7 +130,8 @@ struct Report {
     std::vector<KernelUse> kernels;
     std::vector<ArrayState> arrays;
     Times times;
-    std::vector<Span> timeline; ///< Its beginning, if it is long.
+    std::vector<Span> timeline;   ///< Its beginning, if it is long.
+    bool mappedOwnMemory = false; ///< The host saw a result that the device wrote into its memory.
     bool hostRead = false, hostWroteAfterRead = false;
     std::vector<Fault> unsafe;      ///< For the safety stage: what the host code did wrong.
     std::vector<Fault> inefficient; ///< The same for the technique stage.
@@ -138,8 +139,9 @@ struct Report {
     std::optional<Simulation> simulation;
 
     void fields(auto& visit) {
-        visit(exception, explained, argumentError, kernels, arrays, times, timeline, hostRead,
-              hostWroteAfterRead, unsafe, inefficient, lateRead, simulation);
+        visit(exception, explained, argumentError, kernels, arrays, times, timeline,
+              mappedOwnMemory, hostRead, hostWroteAfterRead, unsafe, inefficient, lateRead,
+              simulation);
     }
 };
 

@@ -68,6 +68,7 @@ void Trace::fillIn(protocol::Report& report) {
     queues_.clear();
 
     report.kernels = report_.kernels;
+    report.mappedOwnMemory = report_.mappedOwnMemory;
     report.hostRead = report_.hostRead;
     report.hostWroteAfterRead = report_.hostWroteAfterRead;
     report.times.setup = report_.times.setup;
@@ -76,8 +77,10 @@ void Trace::fillIn(protocol::Report& report) {
     kernels.insert(kernels.end(), transfers.begin(), transfers.end());
     report.times.all = busySeconds(kernels);
     if (order_) {
-        report.simulation = simulator->endCase();
+        const HostCounts host = options_.count ? order_->hostCounts() : HostCounts();
         order_->fillIn(report);
+        report.simulation = simulator->endCase();
+        report.simulation->profile.host = host;
         if (!unsupported_.empty()) {
             report.simulation->failure = unsupported_;
         }

@@ -74,6 +74,7 @@ public:
 
     void noteLaunch(const protocol::KernelUse& use);
     void noteHostData(Enqueue::Type direction);
+    void noteOwnMemoryMapped() { report_.mappedOwnMemory |= recording_; }
     void noteSetup(std::chrono::steady_clock::time_point began);
     void noteUnsupported(std::string reason) { unsupported_ = std::move(reason); }
 

@@ -37,7 +37,7 @@ std::string readFile(const fs::path& file) {
     }
 }
 
-void writeFile(const fs::path& file, std::string_view bytes) {
+void writeFile(const fs::path& file, std::string_view bytes, Flush flush) {
     static std::atomic<unsigned> serial;
     if (file.has_parent_path()) {
         writableFolder(file.parent_path());
@@ -50,6 +50,7 @@ void writeFile(const fs::path& file, std::string_view bytes) {
         good = written > 0 || errno == EINTR;
         bytes.remove_prefix(written > 0 ? static_cast<std::size_t>(written) : 0);
     }
+    good = good && (flush == Flush::No || fsync(out.get()) == 0 || errno == EINVAL);
     if (!good || rename(partial.c_str(), file.c_str()) != 0) {
         const int error = errno;
         unlink(partial.c_str());

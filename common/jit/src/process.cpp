@@ -19,6 +19,7 @@ namespace {
 using namespace std::chrono_literals;
 
 std::atomic<bool> interrupted;
+std::atomic<bool> waitsCancelled;
 
 [[noreturn]] void failToStart() {
     throw MachineError(std::string("cannot start a process: ") + std::strerror(errno));
@@ -145,7 +146,7 @@ Outcome Process::finish() {
 
 bool Process::await(int descriptor, short events) {
     while (supervisor_ > 0) {
-        if (interrupted || stop_.stop_requested()) {
+        if (interrupted || waitsCancelled || stop_.stop_requested()) {
             throw Interrupted{};
         }
         pollfd waits[] = {{descriptor, events, 0}, {output_.get(), POLLIN, 0}};
@@ -218,8 +219,12 @@ void requestInterrupt() {
     interrupted = true;
 }
 
+void setWaitsCancelled(bool cancelled) {
+    waitsCancelled = cancelled;
+}
+
 void throwIfInterrupted() {
-    if (interrupted) {
+    if (interrupted || waitsCancelled) {
         throw Interrupted{};
     }
 }

@@ -30,9 +30,12 @@ private:
 /// @throws MachineError if the file cannot be read.
 std::string readFile(const fs::path& file);
 
+/// Whether a file must outlast a loss of power too.
+enum class Flush { No, ToDisk };
+
 /// Replaces `file` in one step, making its folder if need be.
 /// @throws MachineError if it cannot; the old content is then intact.
-void writeFile(const fs::path& file, std::string_view bytes);
+void writeFile(const fs::path& file, std::string_view bytes, Flush flush = Flush::No);
 
 /// Makes `folder` and returns it. @throws MachineError unless it can be written to.
 fs::path writableFolder(const fs::path& folder);

@@ -94,6 +94,9 @@ Outcome run(const Command& command);
 void requestInterrupt();
 void throwIfInterrupted();
 
+/// The same, for as long as it is set.
+void setWaitsCancelled(bool cancelled);
+
 /// The cores and memory that this process may use, after affinity and a container's quota.
 unsigned usableCores();
 std::size_t usableMemoryBytes();

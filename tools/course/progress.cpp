@@ -1,0 +1,130 @@
+#include "course/progress.h"
+
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
+
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace gpulab {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attempt, files, device, seconds, operations, bytes, integerWork)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, hintsShown, files, verdict, score, pendingScore,
+                                   bestScore, attempts)
+
+namespace {
+
+using Warn = std::function<void(const std::string&)>;
+
+constexpr int format = 1;
+constexpr std::size_t keptAttempts = 30;
+
+fs::path fileOf(const Course& course) {
+    return course.root / ".gpulab/progress.json";
+}
+
+Progress read(const fs::path& file, const Warn& warn) {
+    if (!fs::exists(file)) {
+        return {};
+    }
+    const std::string text = detail::readFile(file);
+    try {
+        const auto json = nlohmann::json::parse(text);
+        if (json.at("format").get<int>() > format) {
+            throw detail::UsageError(
+                file.string() +
+                " was written by a newer gpulab. Use that one, or move the file away.");
+        }
+        return json.at("exercises").get<Progress>();
+    } catch (const nlohmann::json::exception&) {
+        const fs::path aside = fs::path(file) +=
+            ".damaged-" + detail::contentHash(text).substr(0, 8);
+        std::error_code readOnly;
+        fs::rename(file, aside, readOnly);
+        warn("the progress file is damaged, so progress starts anew. The old file is " +
+             (readOnly ? file : aside).string());
+        return {};
+    }
+}
+
+} // namespace
+
+Progress readProgress(const Course& course, const Warn& warn) {
+    return read(fileOf(course), warn);
+}
+
+void updateProgress(const Course& course, const std::string& id,
+                    const std::function<void(Standing&)>& change, const Warn& warn) {
+    const fs::path folder = detail::writableFolder(fileOf(course).parent_path());
+    const detail::FileLock lock(folder / "lock");
+    if (!fs::exists(folder / ".gitignore")) {
+        detail::writeFile(folder / ".gitignore", "*\n");
+    }
+    Progress progress = read(fileOf(course), warn);
+    change(progress[id]);
+    const nlohmann::json json{{"format", format}, {"exercises", progress}};
+    detail::writeFile(fileOf(course),
+                      json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n",
+                      detail::Flush::ToDisk);
+}
+
+void recordResult(Standing& standing, const Exercise& exercise, const Submission& submission,
+                  const Result& result) {
+    if (const auto& m = result.measured) {
+        std::erase_if(standing.attempts, [&](const Attempt& a) {
+            return a.files == submission.hash() && a.device == result.device;
+        });
+        standing.attempts.push_back({submission.hash(), result.device, m->seconds, m->operations,
+                                     m->bytes, m->integerWork});
+        if (standing.attempts.size() > keptAttempts) {
+            standing.attempts.erase(standing.attempts.begin() +
+                                    1); // The first shows the whole way.
+        }
+    }
+    if (std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {
+            return stage.second == 0 || result.find(stage.first) != nullptr;
+        })) {
+        standing.files = submission.hash();
+        standing.verdict = nameOf(result.verdict());
+        standing.score = result.score();
+        standing.pendingScore = result.pendingScore();
+        standing.bestScore = std::max(standing.bestScore, standing.score);
+    }
+}
+
+State stateOf(const Exercise& exercise, const Progress& progress) {
+    const auto found = progress.find(exercise.id);
+    if (found == progress.end() || found->second.files.empty()) {
+        return State::New;
+    }
+    const Standing& standing = found->second;
+    if (standing.files != readSubmission(exercise, exercise.folder).hash()) {
+        return State::Edited;
+    }
+    return standing.verdict == nameOf(Verdict::Passed)   ? State::Passed
+           : standing.verdict == nameOf(Verdict::Failed) ? State::Failed
+                                                         : State::Incomplete;
+}
+
+std::string_view nameOf(State state) {
+    constexpr std::array names{"new", "failed", "incomplete", "passed", "edited"};
+    return names.at(static_cast<std::size_t>(state));
+}
+
+const Exercise* nextExercise(const Course& course, const Progress& progress,
+                             const Exercise* after) {
+    const std::size_t count = course.exercises.size();
+    const std::size_t first = after != nullptr ? after - course.exercises.data() + 1 : 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        const Exercise& exercise = course.exercises[(first + i) % count];
+        // What this machine cannot check must not hold the student up.
+        const State state = stateOf(exercise, progress);
+        if (&exercise != after && state != State::Passed && state != State::Incomplete) {
+            return &exercise;
+        }
+    }
+    return nullptr;
+}
+
+} // namespace gpulab

@@ -1,0 +1,51 @@
+// A student's progress, in `.gpulab/progress.json` of the course.
+#pragma once
+
+#include "course/submission.h"
+#include "result/result.h"
+
+#include <functional>
+
+namespace gpulab {
+
+/// One timed state of the student's files.
+struct Attempt {
+    std::string files, device;
+    double seconds = 0, operations = 0, bytes = 0;
+    bool integerWork = false;
+};
+
+struct Standing {
+    std::size_t hintsShown = 0;
+    std::string files; ///< The hash of those that were last checked; empty if none were.
+    std::string verdict;
+    double score = 0, pendingScore = 0, bestScore = 0;
+    std::vector<Attempt> attempts; ///< The oldest first.
+};
+
+/// By exercise id. Entries of exercises that have left the course are kept.
+using Progress = std::map<std::string, Standing>;
+
+/// A damaged file is put aside under another name, and `warn` is told.
+/// @throws UsageError if a newer gpulab wrote it, and MachineError if it cannot be read.
+Progress readProgress(const Course& course, const std::function<void(const std::string&)>& warn);
+
+/// Changes one entry. Other processes wait meanwhile, and a crash leaves the old file or the new.
+void updateProgress(const Course& course, const std::string& id,
+                    const std::function<void(Standing&)>& change,
+                    const std::function<void(const std::string&)>& warn);
+
+/// Takes the marks if every scored stage was asked for, and the timing if there is one.
+void recordResult(Standing& standing, const Exercise& exercise, const Submission& submission,
+                  const Result& result);
+
+enum class State : std::uint8_t { New, Failed, Incomplete, Passed, Edited };
+
+State stateOf(const Exercise& exercise, const Progress& progress);
+std::string_view nameOf(State state);
+
+/// The first exercise after `after`, and then from the start, in which something is left to do.
+const Exercise* nextExercise(const Course& course, const Progress& progress,
+                             const Exercise* after = nullptr);
+
+} // namespace gpulab

@@ -1,0 +1,63 @@
+#include "report/course_view.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace gpulab {
+
+std::string courseText(const Course& course, const Progress& progress, const Style& style) {
+    std::size_t width = 0;
+    for (const Exercise& exercise : course.exercises) {
+        width = std::max(width, exercise.id.size());
+    }
+    const Exercise* next = nextExercise(course, progress);
+    std::string text = style.paint(Tone::Strong, oneLine(course.title)) + "\n";
+    std::string unit;
+    double earned = 0;
+    double possible = 0;
+    for (const Exercise& exercise : course.exercises) {
+        if (std::exchange(unit, exercise.unit) != exercise.unit) {
+            text += "\n" + unit + "\n";
+        }
+        const State state = stateOf(exercise, progress);
+        const double score = state == State::New ? 0 : progress.at(exercise.id).score;
+        const Tone tone = state == State::New      ? Tone::Faint
+                          : state == State::Passed ? Tone::Good
+                          : state == State::Failed ? Tone::Bad
+                                                   : Tone::Caution;
+        text +=
+            fmt::format("{} {:{}}  {}  {:>4} / {:<3g} {}{}\n", &exercise == next ? '>' : ' ',
+                        exercise.id, width, style.paint(tone, fmt::format("{:10}", nameOf(state))),
+                        state == State::New ? "-" : fmt::format("{:g}", score),
+                        exercise.rubric.maxScore(), oneLine(exercise.title),
+                        exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight));
+        earned += exercise.weight * score;
+        possible += exercise.weight * exercise.rubric.maxScore();
+    }
+    text += fmt::format("\n{:g} of {:g} points. ", earned, possible);
+    return text +
+           (next == nullptr
+                ? "Nothing is left to do.\n"
+                : fmt::format(
+                      "Next: read exercises/{0}/{1}/README.md, then run `gpulab watch {1}`.\n",
+                      next->unit, next->id));
+}
+
+std::string hintsText(const Exercise& exercise, std::size_t shown, const Style& style) {
+    if (exercise.hints.empty()) {
+        return exercise.id + " has no hints.\n";
+    }
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) {
+        text +=
+            style.paint(Tone::Strong, fmt::format("Hint {} of {}", i + 1, exercise.hints.size())) +
+            "\n" + wrapped(exercise.hints[i], 2) + "\n";
+    }
+    return text + (shown < exercise.hints.size()
+                       ? "Try that first, and ask again if you are still stuck.\n"
+                       : "That is the last one.\n");
+}
+
+} // namespace gpulab
