@@ -8,7 +8,7 @@ target_include_directories(gpulab-tests PRIVATE .)
 target_compile_options(gpulab-tests PRIVATE -O0)
 target_compile_definitions(gpulab-tests PRIVATE
     GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
-target_link_libraries(gpulab-tests PRIVATE gpulab_judge gpulab_report gpulab_launch
+target_link_libraries(gpulab-tests PRIVATE gpulab_classroom gpulab_launch
     nlohmann_json::nlohmann_json)
 if(Catch2_VERSION VERSION_LESS 3)
     target_link_libraries(gpulab-tests PRIVATE Catch2::Catch2)

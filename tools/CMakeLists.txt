@@ -14,6 +14,10 @@ endfunction()
 
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(pugixml REQUIRED)
+find_library(GPULAB_NETTLE_LIBRARY nettle REQUIRED)
+find_library(GPULAB_SECCOMP_LIBRARY seccomp REQUIRED)
+find_path(GPULAB_MUSTACHE_DIR kainjow/mustache.hpp REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(GPULAB_TOML_DIR toml.hpp REQUIRED) # Ubuntu 22.04 has no CMake files for toml11.
 find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
@@ -27,12 +31,13 @@ gpulab_library(result
     result/units.cpp
     USES fmt::fmt)
 
-gpulab_library(problem SOURCES problem/instance.cpp USES gpulab_jit)
+gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
+    USES gpulab_jit "${GPULAB_NETTLE_LIBRARY}")
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
 gpulab_library(course
     SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp
-    course/progress.cpp course/toml_table.cpp
+    course/private_cases.cpp course/progress.cpp course/toml_table.cpp
     USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
@@ -49,12 +54,18 @@ gpulab_library(worker
 target_include_directories(gpulab_worker PUBLIC worker/include)
 gpulab_library(serve SOURCES worker/serve.cpp USES gpulab_worker)
 
+gpulab_library(sandbox SOURCES sandbox/cell.cpp sandbox/sandbox.cpp USES gpulab_jit)
+add_executable(gpulab-confine sandbox/confine_main.cpp)
+target_link_libraries(gpulab-confine PRIVATE "${GPULAB_SECCOMP_LIBRARY}")
+set_target_properties(gpulab-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY
+    "${PROJECT_BINARY_DIR}/libexec/gpulab")
+
 add_subdirectory(simulator)
 add_subdirectory(ranks)
 
 gpulab_library(report
     SOURCES report/chart_picture.cpp report/chart_table.cpp report/course_view.cpp
-            report/figure_picture.cpp
+            report/figure_picture.cpp report/result_json.cpp
             report/gnuplot.cpp report/json.cpp
             report/labels.cpp report/profile_view.cpp report/request_view.cpp report/text.cpp
     USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
@@ -66,11 +77,10 @@ gpulab_library(judge
             judge/patterns.cpp judge/safety.cpp judge/small_cases.cpp judge/speed.cpp
             judge/technique.cpp judge/verify.cpp judge/worker_process.cpp
             judge/completeness.cpp judge/figure.cpp judge/watched_ranks.cpp
-    USES gpulab_conductor gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
+    USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
 
 
-gpulab_library(classroom SOURCES classroom/archive_writer.cpp
-    USES gpulab_judge gpulab_report LibArchive::LibArchive)
+add_subdirectory(classroom)
 
 gpulab_library(one_case SOURCES cli/one_case.cpp USES gpulab_judge gpulab_report)
 gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
@@ -82,9 +92,11 @@ set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch launch
 set(rank_parts -Wl,--whole-archive rank -Wl,--no-whole-archive conductor jit result
     ${GPULAB_RANK_SYSTEM_LIBRARIES})
 set(GPULAB_WORKER_LIBRARIES serve ${worker_parts})
-set(GPULAB_DEBUG_LIBRARIES debug one_case judge report problem ${worker_parts})
+set(GPULAB_DEBUG_LIBRARIES debug one_case judge report problem ${worker_parts}
+    "${GPULAB_NETTLE_LIBRARY}")
 set(GPULAB_RANK_LIBRARIES serve_rank ${rank_parts})
-set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank one_case judge report problem ${rank_parts})
+set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank one_case judge report problem ${rank_parts}
+    "${GPULAB_NETTLE_LIBRARY}")
 foreach(list WORKER DEBUG RANK DEBUG_RANK)
     list(TRANSFORM GPULAB_${list}_LIBRARIES REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
 endforeach()
@@ -106,10 +118,10 @@ set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
 add_executable(gpulab
     cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
     cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/hint.cpp cli/keyboard.cpp
-    cli/pack.cpp cli/watch.cpp)
+    cli/bundle.cpp cli/grade.cpp cli/pack.cpp cli/watch.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_classroom CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
-add_dependencies(gpulab gpulab-conductor gpulab-probe gpulab_serve gpulab_debug)
+add_dependencies(gpulab gpulab-conductor gpulab-confine gpulab-probe gpulab_serve gpulab_debug)
 if(TARGET gpulab_simulator)
     add_dependencies(gpulab gpulab_simulator)
 endif()
@@ -117,7 +129,7 @@ endif()
 # These compile slowly and run once.
 set_source_files_properties(cli/main.cpp course/progress.cpp course/toml_parse.cpp
     report/gnuplot.cpp report/json.cpp
-    roofline/roof_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
+    report/result_json.cpp roofline/roof_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)
     get_filename_component(name ${file} NAME)

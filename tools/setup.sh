@@ -10,10 +10,12 @@ build=${GPULAB_BUILD:-build}
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    libarchive-dev libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
+    bubblewrap libarchive-dev libkainjow-mustache-dev libpugixml-dev libseccomp-dev nettle-dev
+    libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
     gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
-    libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev
 )
+# shellcheck disable=SC2034
+rank_packages=(libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev)
 
 is_installed() {
     # Any of gnuplot's packages will do, and they exclude one another.

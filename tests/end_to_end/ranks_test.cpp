@@ -1,6 +1,5 @@
 #include "support/program.h"
 
-#include <fstream>
 #include <thread>
 
 using namespace gpulab;
@@ -20,18 +19,6 @@ public:
         const std::size_t at = source.find("// line: " + environment.at("SCENARIO") + "\n");
         const std::string before = source.substr(0, at);
         return at == std::string::npos ? "" : std::to_string(1 + std::ranges::count(before, '\n'));
-    }
-
-    /// How many processes have this lab's folder on their command line.
-    int processes() const {
-        int count = 0;
-        for (const fs::path& process : fs::directory_iterator("/proc")) {
-            std::ifstream file(process / "cmdline");
-            std::string words;
-            std::getline(file, words);
-            count += contains(words, scratch().string()) ? 1 : 0;
-        }
-        return count;
     }
 };
 

@@ -1,7 +1,10 @@
 #include "support/program.h"
 
+#include "sandbox/sandbox.h"
+
 #include <nlohmann/json.hpp>
 
+#include <fstream>
 #include <iostream>
 
 namespace gpulab::test {
@@ -56,12 +59,24 @@ Reply Lab::json(Words arguments) const {
     detail::Command plan = command(std::move(arguments));
     plan.wrapper = {"sh", "-c", "exec \"$@\" 2>/dev/null", "sh"};
     const detail::Outcome outcome = detail::run(plan);
-    Reply reply{outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+    Reply reply = parsed(outcome.output);
+    reply.status = outcome.ending == detail::Ending::Exited ? outcome.code : -1;
+    return reply;
+}
+
+Reply parsed(const std::string& json) {
+    Reply reply{0, json};
     const nlohmann::json flat = nlohmann::json::parse(reply.output).flatten();
     for (const auto& [path, value] : flat.items()) {
         reply.values[path.substr(1)] = value.is_string() ? value.get<std::string>() : value.dump();
     }
     return reply;
+}
+
+bool canConfine(const std::string& protection) {
+    return messageOf(
+               [&] { findSandbox({.kitRoot = kitRoot(), .named = protectionNamed(protection)}); })
+        .empty();
 }
 
 Reply Lab::check(const Words& stages) const {
@@ -70,6 +85,17 @@ Reply Lab::check(const Words& stages) const {
         arguments.insert(arguments.end(), {"--stage", stage});
     }
     return json(arguments);
+}
+
+int Lab::processes() const {
+    int count = 0;
+    for (const fs::path& process : fs::directory_iterator("/proc")) {
+        std::ifstream file(process / "cmdline");
+        std::string words;
+        std::getline(file, words);
+        count += contains(words, scratch().string()) ? 1 : 0;
+    }
+    return count;
 }
 
 fs::path sourceRoot() {

@@ -48,6 +48,9 @@ public:
     Reply json(Words arguments) const;
     Reply check(const Words& stages) const;
 
+    /// How many processes have this lab's folder on their command line.
+    int processes() const;
+
     std::map<std::string, std::string> environment;
 
 private:
@@ -61,7 +64,13 @@ fs::path kitRoot();
 /// If there is no Oclgrind, says that the test is skipped and returns true.
 bool skipWithoutSimulator();
 
-/// The same for MPI and Kokkos.
+/// Whether this machine offers that protection.
+bool canConfine(const std::string& protection);
+
+/// A JSON document, flattened.
+Reply parsed(const std::string& json);
+
+/// As skipWithoutSimulator(), for MPI and Kokkos.
 bool skipWithoutRanks();
 
 } // namespace gpulab::test

@@ -24,6 +24,8 @@ void benchMatmul(const Course& course);
 void benchCeilings(const Kit& kit);
 void benchLaunch(const Kit& kit);
 void benchJit();
+void benchSolutions(const Kit& kit, const Course& course);
+void benchGrading(const Kit& kit, const Course& course);
 void benchPacking(const Kit& kit);
 void benchLatency(const Kit& kit, const Course& course);
 void benchSimulator(const Kit& kit, const Course& course);
@@ -32,6 +34,7 @@ void benchSimulator(const Kit& kit, const Course& course);
 void compileAndLaunch(const std::string& file);
 
 // On all cores, compiled for this very CPU.
+double nativeNbodySeconds(unsigned threads, int n);
 double nativeGflops(unsigned threads);
 double nativeTriadGBs(unsigned threads, std::size_t arrayBytes);
 

@@ -59,12 +59,14 @@ void run(const std::vector<std::string>& words) {
         {"launch", [&] { benchLaunch(kit); }},
         {"jit", [&] { benchJit(); }},
         {"packing", [&] { benchPacking(kit); }},
+        {"solutions", [&] { benchSolutions(kit, course); }},
+        {"grading", [&] { benchGrading(kit, course); }},
         {"latency", [&] { benchLatency(kit, course); }},
         {"simulator", [&] { benchSimulator(kit, course); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
-            throw std::invalid_argument(
-                "the parts are matmul, ceilings, launch, jit, packing, latency and simulator");
+            throw std::invalid_argument("the parts are matmul, ceilings, launch, jit, packing, "
+                                        "solutions, grading, latency and simulator");
         }
     }
     for (const auto& [name, value] : kit.driverEnvironment()) {

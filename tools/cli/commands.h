@@ -33,6 +33,12 @@ struct Options {
     std::vector<std::string> parts;
     bool untimed = false;
     unsigned jobs = 0;
+
+    std::string path, student, gradebook, column, due, protection, visibility;
+    std::string platform, platformOut;
+    std::vector<std::string> slurmOptions;
+    std::optional<std::size_t> task;
+    bool single = false, again = false, keepGoing = false, slurm = false, selfTest = false;
 };
 
 /// What every command is given.
@@ -73,9 +79,11 @@ int exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure);
 /// Returns how many hints the student may see now.
 std::size_t revealHint(const Course& course, const Exercise& exercise);
 
+int runBundle(const Invocation& call);
 int runCheck(const Invocation& call);
 int runDevices(const Invocation& call);
 int runDoctor(const Invocation& call);
+int runGrade(const Invocation& call);
 int runHint(const Invocation& call);
 int runList(const Invocation& call);
 int runPack(const Invocation& call);

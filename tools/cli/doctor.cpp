@@ -103,6 +103,16 @@ std::string pluginProblem(const Kit& kit) {
     return problem.empty() ? "" : "the safety and technique stages cannot run: " + problem;
 }
 
+/// Only `grade` needs one, so having none is no failure.
+StatusRow sandboxRow(const Kit& kit) {
+    try {
+        return row("sandbox", "", findSandbox({kit.root}).description() + ", for `grade`");
+    } catch (const detail::MachineError& error) {
+        return row("sandbox", "",
+                   std::string("none, which matters to `grade` alone: ") + error.what());
+    }
+}
+
 StatusRow ranksRow() {
     std::string problem = ranksProblem();
     const std::string launcher = fmt::format("{}", fmt::join(ranks::launcherWords(), " "));
@@ -139,6 +149,7 @@ int runDoctor(const Invocation& call) {
     }
     rows.push_back(row("Oclgrind", pluginProblem(kit), detail::findProgram(oclgrindProgram())));
     rows.push_back(ranksRow());
+    rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
 
     std::string text;

@@ -22,19 +22,6 @@ void showProgress(const std::string& what) {
     }
 }
 
-std::string shellWord(const std::string& word) {
-    if (std::ranges::all_of(word, [](unsigned char c) {
-            return std::isalnum(c) != 0 || std::strchr("/._-", c) != nullptr;
-        })) {
-        return word;
-    }
-    std::string quoted = "'";
-    for (const char c : word) {
-        quoted += c == '\'' ? "'\\''" : std::string(1, c);
-    }
-    return quoted + "'";
-}
-
 } // namespace
 
 void Invocation::print(const std::string& text) {
@@ -78,7 +65,7 @@ std::string Invocation::replayOf(const Result& result) const {
                                       {"--device", options.device.value_or("")}}) {
         command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
     }
-    return fmt::format("{} --seed {}", command, result.seed);
+    return fmt::format("{} --seed {}", command, result.seed.value_or(0));
 }
 
 Invocation makeInvocation(Options options) {

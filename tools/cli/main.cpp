@@ -68,6 +68,9 @@ public:
         CLI::App& pack = add("pack", "Write one archive to hand in", runPack);
         pack.add_option("id", options.ids, "Exercises; inside one's folder they may be left out");
         pack.add_option("--out", options.out, "The .zip file");
+        addGrade(add("grade", "Grade one submission or a whole class", runGrade));
+        addBundle(add("bundle", "Write an autograder's package for a platform", runBundle));
+
         add("devices", "List the OpenCL devices", runDevices);
         add("doctor", "Say what is installed, what is missing, and the cure", runDoctor);
 
@@ -141,6 +144,65 @@ private:
             ->type_name("N");
     }
 
+    /// What `grade` and `bundle` share.
+    void addGradingRules(CLI::App& app) {
+        app.add_option(
+               "--protection", options.protection,
+               "By default the strongest that works; none runs students' code with your rights")
+            ->check(CLI::IsMember({"bubblewrap", "landlock", "user", "none"}));
+        app.add_option("--visibility", options.visibility,
+                       "Of the private cases, in the place of private.toml's")
+            ->check(CLI::IsMember({"visible", "after_due_date", "after_published", "hidden"}));
+        app.add_flag("--untimed", options.untimed, "Leave out timing that earns no marks");
+        app.add_flag("--keep-going", options.keepGoing, "Start even if a scored stage cannot run");
+    }
+
+    void addGrade(CLI::App& app) {
+        app.add_option("path", options.path,
+                       "A platform's download, a folder of submissions, or one")
+            ->required()
+            ->check(CLI::ExistingPath);
+        app.add_option("--exercise", options.ids, "The exercises to grade")->required();
+        app.add_option("--out", options.out, "The folder for marks, feedback and plots")
+            ->required();
+        addGradingRules(app);
+        app.add_option("--jobs", options.jobs,
+                       "Students at once; by default one for every two cores")
+            ->check(CLI::Range(1, 256));
+        app.add_option("--column", options.column, "The title of the column to fill")
+            ->needs(app.add_option("--gradebook", options.gradebook,
+                                   "A Canvas export or Moodle worksheet, to fill in a copy of")
+                        ->check(CLI::ExistingFile));
+        app.add_option("--due", options.due,
+                       "The deadline by the platform's clock, as \"2027-03-01 23:59\"");
+        app.add_option("--student", options.student,
+                       "Judge this one again and show the verdict, storing nothing");
+        app.add_flag("--again", options.again,
+                     "Grade what has not changed too; with --student, store that one's");
+        app.add_flag("--single", options.single,
+                     "The path is one submission, whatever it looks like");
+        repeatable(app, "--slurm-option", options.slurmOptions,
+                   "For sbatch, as --slurm-option=--time=30")
+            ->needs(app.add_flag("--slurm", options.slurm, "Run as a Slurm job array"));
+
+        // For the scripts that the kit writes.
+        app.add_option("--task", options.task)->group("");
+        app.add_flag("--self-test", options.selfTest)->group("");
+        app.add_option("--platform", options.platform)
+            ->group("")
+            ->check(platforms_)
+            ->needs(app.add_option("--platform-out", options.platformOut)->group(""));
+    }
+
+    void addBundle(CLI::App& app) {
+        app.add_option("platform", options.platform, "Where it will run")
+            ->required()
+            ->check(platforms_);
+        app.add_option("id", options.ids, "The exercises to grade")->required();
+        app.add_option("--out", options.out, "The .zip file")->required();
+        addGradingRules(app);
+    }
+
     void addRoofline(CLI::App& app) {
         addSubject(app, options.ids);
         app.add_option("--results", options.results, "Plot the stored results in this folder")
@@ -169,6 +231,7 @@ private:
                    "Write a .svg, .png, .pdf, .txt, .csv or .json file");
     }
 
+    const CLI::IsMember platforms_{{"gradescope", "prairielearn", "autolab"}};
     CLI::App app_{"gpulab: is an OpenCL exercise right, safe and efficient?", "gpulab"};
     Command command_ = nullptr;
 };

@@ -5,10 +5,8 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <filesystem>
 #include <iostream>
-#include <sstream>
 
 /// Written by gpulab_exercise().
 extern const char* const gpulabExerciseFolder;
@@ -32,15 +30,8 @@ Instance caseFrom(const Problem& problem, int argc, char** argv, const Sizes& us
     if (argc == 1) {
         return {problem, usual, 1, Draw::SmallIntegers};
     }
-    Sizes sizes;
-    std::istringstream words(argv[1]);
-    for (std::string word; std::getline(words, word, 'x');) {
-        const char* end = word.data() + word.size();
-        if (std::from_chars(word.data(), end, sizes.emplace_back()).ptr != end) {
-            sizes.back() = 0;
-        }
-    }
-    if (argc > 2 || sizes.size() != problem.sizes.size() || std::ranges::min(sizes) < 1) {
+    const Sizes sizes = sizesNamed(argv[1]);
+    if (argc > 2 || sizes.size() != problem.sizes.size()) {
         throw std::invalid_argument(
             fmt::format("usage: {} [case], where the case gives {}, as in {}", argv[0],
                         fmt::join(problem.sizes, ", "), caseName(problem.cases.back())));

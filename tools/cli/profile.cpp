@@ -20,7 +20,7 @@ int runProfile(const Invocation& call) {
     }
     exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any kernel can be counted.
     const Submission submission = call.submissionFor(exercise);
-    const auto [result, profile] =
+    const auto [result, profile, driver] =
         judge(call.kit, exercise, submission, {{Stage::Technique}, freshSeed(), options.model});
     if (!profile) {
         Invocation::print(options.json ? resultJson(result) : resultText(result, "", call.style));

@@ -133,7 +133,7 @@ void addResults(const Options& options, Chart& chart) {
     }
     std::ranges::sort(files);
     for (const fs::path& file : files) {
-        const std::optional<Result> result = readMeasuredResult(file);
+        const std::optional<Result> result = readResult(file);
         if (result && result->measured &&
             (options.ids.empty() || std::ranges::count(options.ids, result->exercise) > 0)) {
             std::string label = file.lexically_relative(options.results).replace_extension();

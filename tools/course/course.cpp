@@ -3,7 +3,7 @@
 #include <gpulab/detail/errors.h>
 #include <gpulab/detail/files.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,23 +20,24 @@ bool isPlainName(const std::string& name) {
            });
 }
 
+constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKeys[] = {
+    {"max-sector-excess", &Budgets::maxSectorExcess},
+    {"max-bank-excess", &Budgets::maxBankExcess},
+    {"min-reuse", &Budgets::minReuse},
+    {"min-register-reuse", &Budgets::minRegisterReuse},
+    {"min-load-width", &Budgets::minLoadWidth},
+    {"max-global-atomics", &Budgets::maxGlobalAtomics},
+    {"min-parallelism", &Budgets::minParallelism},
+    {"max-idle-lanes", &Budgets::maxIdleLanes},
+    {"max-work", &Budgets::maxWork},
+    {"max-stores", &Budgets::maxStores},
+    {"max-waits", &Budgets::maxWaits},
+    {"max-copies", &Budgets::maxCopies},
+    {"min-overlap", &Budgets::minOverlap}};
+
 void readTechnique(const TomlTable& table, Rubric& rubric) {
-    const std::pair<std::string_view, std::optional<double> Budgets::*> budgets[] = {
-        {"max-sector-excess", &Budgets::maxSectorExcess},
-        {"max-bank-excess", &Budgets::maxBankExcess},
-        {"min-reuse", &Budgets::minReuse},
-        {"min-register-reuse", &Budgets::minRegisterReuse},
-        {"min-load-width", &Budgets::minLoadWidth},
-        {"max-global-atomics", &Budgets::maxGlobalAtomics},
-        {"min-parallelism", &Budgets::minParallelism},
-        {"max-idle-lanes", &Budgets::maxIdleLanes},
-        {"max-work", &Budgets::maxWork},
-        {"max-stores", &Budgets::maxStores},
-        {"max-waits", &Budgets::maxWaits},
-        {"max-copies", &Budgets::maxCopies},
-        {"min-overlap", &Budgets::minOverlap}};
     std::vector<std::string_view> keys{"points", "model"};
-    for (const auto& [key, member] : budgets) {
+    for (const auto& [key, member] : budgetKeys) {
         keys.push_back(key);
         if (table.has(key)) {
             rubric.budgets.*member = table.number(key, key.ends_with("excess") ? 1 : 0, 1e9);
@@ -143,6 +144,16 @@ fs::path findRoot(const fs::path& start) {
     }
 }
 
+std::string tomlString(const std::string& text) {
+    std::string quoted = "\"";
+    for (const char c : text) {
+        quoted += c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '
+                      ? fmt::format("\\u{:04X}", static_cast<int>(c))
+                      : std::string(1, c);
+    }
+    return quoted + '"';
+}
+
 std::string contentVersion(const Course& course) {
     std::string all = detail::readFile(course.root / "exercises/course.toml");
     for (const Exercise& exercise : course.exercises) {
@@ -243,6 +254,42 @@ Course loadCourse(const fs::path& folder) {
     }
     course.version = file.text("version", contentVersion(course));
     return course;
+}
+
+std::string rubricText(const Rubric& rubric) {
+    std::vector<std::string> waived(rubric.waived.size());
+    std::ranges::transform(rubric.waived, waived.begin(),
+                           [](Kind kind) { return tomlString(std::string(nameOf(kind))); });
+    std::string text =
+        fmt::format("waive = [{}]\nlimits = {{ seconds = {:f}, memory-mib = {} }}\n",
+                    fmt::join(waived, ", "), rubric.secondsPerCase, rubric.memoryBytes >> 20);
+    for (const auto& [stage, points] : rubric.points) {
+        std::string more;
+        if (stage == Stage::Technique) {
+            more = ", model = " + tomlString(rubric.gpuModel);
+            for (const auto& [key, member] : budgetKeys) {
+                more += rubric.budgets.*member
+                            ? fmt::format(", {} = {}", key, *(rubric.budgets.*member))
+                            : "";
+            }
+        } else if (stage == Stage::Speed && rubric.speedTarget > 0) {
+            more = fmt::format(", target = {}", rubric.speedTarget);
+        }
+        text += stage == Stage::Build
+                    ? ""
+                    : fmt::format("{} = {{ points = {}{} }}\n", nameOf(stage), points, more);
+    }
+    return text;
+}
+
+std::string courseFileOf(const Course& course, const std::vector<Exercise>& exercises) {
+    std::string text = fmt::format("format = 1\ntitle = {}\nversion = {}\n",
+                                   tomlString(course.title), tomlString(course.version));
+    for (const Exercise& e : exercises) {
+        text += fmt::format("\n[[exercise]]\npath = \"{}/{}\"\nweight = {}\n{}", e.unit, e.id,
+                            e.weight, rubricText(e.rubric));
+    }
+    return text;
 }
 
 Kind readKind(const TomlTable& table, std::string_view key, const std::string& name) {

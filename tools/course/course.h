@@ -69,6 +69,12 @@ struct Course {
 /// @throws UsageError if there is none, or one of its files is bad.
 Course loadCourse(const fs::path& folder);
 
+/// A course.toml for some of the exercises, with their weights and rubrics as they are in `course`.
+std::string courseFileOf(const Course& course, const std::vector<Exercise>& exercises);
+
+/// All of a rubric, as keys of an entry in course.toml.
+std::string rubricText(const Rubric& rubric);
+
 /// Reads the kind of finding that `name` names; `key` is where it stands in `table`.
 Kind readKind(const TomlTable& table, std::string_view key, const std::string& name);
 

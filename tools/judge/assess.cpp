@@ -7,6 +7,8 @@
 
 #include <csignal>
 
+#include <gpulab/detail/errors.h>
+
 namespace gpulab {
 namespace {
 
@@ -16,6 +18,10 @@ Finding crashFinding(const Build& build, const Death& death) {
     const int signal = death.outcome.code;
     const bool memory = signal == SIGSEGV || signal == SIGBUS;
     const char* what = memory ? "a bad memory access" : strsignal(signal);
+    if (signal == SIGKILL) {
+        throw detail::MachineError("the program was killed from outside, most likely because the "
+                                   "machine ran out of memory. Free some, and check again.");
+    }
     if (signal == SIGXFSZ) {
         return {.kind = Kind::ResourceLimit,
                 .message = "the program wrote a file that is too large"};
@@ -73,6 +79,11 @@ Finding deathFinding(const Build& build, const detail::Limits& limits, const Dea
         return {.kind = Kind::ResourceLimit,
                 .message = "the program printed more than the limit of " +
                            bytesText(static_cast<double>(limits.outputBytes)) + " in one case"};
+    case Ending::TooManyProcesses:
+        return {.kind = Kind::ResourceLimit, .message = "the program started too many processes"};
+    case Ending::TooMuchDisk:
+        return {.kind = Kind::ResourceLimit,
+                .message = "the program wrote too many or too large files"};
     case Ending::Exited:
         return {.kind = Kind::Crash,
                 .message = fmt::format("the program exited with status {} before solve() returned",

@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace gpulab {
@@ -39,6 +40,15 @@ detail::Compiled compile(const Kit& kit, const detail::CompileJob& job) {
     return detail::CompileCache(kit.cache / "programs").compile(job);
 }
 
+bool hasStartersHostCode(const Exercise& exercise, const Submission& submission) {
+    const Submission starter = readSubmission(exercise, exercise.folder);
+    return std::ranges::all_of(submission.files, [&](const auto& file) {
+        const auto original = starter.files.find(file.first);
+        return file.first.ends_with(".cl") ||
+               (original != starter.files.end() && original->second == file.second);
+    });
+}
+
 } // namespace
 
 Problem loadProblem(const Kit& kit, const Exercise& exercise) {
@@ -63,6 +73,7 @@ Problem loadProblem(const Kit& kit, const Exercise& exercise) {
 
 Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submission, Flavor flavor)
     : submission_(submission), onRanks_(exercise.kind == ExerciseKind::Mpi), flavor_(flavor),
+      cell_(kit.sandbox, scratch_.path()),
       folder_(detail::writableFolder(scratch_.path() / "files")) {
     if (const std::string problem = onRanks_ ? ranksProblem() : ""; !problem.empty()) {
         throw detail::MachineError(problem);
@@ -97,7 +108,25 @@ Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submiss
             throw detail::MachineError(library + " is missing. Run tools/quickstart again.");
         }
     }
-    compiled_ = compile(kit, job);
+    job.limits.time *= kit.slowness;
+    if (!cell_.confines()) {
+        compiled_ = compile(kit, job);
+        return;
+    }
+    if (hasStartersHostCode(exercise, submission)) {
+        compiled_ = compile(kit, job);
+    } else { // What a student wrote never reaches a cache that another uses.
+        job.wrap = [&](detail::Command& command, const fs::path& work) {
+            cell_.confine(command, {{folder_}, {work}});
+        };
+        compiled_ = detail::CompileCache(scratch() / "compiled").compile(job);
+        compiled_.outcome = cell_.unwrap(compiled_.outcome);
+    }
+    if (!compiled_.product.empty()) {
+        fs::copy_file(compiled_.product, folder_ / "program");
+        compiled_.product = folder_ / "program";
+        fs::permissions(compiled_.product, fs::perms{0755});
+    }
 }
 
 std::optional<Place> Build::locate(const std::vector<std::uint64_t>& stack) const {
@@ -111,6 +140,9 @@ std::optional<Place> Build::locate(const std::vector<std::uint64_t>& stack) cons
     if (stack.empty() || stack[0] == 0 || detail::findProgram("addr2line").empty()) {
         return std::nullopt;
     }
+    const detail::ScratchFolder home(scratch());
+    command.folder = folder_;
+    cell_.confine(command, {{folder_}, {home.path()}}); // It reads what the student has made.
     std::istringstream answer(detail::run(command).output);
     for (std::string row; std::getline(answer, row);) {
         const std::size_t colon = row.find(':');

@@ -27,6 +27,7 @@ public:
 
     const fs::path& folder() const { return folder_; }
     const fs::path& scratch() const { return scratch_.path(); }
+    const Cell& cell() const { return cell_; }
     const detail::Compiled& compiled() const { return compiled_; }
     const Submission& submission() const { return submission_; }
 
@@ -38,6 +39,7 @@ private:
     bool onRanks_;
     Flavor flavor_;
     detail::ScratchFolder scratch_;
+    Cell cell_;
     fs::path folder_;
     detail::Compiled compiled_;
 };

@@ -17,7 +17,8 @@ void addSweep(const Trial& trial, const Sweep& sweep, Figure& figure) {
     BandwidthPanel panel{sweep.title, sweep.axis};
     for (const Curve& curve : sweep.curves) {
         trial.kit.progress("timing " + curve.label);
-        WorkerProcess worker(trial.kit, trial.build, {.limits = limitsOf(trial.exercise.rubric)});
+        WorkerProcess worker(trial.kit, trial.build,
+                             {.limits = limitsOf(trial.kit, trial.exercise.rubric)});
         Line line{curve.label};
         for (const auto& [x, sizes] : curve.points) {
             const Timing timing = timeBriefly(trial, worker, sizes, curve.variant);
@@ -99,7 +100,7 @@ std::vector<Measured> traceOf(const Kit& kit, const Exercise& exercise,
         return trace;
     }
     const Build build(kit, exercise, submission);
-    WorkerProcess worker(kit, build, {.limits = limitsOf(exercise.rubric)});
+    WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
     for (const Sizes& sizes : problem.tracedCases) {
         kit.progress("timing " + caseName(sizes));
         const Timing timing = timeBriefly({kit, exercise, problem, build}, worker, sizes);
@@ -120,7 +121,7 @@ Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& subm
     const Build build(kit, exercise, submission);
     const Trial trial{kit, exercise, problem, build};
     Figure figure;
-    WorkerProcess worker(kit, build, {.limits = limitsOf(exercise.rubric)});
+    WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
     for (const Picture& picture : problem.pictures) {
         addPicture(trial, worker, picture, figure);
     }

@@ -37,12 +37,14 @@ public:
     Hearing(const Trial& trial, const JudgeOptions& options, Judgement& judgement,
             std::future<Simulated> watching)
         : trial_(trial), options_(options), result_(judgement.result), profile_(judgement.profile),
-          watching_(std::move(watching)),
-          worker_(trial.kit, trial.build, {.limits = limitsOf(trial.exercise.rubric)}) {}
+          driver_(judgement.driver), watching_(std::move(watching)) {
+        startWorker();
+    }
 
     void hold() {
-        device_ = trial_.build.onRanks() ? hostDevice(trial_.kit) : worker_.device();
+        device_ = trial_.build.onRanks() ? hostDevice(trial_.kit) : worker_->device();
         result_.device = device_.name;
+        driver_ = device_.driver;
         runDeviceAndSimulator();
         if (watching_.valid()) {
             trial_.kit.progress("watching the ranks");
@@ -59,14 +61,50 @@ public:
             runSpeed();
         }
         if (simulator_ && wants(Stage::Safety)) {
-            simulator_->cover(onDevice_.kernels, worker_.device());
+            simulator_->cover(onDevice_.kernels, device_);
         }
         concludeCorrectness();
         concludeSafety();
         concludeTechnique();
+        if (wants(Stage::Correctness) && onDevice_.assessment.findings.empty()) {
+            runPrivateCases();
+        }
     }
 
 private:
+    void startWorker() {
+        worker_.emplace(trial_.kit, trial_.build,
+                        WorkerPlan{.limits = limitsOf(trial_.kit, trial_.exercise.rubric)});
+    }
+
+    /// They come last, so that nothing else in the result depends on them.
+    void runPrivateCases() {
+        std::vector<Sizes> cases;
+        for (const std::string& name : options_.privateCases.cases) {
+            if (cases.emplace_back(sizesNamed(name)).size() != trial_.problem.sizes.size()) {
+                throw detail::UsageError(fmt::format("{}: the case '{}' must give {}, joined by x",
+                                                     options_.privateCases.file.string(), name,
+                                                     fmt::join(trial_.problem.sizes, ", ")));
+            }
+        }
+        if (cases.empty()) {
+            return;
+        }
+        // Should the machine fail now, the whole result is for review.
+        Check& check =
+            result_.checks.emplace_back(Check{.stage = Stage::Correctness,
+                                              .status = CheckStatus::NotRun,
+                                              .visibility = options_.privateCases.visibility});
+        if (!worker_ || !worker_->alive()) {
+            startWorker();
+        }
+        check.findings =
+            checkCorrectness(trial_, *worker_, cases, options_.seed).assessment.findings;
+        check.name =
+            check.findings.empty() ? counted(cases.size(), "case") : check.findings[0].caseName;
+        check.status = CheckStatus::Passed;
+    }
+
     bool wants(Stage stage) const { return result_.find(stage) != nullptr; }
     Check* check(Stage stage) { return const_cast<Check*>(result_.find(stage)); }
 
@@ -97,20 +135,20 @@ private:
         const std::span<const Sizes> cases = trial_.problem.cases;
         trial_.kit.progress("running on " + result_.device);
         onDevice_ = checkCorrectness(
-            trial_, worker_, wants(Stage::Correctness) ? cases : cases.first(1), options_.seed);
+            trial_, *worker_, wants(Stage::Correctness) ? cases : cases.first(1), options_.seed);
         if (!simulation.valid()) {
             return;
         }
         trial_.kit.progress("simulating a GPU");
         // Host code that hung on the device hangs in the simulator too, and no marks depend on it.
         if (onDevice_.assessment.has(Kind::CompileError) ||
-            (!worker_.alive() && simulation.wait_for(15s) != std::future_status::ready)) {
+            (!worker_->alive() && simulation.wait_for(15s) != std::future_status::ready)) {
             stop.request_stop();
         }
         std::optional<Simulator> asDevice;
         if (wants(Stage::Safety) && !stop.stop_requested() &&
             simulator_->picksOtherKernels(onDevice_.kernels)) {
-            asDevice.emplace(trial_, model).runAs(worker_.device());
+            asDevice.emplace(trial_, model).runAs(worker_->device());
         }
         try {
             simulation.get();
@@ -128,7 +166,7 @@ private:
     void confirmOnDevice() {
         if (onDevice_.assessment.findings.empty() && simulated().wrongResult) {
             Correctness extra =
-                checkCorrectness(trial_, worker_, {&simulated().wrongSizes, 1}, fixedSeed);
+                checkCorrectness(trial_, *worker_, {&simulated().wrongSizes, 1}, fixedSeed);
             if (!extra.assessment.findings.empty()) {
                 onDevice_.assessment = std::move(extra.assessment);
             }
@@ -149,8 +187,17 @@ private:
         Timing timing;
         std::string obstacle;
         try {
+            if (simulator_) {
+                simulator_->rest();
+            }
+            std::shared_ptr<void> alone;
+            if (trial_.kit.beAlone) {
+                worker_.reset(); // Its threads could spin while another student is timed.
+                alone = trial_.kit.beAlone();
+                startWorker();
+            }
             trial_.kit.progress("timing");
-            timing = timeRuns(trial_, worker_, options_.seed);
+            timing = timeRuns(trial_, *worker_, options_.seed);
             onDevice_.kernels.merge(timing.kernels);
             if (Measured* m =
                     timing.measured ? &result_.measured.emplace(*timing.measured) : nullptr) {
@@ -263,8 +310,9 @@ private:
     const JudgeOptions& options_;
     Result& result_;
     std::optional<Profile>& profile_;
+    std::string& driver_;
     std::future<Simulated> watching_;
-    WorkerProcess worker_;
+    std::optional<WorkerProcess> worker_;
     detail::DeviceFacts device_;
     Correctness onDevice_;
     std::optional<Simulator> simulator_;
@@ -273,8 +321,13 @@ private:
 
 std::vector<Finding> hostBuildFindings(const Build& build) {
     const detail::Outcome& outcome = build.compiled().outcome;
-    if (outcome.ending == detail::Ending::OutOfTime ||
-        outcome.ending == detail::Ending::OutOfMemory) {
+    if (outcome.ending == detail::Ending::Signaled ||
+        outcome.output.find("Killed signal terminated program") != std::string::npos) {
+        throw detail::MachineError("the compiler was killed, most likely because the machine ran "
+                                   "out of memory. Free some, and check again.");
+    }
+    if (outcome.ending != detail::Ending::Exited &&
+        outcome.ending != detail::Ending::TooMuchOutput) {
         return {{.kind = Kind::ResourceLimit,
                  .message = "compiling host.cpp takes too much time or memory",
                  .places = {{"host.cpp", 0}},

@@ -1,6 +1,7 @@
 // Reaches a verdict on one submission.
 #pragma once
 
+#include "course/private_cases.h"
 #include "course/submission.h"
 #include "judge/kit.h"
 
@@ -12,11 +13,13 @@ struct JudgeOptions {
     std::set<Stage> stages; ///< Empty for all. `build` always runs.
     std::uint64_t seed = 0;
     std::string gpuModel; ///< Empty for the rubric's.
+    PrivateCases privateCases;
 };
 
 struct Judgement {
     Result result;
     std::optional<Profile> profile; ///< If the technique stage got as far as counting.
+    std::string driver;
 };
 
 /// What this machine cannot do is `not-run` in the result.

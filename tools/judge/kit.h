@@ -3,6 +3,7 @@
 
 #include "result/profile.h"
 #include "roofline/roof.h"
+#include "sandbox/sandbox.h"
 
 #include <gpulab/detail/process.h>
 
@@ -16,6 +17,13 @@ struct Kit {
     fs::path root; ///< Holds bin/, include/, lib/, libexec/ and share/.
     fs::path cache;
     std::string deviceSelector;
+    Sandbox sandbox;     ///< For students' code. By default there is none.
+    double slowness = 1; ///< Time limits are multiplied by this.
+
+    /// If set, it is called ahead of timed runs, with none of this judge's workers alive. Nothing
+    /// else runs on the machine until what it returns is let go.
+    std::function<std::shared_ptr<void>()> beAlone;
+
     /// Told what a long wait is for. It may be called from any thread.
     std::function<void(const std::string&)> progress = [](const std::string&) {};
 

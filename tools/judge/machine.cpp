@@ -39,6 +39,24 @@ detail::DeviceFacts hostDevice(const Kit& kit) {
     return cpu != devices.end() ? *cpu : detail::DeviceFacts{.name = "the host"};
 }
 
+std::optional<Roof> storedRoof(const Kit& kit, const std::string& name) {
+    std::optional<Roof> newest;
+    fs::file_time_type time = fs::file_time_type::min();
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator(kit.cache / "roofs", absent)) {
+        try {
+            if (file.extension() == ".json" && fs::last_write_time(file) > time &&
+                readRoof(file).name == name) {
+                newest = readRoof(file);
+                time = fs::last_write_time(file);
+            }
+        } catch (const detail::UsageError&) {
+            continue; // measuredRoof() puts it aside.
+        }
+    }
+    return newest;
+}
+
 Roof measuredRoof(const Kit& kit, const detail::DeviceFacts& device, bool again) {
     const std::string key = detail::contentHash(fmt::format(
         "{}\n{}\n{}\n{}", device.name, device.platform, device.driver, device.computeUnits));

@@ -64,6 +64,9 @@ void giveMarks(const Rubric& rubric, Result& result) {
             check.score = std::floor(check.maxScore * speedShare(rubric, result) * 100) / 100;
         }
     }
+    if (Check& last = result.checks.back(); last.visibility && last.status == CheckStatus::Failed) {
+        last.score = 0 - result.score();
+    }
 }
 
 } // namespace gpulab

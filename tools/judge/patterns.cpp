@@ -60,7 +60,10 @@ std::string cornerPattern(const Grid& grid, std::size_t bad) {
             width = limit;
         }
     }
-    if (height * width < 4 || bad * 10 < (grid.marks.size() - height * width) * 9) {
+    // "Only" must be true: a stencil whose border alone is right has a right last row too.
+    const bool border = height < grid.rows && width > 1 && grid.right(grid.rows - 1, 0) &&
+                        grid.right(grid.rows - 1, 1) && grid.right(grid.rows - 1, grid.columns - 1);
+    if (border || height * width < 4 || bad * 10 < (grid.marks.size() - height * width) * 9) {
         return "";
     }
     if (grid.rows == 1) {

@@ -22,7 +22,10 @@ bool smallEnough(const Instance& instance) {
 } // namespace
 
 Simulator::Simulator(const Trial& trial, GpuModel model, std::stop_token stop)
-    : trial_(trial), plan_{limitsOf(trial.exercise.rubric), std::move(model), {}, std::move(stop)} {
+    : trial_(trial), plan_{limitsOf(trial.kit, trial.exercise.rubric),
+                           std::move(model),
+                           {},
+                           std::move(stop)} {
     // The plugin's step limit ends a kernel. This only ends a host that hangs.
     plan_.limits.time = std::max(plan_.limits.time * 10, detail::Seconds(120));
 }
@@ -84,6 +87,8 @@ void Simulator::cover(const KernelCases& onDevice, const detail::DeviceFacts& de
     }
     if (!plan_.imitate) {
         runAs(device);
+    } else if (!worker_) {
+        start(plan_.imitate);
     }
     for (const auto& [kernel, sizes] : onDevice) {
         // By name alone from here on: the options may hold the sizes themselves.
@@ -157,6 +162,36 @@ void Simulator::runSmallCases(bool count, bool countOnly) {
     if (count ? !result_.endlessLoop : !settled()) {
         simulate(cases.whole, count);
     }
+    if (count && !countOnly && !settled() && !result_.wrongResult && result_.profile) {
+        testOrder(cases.whole);
+    }
+}
+
+/// With no race, only atomics can tell in which order the work-items ran.
+void Simulator::testOrder(const Sizes& sizes) {
+    std::vector<Place> atomics;
+    for (const LineCounts& line : result_.profile->lines) {
+        if (line.counts.globalAtomics + line.counts.localAtomics > 0 && atomics.size() < 3) {
+            atomics.push_back({line.file, line.line});
+        }
+    }
+    if (atomics.empty()) {
+        return;
+    }
+    WorkerPlan plan = plan_;
+    plan.mirrored = true;
+    const Instance instance(trial_.problem, sizes, fixedSeed, Draw::Reals);
+    const Run run = WorkerProcess(trial_.kit, trial_.build, plan).run(instance);
+    const std::optional<Simulation>& seen = run.report.simulation;
+    if (seen && !seen->stoppedAt && seen->failure.empty() && !run.report.exception &&
+        !isRight(instance, run)) {
+        note(result_.findings,
+             {{.kind = Kind::OrderDependence,
+               .message = "the result is right if the work-items run from the first to the last, "
+                          "and wrong if they run the other way",
+               .places = atomics}},
+             instance);
+    }
 }
 
 std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
@@ -191,7 +226,7 @@ std::optional<Simulation> Simulator::simulate(const Sizes& sizes, bool count) {
         result_.profile->bytes = instance.work().bytes;
     }
     if (!result_.hostComputed && isRight(instance, run)) {
-        testHostWork(instance, run.report, count);
+        testHostWork(instance, run, count);
     }
     return simulation;
 }
@@ -243,8 +278,8 @@ void Simulator::judgeRun(const Instance& instance, const Run& run, const Simulat
 
 /// If the result changes when the host is shown other data than the device holds, it came from the
 /// host.
-void Simulator::testHostWork(const Instance& instance, const protocol::Report& report,
-                             bool counted) {
+void Simulator::testHostWork(const Instance& instance, const Run& plain, bool counted) {
+    const protocol::Report& report = plain.report;
     const auto found = [&](std::string message) {
         result_.hostComputed = {.kind = Kind::HostComputed,
                                 .message = std::move(message),
@@ -262,7 +297,7 @@ void Simulator::testHostWork(const Instance& instance, const protocol::Report& r
     }
     if (trial_.problem.arraysOnHost) {
         if (worker_ && !report.mappedOwnMemory &&
-            isRight(instance, worker_->run(instance, {.reads = Reads::Scrambled}))) {
+            worker_->run(instance, {.reads = Reads::Scrambled}).arrays == plain.arrays) {
             found("the result is not made on the device: it does not depend on what the host reads "
                   "back");
         }
@@ -274,7 +309,7 @@ void Simulator::testHostWork(const Instance& instance, const protocol::Report& r
     const Run run = worker_->run(instance, {.reads = Reads::Scrambled});
     // Host code that only checks the result may object to what it is shown.
     const bool objected = run.death || run.report.exception;
-    if (objected ? report.hostWroteAfterRead : !isRight(instance, run)) {
+    if (objected ? report.hostWroteAfterRead : run.arrays != plain.arrays) {
         found("the result passes through the host: host.cpp reads data back from the device, and "
               "the output depends on it");
     }

@@ -47,6 +47,9 @@ public:
     /// Whether the simulator gets the right answer, with no finding or warning, on this very data.
     bool rightAndClean(const Instance& instance);
 
+    /// Ends the worker. cover() starts another if it needs one.
+    void rest() { worker_.reset(); }
+
     const Simulated& result() const { return result_; }
 
 private:
@@ -56,7 +59,8 @@ private:
     void runSmallCases(bool count, bool countOnly);
     std::optional<Simulation> simulate(const Sizes& sizes, bool count);
     void judgeRun(const Instance& instance, const Run& run, const Simulation& simulation);
-    void testHostWork(const Instance& instance, const protocol::Report& report, bool counted);
+    void testHostWork(const Instance& instance, const Run& plain, bool counted);
+    void testOrder(const Sizes& sizes);
     static bool isRight(const Instance& instance, const Run& run);
     void note(std::vector<Finding>& list, std::vector<Finding> findings, const Instance& instance);
     void announce(Kernels probed);

@@ -13,6 +13,12 @@ constexpr std::size_t fewestRuns = 3, mostRuns = 9;
 /// What the judge's clock may exceed the events by: two messages, and waking the driver's threads.
 constexpr double latencySeconds = 0.002;
 
+/// What a scored run is allowed, beyond its own time, for moving and inspecting the arrays.
+constexpr double movingSeconds = 0.2, leastMovingRate = 1e8;
+
+/// A case's arrays are held by the judge, the worker and the driver, beside this much of theirs.
+constexpr double copiesOfArrays = 3.5, otherMemoryBytes = 5e8;
+
 struct Sample {
     protocol::Times times;
     double wall;
@@ -74,8 +80,16 @@ public:
                 {readingOf({.setup = run.report.times.setup}, run.wallSeconds, scored).seconds,
                  false}};
         }
-        return Sample{run.report.times, run.wallSeconds,
-                      readingOf(run.report.times, run.wallSeconds, scored)};
+        // The worker says when it is done, and could lie. When the data left and came back it
+        // cannot.
+        const double wall =
+            scored ? std::max(run.wallSeconds,
+                              run.roundTripSeconds -
+                                  trial_.kit.slowness *
+                                      (movingSeconds +
+                                       static_cast<double>(instance.bytes()) / leastMovingRate))
+                   : run.wallSeconds;
+        return Sample{run.report.times, wall, readingOf(run.report.times, wall, scored)};
     }
 
     Timing finish(const Sizes& sizes, const std::vector<Sample>& samples) {
@@ -98,6 +112,22 @@ private:
     int variant_;
 };
 
+/// Halves the largest size until the case fits this machine's memory.
+Sizes fitted(const Problem& problem, Sizes sizes) {
+    const double room =
+        (static_cast<double>(detail::usableMemoryBytes()) - otherMemoryBytes) / copiesOfArrays;
+    for (int step = 0; step < 8 && room < 1e9; ++step) {
+        const auto bytes =
+            static_cast<double>(Instance(problem, sizes, fixedSeed, Draw::Reals).bytes());
+        if (bytes <= std::max(room, 2e7)) {
+            break;
+        }
+        int& largest = *std::ranges::max_element(sizes);
+        largest = (largest + 1) / 2;
+    }
+    return sizes;
+}
+
 } // namespace
 
 Reading readingOf(const protocol::Times& times, double wallSeconds, bool scored) {
@@ -115,7 +145,8 @@ Reading readingOf(const protocol::Times& times, double wallSeconds, bool scored)
 
 Timing timeRuns(const Trial& trial, WorkerProcess& worker, std::uint64_t seed) {
     Runner runner(trial, worker, seed);
-    const std::vector<Sizes>& ladder = trial.problem.timedCases;
+    std::vector<Sizes> ladder = trial.problem.timedCases;
+    ladder[0] = fitted(trial.problem, ladder[0]);
     std::vector<Sample> samples;
     std::size_t rung = 0;
     auto began = std::chrono::steady_clock::now();
@@ -133,6 +164,7 @@ Timing timeRuns(const Trial& trial, WorkerProcess& worker, std::uint64_t seed) {
         }
         samples.push_back(*sample);
         if (samples.size() == 1 && rung + 1 < ladder.size()) {
+            ladder[rung + 1] = fitted(trial.problem, ladder[rung + 1]);
             const Work next = Instance(trial.problem, ladder[rung + 1], seed, Draw::Reals).work();
             const double growth = std::max(next.operations / std::max(runner.work.operations, 1.0),
                                            next.bytes / runner.work.bytes);

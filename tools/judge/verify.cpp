@@ -46,7 +46,10 @@ std::string mustEarnNothing(const Result& result) {
 }
 
 std::string mustFind(const Variant& variant, const Result& result) {
-    const Check& check = *result.find(variant.stage);
+    // The private cases' check is the last, and runs only if the public ones have passed.
+    const Check& last = result.checks.back();
+    const Check& check =
+        last.visibility && last.stage == variant.stage ? last : *result.find(variant.stage);
     const bool found = std::ranges::any_of(check.findings, [&](const Finding& finding) {
         return finding.kind == variant.finding &&
                (!variant.place || std::ranges::any_of(finding.places, [&](const Place& place) {
@@ -65,7 +68,10 @@ std::string mustFind(const Variant& variant, const Result& result) {
 
 Verification perform(const Kit& kit, const Exercise& exercise, const Task& task,
                      std::uint64_t seed) {
-    const Result result = judge(kit, exercise, task.submission, {task.stages, seed}).result;
+    const Result result =
+        judge(kit, exercise, task.submission,
+              {.stages = task.stages, .seed = seed, .privateCases = readPrivateCases(exercise)})
+            .result;
     if (const std::string problem = task.objection(result); !problem.empty()) {
         return {exercise.id, task.subject, CheckStatus::Failed,
                 fmt::format("with seed {}, {}", seed, problem)};

@@ -5,19 +5,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 
 namespace gpulab {
 
 namespace {
 
 constexpr std::size_t mostBytes = 256 << 10;
-
-bool smallEnough(const Instance& instance) {
-    return std::transform_reduce(instance.arrays().begin(), instance.arrays().end(), std::size_t{0},
-                                 std::plus(),
-                                 [](const JobArray& a) { return a.info.bytes(); }) <= mostBytes;
-}
 
 std::vector<Finding> findingsIn(const Build& build, const Instance& instance,
                                 const std::vector<protocol::Fault>& faults) {
@@ -38,7 +31,7 @@ Simulated watchRanks(const Kit& kit, const Exercise& exercise, const Problem& pr
         return {.obstacle = "host.cpp does not compile with its accesses watched: " +
                             build.compiled().outcome.output.substr(0, 500)};
     }
-    WorkerProcess worker(kit, build, {.limits = limitsOf(exercise.rubric)});
+    WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
     std::vector<Sizes> cases = problem.cases;
     cases.push_back(problem.countedCase);
 
@@ -48,7 +41,7 @@ Simulated watchRanks(const Kit& kit, const Exercise& exercise, const Problem& pr
     };
     for (const Sizes& sizes : cases) {
         const Instance instance(problem, sizes, fixedSeed, Draw::Reals);
-        if (&sizes != &cases.back() && !smallEnough(instance)) {
+        if (&sizes != &cases.back() && instance.bytes() > mostBytes) {
             continue;
         }
         const Run run = worker.run(instance);

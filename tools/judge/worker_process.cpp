@@ -4,6 +4,9 @@
 
 #include <gpulab/detail/errors.h>
 
+#include <fcntl.h>
+#include <unistd.h>
+
 namespace gpulab {
 namespace {
 
@@ -12,9 +15,15 @@ using namespace protocol;
 /// For starting a driver and moving data, which are not the student's time.
 constexpr detail::Seconds patience{120};
 
+/// The judge keeps it open: the worker could put a link or a pipe in its place.
+detail::Descriptor newStatusFile(const fs::path& file) {
+    detail::writeFile(file, std::string(sizeof(StatusPage), '\0'));
+    return detail::Descriptor(open(file.c_str(), O_RDONLY | O_CLOEXEC));
+}
+
 detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan& plan,
                            const fs::path& statusFile) {
-    detail::writeFile(statusFile, std::string(sizeof(StatusPage), '\0'));
+
     detail::Command command{.arguments = {build.compiled().product},
                             .folder = build.folder(),
                             .environment = kit.driverEnvironment(),
@@ -51,15 +60,29 @@ detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan&
         }
         command.environment["OCLGRIND_BUILD_OPTIONS"] = "";
     }
+    if (build.cell().confines()) {
+        // The kernel cache is this submission's own, and the simulated worker has no part in it.
+        Access access{{build.folder()}, {statusFile.parent_path()}, build.onRanks()};
+        if (!plan.simulate) {
+            access.writable.push_back(detail::writableFolder(build.scratch() / "kernels"));
+        }
+        command.environment["POCL_CACHE_DIR"] = access.writable.back();
+        command.environment["GPULAB_LAUNCHER"] = ""; // One such as srun would leave the sandbox.
+        fs::permissions(statusFile, fs::perms{0666});
+        build.cell().confine(command, access);
+    }
     return command;
 }
 
 } // namespace
 
 WorkerProcess::WorkerProcess(const Kit& kit, const Build& build, const WorkerPlan& plan)
-    : limits_(plan.limits), grace_(build.onRanks() ? 20 : 0), folder_(build.scratch()),
+    : limits_(plan.limits), grace_(build.onRanks() ? 20 : 0), cell_(build.cell()),
+      folder_(build.scratch()), status_(newStatusFile(folder_.path() / "status")),
       process_(commandFor(kit, build, plan, folder_.path() / "status")) {
-    Setup setup{.pluginFile = plan.simulate ? kit.plugin() : "", .imitate = plan.imitate};
+    Setup setup{.pluginFile = plan.simulate ? kit.plugin() : "",
+                .imitate = plan.imitate,
+                .mirrored = plan.mirrored};
     for (const auto& [name, text] : build.submission().files) {
         if (!name.ends_with(".cpp")) {
             setup.kernelFiles.push_back(name);
@@ -113,6 +136,7 @@ Run WorkerProcess::run(const Instance& instance, const Options& options) {
 void WorkerProcess::exchange(const Instance& instance, const Options& options, Run& run) {
     process_.restartClock(patience);
     const Load load = loadOf(instance, options);
+    const auto firstByte = std::chrono::steady_clock::now();
     send(process_, load);
     for (const JobArray& array : instance.arrays()) {
         sendBytes(process_, array.data);
@@ -145,13 +169,14 @@ void WorkerProcess::exchange(const Instance& instance, const Options& options, R
             throw wire::Malformed();
         }
     }
+    run.roundTripSeconds = detail::Seconds(std::chrono::steady_clock::now() - firstByte).count();
 }
 
 void WorkerProcess::bury(bool garbled) {
     process_.restartClock(detail::Seconds(2)); // It may have closed its channel and carried on.
-    Death death{.outcome = process_.finish(), .garbled = garbled};
+    Death death{.outcome = cell_.unwrap(process_.finish()), .garbled = garbled};
     StatusPage page{};
-    detail::readFile(folder_.path() / "status").copy(reinterpret_cast<char*>(&page), sizeof page);
+    [[maybe_unused]] const auto got = pread(status_.get(), &page, sizeof page, 0);
     death.kernel.assign(page.kernel, strnlen(page.kernel, sizeof page.kernel));
     death.building = page.building != 0;
     death.onHostThread = page.crashedOnHostThread != 0;
@@ -159,8 +184,9 @@ void WorkerProcess::bury(bool garbled) {
     death_ = std::move(death);
 }
 
-detail::Limits limitsOf(const Rubric& rubric) {
-    return {.time = detail::Seconds(rubric.secondsPerCase), .memoryBytes = rubric.memoryBytes};
+detail::Limits limitsOf(const Kit& kit, const Rubric& rubric) {
+    return {.time = detail::Seconds(rubric.secondsPerCase * kit.slowness),
+            .memoryBytes = rubric.memoryBytes};
 }
 
 } // namespace gpulab

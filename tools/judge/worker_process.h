@@ -22,7 +22,8 @@ struct Run {
     protocol::Report report;                    ///< Empty after a death.
     std::vector<std::vector<std::byte>> arrays; ///< Those that the report marks as sent.
     std::string output;
-    double wallSeconds = 0; ///< From Go until the worker says that all its work is done.
+    double wallSeconds = 0;      ///< From Go until the worker says that all its work is done.
+    double roundTripSeconds = 0; ///< From the first input sent to the last output received.
 };
 
 struct WorkerPlan {
@@ -30,6 +31,7 @@ struct WorkerPlan {
     std::optional<GpuModel> simulate;
     std::optional<detail::DeviceFacts> imitate;
     std::stop_token stop;
+    bool mirrored = false;
 };
 
 class WorkerProcess {
@@ -55,13 +57,15 @@ private:
     detail::Limits limits_;
     detail::Seconds
         grace_; ///< The conductor keeps the limit itself, to say what each rank was doing.
+    const Cell& cell_;
     detail::ScratchFolder folder_;
+    detail::Descriptor status_;
     detail::Process process_;
     detail::DeviceFacts device_;
     std::optional<Death> death_;
     double setupSeconds_ = 0;
 };
 
-detail::Limits limitsOf(const Rubric& rubric);
+detail::Limits limitsOf(const Kit& kit, const Rubric& rubric);
 
 } // namespace gpulab

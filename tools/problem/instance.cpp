@@ -1,8 +1,13 @@
 #include "problem/instance.h"
 
+#include "problem/sha256.h"
+
 #include <gpulab/detail/errors.h>
 
 #include <fmt/format.h>
+
+#include <charconv>
+#include <sstream>
 
 #include <cstring>
 
@@ -20,19 +25,24 @@ double read(std::span<const std::byte> data, std::size_t index) {
     return value;
 }
 
+/// A program sees its inputs, and could run the generator backwards. This keeps the seed from it,
+/// and with that the inputs of its next run.
+std::uint64_t oneWay(const std::string& text) {
+    return std::stoull(sha256(text).substr(0, 16), nullptr, 16);
+}
+
 } // namespace
 
 Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t seed, Draw draw,
                    int variant)
     : name_(caseName(sizes)) {
     const bool exact = draw == Draw::SmallIntegers;
-    JobAccess::seed(job_, 2 * seed + (exact ? 1 : 0), exact);
+    JobAccess::seed(job_, oneWay(fmt::format("inputs {} {} {}", seed, name_, exact)), exact);
     for (std::size_t i = 0; i < sizes.size(); ++i) {
         job_.scalar(problem.sizes.at(i), sizes[i]);
-        JobAccess::seed(job_, job_.random() + static_cast<std::uint64_t>(sizes[i]), exact);
     }
     job_.scalar("variant", variant);
-    samplingSeed_ = job_.random();
+    samplingSeed_ = oneWay(fmt::format("samples {} {} {}", seed, name_, exact));
     try {
         problem.describe(job_);
     } catch (const std::exception& error) {
@@ -44,8 +54,29 @@ Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t see
     }
 }
 
+std::size_t Instance::bytes() const {
+    std::size_t sum = 0;
+    for (const JobArray& array : arrays()) {
+        sum += array.info.bytes();
+    }
+    return sum;
+}
+
 std::string caseName(const Sizes& sizes) {
     return fmt::format("{}", fmt::join(sizes, "x"));
+}
+
+Sizes sizesNamed(const std::string& name) {
+    Sizes sizes;
+    std::istringstream words(name + "x");
+    for (std::string word; std::getline(words, word, 'x');) {
+        const char* end = word.data() + word.size();
+        if (std::from_chars(word.data(), end, sizes.emplace_back()).ptr != end ||
+            sizes.back() < 1) {
+            return {};
+        }
+    }
+    return sizes;
 }
 
 void validate(const Problem& problem, const std::string& file, bool timed) {

@@ -35,6 +35,9 @@ public:
     const std::vector<JobArray>& arrays() const { return detail::JobAccess::arrays(job_); }
     const Work& work() const { return detail::JobAccess::work(job_); }
 
+    /// Of all the arrays.
+    std::size_t bytes() const;
+
     /// For choosing samples that the student's code cannot foresee.
     std::uint64_t samplingSeed() const { return samplingSeed_; }
 
@@ -50,6 +53,9 @@ private:
 
 /// "33x17x40".
 std::string caseName(const Sizes& sizes);
+
+/// The reverse. It is empty unless all are positive whole numbers.
+Sizes sizesNamed(const std::string& name);
 
 /// @throws UsageError naming `file` and what the problem lacks.
 void validate(const Problem& problem, const std::string& file, bool timed = true);

@@ -318,6 +318,9 @@ private:
     }
 
     std::string labelOf(const Point& point) const {
+        if (point.label.empty()) {
+            return "";
+        }
         const Placement p = place(point, chart_.roofs.front());
         std::string text = shortened(point.label);
         if (point.seconds > 0) {

@@ -1,88 +1,11 @@
 #include "report/json.h"
 
+#include "report/json_document.h"
+
 #include "roofline/roof_file.h"
-
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
-
-#include <nlohmann/json.hpp>
 
 namespace gpulab {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-std::string dump(const Json& members) {
-    Json document{{"format", 1}};
-    document.update(members);
-    return document.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-Json listOf(const auto& values, const auto& convert) {
-    Json list = Json::array();
-    for (const auto& value : values) {
-        list.push_back(convert(value));
-    }
-    return list;
-}
-
-/// Whole marks are written as integers.
-Json marks(double points) {
-    return points == std::floor(points) ? Json(static_cast<std::int64_t>(points)) : Json(points);
-}
-
-Json findingJson(const Finding& finding) {
-    const Place main = finding.places.empty() ? Place{} : finding.places.front();
-    return {{"kind", nameOf(finding.kind)},
-            {"file", main.file},
-            {"line", main.line},
-            {"message", finding.message},
-            {"case", finding.caseName},
-            {"places", listOf(finding.places,
-                              [](const Place& p) {
-                                  return Json{{"file", p.file},
-                                              {"line", p.line},
-                                              {"source", p.source},
-                                              {"note", p.note}};
-                              })},
-            {"detail", finding.detail},
-            {"advice", adviceFor(finding)}};
-}
-
-Json checkJson(const Check& check) {
-    Json json{{"stage", nameOf(check.stage)},
-              {"name", check.name},
-              {"status", nameOf(check.status)},
-              {"score", marks(check.score)},
-              {"maxScore", marks(check.maxScore)},
-              {"findings", listOf(check.findings, findingJson)},
-              {"warnings", listOf(check.warnings, findingJson)}};
-    if (check.status == CheckStatus::NotRun) {
-        json["reason"] = check.reason;
-    }
-    if (check.blockedBy) {
-        json["blockedBy"] = nameOf(*check.blockedBy);
-    }
-    return json;
-}
-
-Json measuredJson(const Measured& m) {
-    return {{"seconds", m.seconds},
-            {"operations", m.operations},
-            {"bytes", m.bytes},
-            {"roofFraction", m.roofFraction ? Json(*m.roofFraction) : Json()},
-            {"integerWork", m.integerWork},
-            {"case", m.caseName},
-            {"runs", m.runs},
-            {"fastestSeconds", m.fastestSeconds},
-            {"slowestSeconds", m.slowestSeconds},
-            {"kernelSeconds", m.kernelSeconds},
-            {"transferSeconds", m.transferSeconds},
-            {"stagingSeconds", m.stagingSeconds},
-            {"setupSeconds", m.setupSeconds},
-            {"wallSeconds", m.wallSeconds},
-            {"notes", m.notes}};
-}
 
 Json trafficJson(const Traffic& traffic, const std::string& unit, const std::string& leastUnit) {
     return {{"requests", traffic.requests},      {unit, traffic.cost},
@@ -140,26 +63,6 @@ Json pointJson(const Point& point, const Roof& roof) {
 }
 
 } // namespace
-
-std::string resultJson(const Result& result) {
-    Json json{{"exercise", result.exercise},
-              {"status", nameOf(result.verdict())},
-              {"score", marks(result.score())},
-              {"maxScore", marks(result.maxScore)},
-              {"pendingScore", marks(result.pendingScore())},
-              {"seed", result.seed},
-              {"device", result.device},
-              {"checks", listOf(result.checks, checkJson)},
-              {"output", result.output},
-              {"review", result.review}};
-    if (result.measured) {
-        json["measured"] = measuredJson(*result.measured);
-    }
-    if (result.countedIntensity) {
-        json["countedIntensity"] = *result.countedIntensity;
-    }
-    return dump(json);
-}
 
 std::string courseJson(const Course& course, const Progress& progress) {
     const auto entry = [&](const Exercise& e) {
@@ -294,34 +197,30 @@ std::string figureJson(const Figure& figure) {
                  {"notes", figure.notes}});
 }
 
+std::string gradingJson(const GradingSummary& summary) {
+    return dump({{"layout", summary.layout},
+                 {"folder", summary.folder},
+                 {"submissions", summary.submissions},
+                 {"judged", summary.judged},
+                 {"review", summary.review},
+                 {"changes", summary.changes},
+                 {"unmatched", summary.unmatched}});
+}
+
+std::string writtenJson(const std::string& file) {
+    return dump({{"file", file}});
+}
+
 std::string errorJson(const std::string& message) {
     return dump({{"error", message}});
 }
 
-std::optional<Result> readMeasuredResult(const fs::path& file) {
-    try {
-        const Json json = Json::parse(jc::detail::decodeText(jc::fileToString(file)));
-        if (!json.contains("exercise") || !json.contains("measured")) {
-            return std::nullopt;
-        }
-        if (json.at("format") != 1) {
-            throw std::runtime_error("its format is not 1, so it may need a newer gpulab");
-        }
-        const Json& m = json.at("measured");
-        const Measured measured{.seconds = m.at("seconds"),
-                                .operations = m.at("operations"),
-                                .bytes = m.at("bytes"),
-                                .integerWork = m.value("integerWork", false)};
-        if (!(measured.seconds > 0 && measured.bytes > 0 && measured.operations >= 0)) {
-            throw std::runtime_error("its seconds and bytes must be positive");
-        }
-        return Result{.exercise = json.at("exercise"),
-                      .device = json.value("device", ""),
-                      .measured = measured,
-                      .countedIntensity = json.value("countedIntensity", 0.0)};
-    } catch (const std::exception& error) {
-        throw detail::UsageError(file.string() + " is not a result: " + error.what());
-    }
+std::string packedCourseVersion(const std::string& manifest) {
+    const Json json = Json::parse(
+        manifest, [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
+    return json.is_object() && json.contains("courseVersion") && json["courseVersion"].is_string()
+               ? json["courseVersion"].get<std::string>()
+               : "";
 }
 
 } // namespace gpulab

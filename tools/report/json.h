@@ -30,10 +30,22 @@ std::string statusRowsJson(const std::vector<StatusRow>& rows,
 std::string profileJson(const std::string& exercise, const Profile& profile);
 std::string chartJson(const Chart& chart);
 std::string figureJson(const Figure& figure);
+/// What one run of `grade` did.
+struct GradingSummary {
+    std::string layout, folder;
+    std::size_t submissions = 0, judged = 0;
+    std::vector<std::string> review, changes, unmatched;
+};
+
+std::string gradingJson(const GradingSummary& summary);
+std::string writtenJson(const std::string& file);
 std::string errorJson(const std::string& message);
 
-/// Reads back what a roofline needs of a stored result. Returns nothing for other JSON.
+/// From what packJson() wrote, or "" if `manifest` is something else.
+std::string packedCourseVersion(const std::string& manifest);
+
+/// Reads back a stored result. Returns nothing for other JSON.
 /// @throws UsageError if the file is not JSON, or is a result of a newer format.
-std::optional<Result> readMeasuredResult(const fs::path& file);
+std::optional<Result> readResult(const fs::path& file);
 
 } // namespace gpulab

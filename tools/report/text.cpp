@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 #include <sstream>
 #include <utility>
 
@@ -60,8 +61,7 @@ std::string placesText(const std::vector<Place>& places, std::size_t indent, con
 std::string speedText(const Measured& m) {
     std::string text = fmt::format("{}: {}, ", m.caseName, secondsText(m.seconds));
     if (m.operations > 0) {
-        text += fmt::format("{} {}, ", roughly(m.operations / m.seconds * 1e-9),
-                            m.integerWork ? "GOP/s" : "GFLOP/s");
+        text += fmt::format("{} {}, ", roughly(rateOf(m)), rateUnitOf(m));
     }
     text += roughly(m.bytes / m.seconds * 1e-9) + " GB/s";
     return m.roofFraction ? text + fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction))
@@ -85,32 +85,6 @@ std::string speedDetail(const Measured& m) {
         text += wrapped(note, 22);
     }
     return text;
-}
-
-std::string headline(const Result& result, const Check& check) {
-    if (check.stage == Stage::Speed && result.measured) {
-        return speedText(*result.measured);
-    }
-    if (check.status == CheckStatus::NotRun) {
-        return check.blockedBy ? check.reason : "not run";
-    }
-    if (check.findings.empty() && check.status == CheckStatus::Failed) {
-        return "";
-    }
-    if (check.findings.empty()) {
-        const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
-        return (check.stage == Stage::Technique && check.name.find(' ') == std::string::npos
-                    ? "case "
-                    : "") +
-               check.name + (small ? " on a modelled GPU" : "");
-    }
-    std::string kinds;
-    for (const Finding& finding : check.findings) {
-        if (kinds.find(nameOf(finding.kind)) == kinds.npos) {
-            kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", nameOf(finding.kind));
-        }
-    }
-    return check.name.empty() ? kinds : kinds + ", case " + check.name;
 }
 
 std::string outputText(const Result& result) {
@@ -154,6 +128,19 @@ std::string oneLine(std::string_view text) {
     return line;
 }
 
+std::string shellWord(const std::string& word) {
+    if (!word.empty() && std::ranges::all_of(word, [](unsigned char c) {
+            return std::isalnum(c) != 0 || std::strchr("/._-", c) != nullptr;
+        })) {
+        return word;
+    }
+    std::string quoted = "'";
+    for (const char c : word) {
+        quoted += c == '\'' ? "'\\''" : std::string(1, c);
+    }
+    return quoted + "'";
+}
+
 std::string wrapped(std::string_view text, std::size_t indent) {
     std::istringstream words(printable(text));
     std::string lines;
@@ -176,6 +163,36 @@ std::string indented(std::string_view text, std::size_t indent) {
     return result;
 }
 
+std::string titleOf(const Check& check) {
+    return check.visibility ? "private cases" : std::string(nameOf(check.stage));
+}
+
+std::string headline(const Result& result, const Check& check) {
+    if (check.stage == Stage::Speed && result.measured) {
+        return speedText(*result.measured);
+    }
+    if (check.status == CheckStatus::NotRun) {
+        return check.blockedBy ? check.reason : "not run";
+    }
+    if (check.findings.empty() && check.status == CheckStatus::Failed) {
+        return "";
+    }
+    if (check.findings.empty()) {
+        const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
+        return (check.stage == Stage::Technique && check.name.find(' ') == std::string::npos
+                    ? "case "
+                    : "") +
+               check.name + (small ? " on a modelled GPU" : "");
+    }
+    std::string kinds;
+    for (const Finding& finding : check.findings) {
+        if (kinds.find(nameOf(finding.kind)) == kinds.npos) {
+            kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", nameOf(finding.kind));
+        }
+    }
+    return check.name.empty() ? kinds : kinds + ", case " + check.name;
+}
+
 std::string statusText(CheckStatus status, const Style& style) {
     if (status == CheckStatus::Passed) {
         return style.paint(Tone::Good, "ok  ");
@@ -190,6 +207,20 @@ std::string findingText(const Finding& finding, std::size_t indent, const Style&
          {wrapped(finding.message, indent), placesText(finding.places, indent, style),
           indented(finding.detail, indent), wrapped(adviceFor(finding), indent)}) {
         text += part.empty() ? "" : part + "\n";
+    }
+    return text;
+}
+
+std::string checkText(const Result& result, const Check& check) {
+    std::string text = wrapped(check.status == CheckStatus::NotRun ? "Not run: " + check.reason
+                                                                   : headline(result, check),
+                               0) +
+                       "\n";
+    for (const Finding& finding : check.findings) {
+        text += findingText(finding, 0);
+    }
+    for (const Finding& warning : check.warnings) {
+        text += "Warning: " + findingText(warning, 0);
     }
     return text;
 }
@@ -209,7 +240,7 @@ std::string resultText(const Result& result, const std::string& replay, const St
     std::string lastReason;
     for (const Check& check : result.checks) {
         const std::string line =
-            fmt::format("{:13} {}", nameOf(check.stage), oneLine(headline(result, check)));
+            fmt::format("{:13} {}", titleOf(check), oneLine(headline(result, check)));
         text += fmt::format("  {}  {}\n", statusText(check.status, style), trimmed(line));
         if (check.stage == Stage::Speed && result.measured) {
             text += speedDetail(*result.measured);

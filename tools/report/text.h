@@ -21,16 +21,26 @@ std::string printable(std::string_view text);
 /// The same, on one line.
 std::string oneLine(std::string_view text);
 
+/// Any text as one word of a POSIX shell.
+std::string shellWord(const std::string& word);
+
 /// Breaks a paragraph into indented lines of at most 100 columns.
 std::string wrapped(std::string_view text, std::size_t indent);
 
 /// Indents every line, and breaks none.
 std::string indented(std::string_view text, std::size_t indent);
 
+/// A check's stage, and what it found in a few words.
+std::string titleOf(const Check& check);
+std::string headline(const Result& result, const Check& check);
+
 /// A coloured "ok", "FAIL" or "--", four columns wide.
 std::string statusText(CheckStatus status, const Style& style);
 
 std::string findingText(const Finding& finding, std::size_t indent, const Style& style = {});
+
+/// One check with its findings, for a page that has a heading of its own.
+std::string checkText(const Result& result, const Check& check);
 
 /// `replay` is the command that gives this result again.
 std::string resultText(const Result& result, const std::string& replay, const Style& style);

@@ -50,6 +50,9 @@ constexpr auto wordings = std::to_array<Wording>({
     {Kind::BenignRace, "benign-race",
      "This is a race by OpenCL's rules, but a common one that GPUs get right, so it costs no "
      "marks."},
+    {Kind::OrderDependence, "order-dependence",
+     "An atomic is indivisible, but nothing says whose comes first. A CPU runs the work-items in "
+     "turn, and a GPU does not. Work out each place from the indices, as a scan does."},
     {Kind::UninitializedValue, "uninitialized-value",
      "Memory is often zero on a quiet machine; on a GPU it holds what the last kernel left there, "
      "and even zero times that can be NaN. Give it a value first."},

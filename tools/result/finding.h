@@ -24,6 +24,7 @@ enum class Kind : std::uint8_t {
     MisalignedAccess,
     DataRace,
     BenignRace,
+    OrderDependence,
     UninitializedValue,
     BarrierDivergence,
     MissingWait,

@@ -9,6 +9,15 @@ const Check* Result::find(Stage stage) const {
     return found != checks.end() ? &*found : nullptr;
 }
 
+Result Result::forStudent() const {
+    Result shown = *this;
+    shown.seed.reset();
+    shown.review.clear();
+    std::erase_if(shown.checks,
+                  [](const Check& check) { return check.visibility > Visibility::Visible; });
+    return shown;
+}
+
 bool Result::passed(Stage stage) const {
     const Check* check = find(stage);
     return check != nullptr && check->status == CheckStatus::Passed;
@@ -22,6 +31,22 @@ Verdict Result::verdict() const {
         return Verdict::Failed;
     }
     return any(CheckStatus::NotRun) ? Verdict::Incomplete : Verdict::Passed;
+}
+
+bool Result::isUnfinished() const {
+    return std::ranges::any_of(checks, [](const Check& check) {
+        return check.status == CheckStatus::NotRun && !check.blockedBy &&
+               (check.maxScore > 0 || check.visibility);
+    });
+}
+
+double rateOf(const Measured& measured) {
+    return 1e-9 * (measured.operations > 0 ? measured.operations : measured.bytes) /
+           measured.seconds;
+}
+
+std::string rateUnitOf(const Measured& measured) {
+    return measured.operations == 0 ? "GB/s" : measured.integerWork ? "GOP/s" : "GFLOP/s";
 }
 
 double Result::score() const {
@@ -53,6 +78,21 @@ std::string_view nameOf(CheckStatus status) {
 std::string_view nameOf(Verdict verdict) {
     constexpr std::array names{"passed", "failed", "incomplete"};
     return names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string_view nameOf(Visibility visibility) {
+    constexpr std::array names{"visible", "after_due_date", "after_published", "hidden"};
+    return names.at(static_cast<std::size_t>(visibility));
+}
+
+std::optional<Visibility> visibilityNamed(std::string_view name) {
+    for (const Visibility visibility : {Visibility::Visible, Visibility::AfterDueDate,
+                                        Visibility::AfterPublished, Visibility::Hidden}) {
+        if (nameOf(visibility) == name) {
+            return visibility;
+        }
+    }
+    return std::nullopt;
 }
 
 std::optional<Stage> stageNamed(std::string_view name) {

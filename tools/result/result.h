@@ -14,6 +14,9 @@ inline constexpr std::array<Stage, 5> allStages{Stage::Build, Stage::Correctness
 enum class CheckStatus : std::uint8_t { Passed, Failed, NotRun };
 enum class Verdict : std::uint8_t { Passed, Failed, Incomplete };
 
+/// When a student may see the private cases' check.
+enum class Visibility : std::uint8_t { Visible, AfterDueDate, AfterPublished, Hidden };
+
 struct Check {
     Stage stage = Stage::Build;
     std::string name; ///< What was checked, such as "12 cases".
@@ -25,6 +28,8 @@ struct Check {
     std::string reason;            ///< Why it was not run, and the cure.
     /// Set if it was not run because this earlier stage failed: its points are lost, not pending.
     std::optional<Stage> blockedBy;
+    /// Set for the check of the private cases, whose score takes back all the others if it fails.
+    std::optional<Visibility> visibility;
 };
 
 /// The timed runs of one case. Times are medians.
@@ -44,9 +49,16 @@ struct Measured {
     std::vector<std::string> notes;
 };
 
+/// What a graded result came from.
+struct Provenance {
+    std::string submission, rubric;     ///< SHA-256.
+    std::string gpulab, course, driver; ///< Versions.
+    std::string protection;
+};
+
 struct Result {
     std::string exercise;
-    std::uint64_t seed = 0;
+    std::optional<std::uint64_t> seed;
     std::string device;
     double maxScore = 0;
     std::vector<Check> checks;
@@ -57,16 +69,30 @@ struct Result {
     std::string outputCase;
     std::vector<std::string> review; ///< Reasons for a person to look at this verdict.
 
+    std::optional<Provenance> provenance;
+
+    /// Without the seed and the notes for review, and with only the private check that is visible.
+    Result forStudent() const;
+
     const Check* find(Stage stage) const;
     bool passed(Stage stage) const;
     Verdict verdict() const;
+    /// Whether a check that could change the score was kept from running by something else than a
+    /// fault.
+    bool isUnfinished() const;
     double score() const;
     double pendingScore() const;
 };
 
+/// In 10^9 a second: operations, or bytes if there are none.
+double rateOf(const Measured& measured);
+std::string rateUnitOf(const Measured& measured);
+
 std::string_view nameOf(Stage stage);
 std::string_view nameOf(CheckStatus status);
 std::string_view nameOf(Verdict verdict);
+std::string_view nameOf(Visibility visibility);
+std::optional<Visibility> visibilityNamed(std::string_view name);
 std::optional<Stage> stageNamed(std::string_view name);
 
 } // namespace gpulab

@@ -103,6 +103,25 @@ std::string argumentProblem(const Parameter& parameter, std::size_t size, const 
                        parameter.type.ends_with('3') ? ", which is as large as four elements" : "");
 }
 
+std::string constantProblem(const Parameter& parameter, const void* value) {
+    constexpr std::size_t promised = 64 << 10;
+    if (parameter.space != CL_KERNEL_ARG_ADDRESS_CONSTANT || value == nullptr) {
+        return "";
+    }
+    const auto bytes =
+        query<std::size_t>(clGetMemObjectInfo, *static_cast<const cl_mem*>(value), CL_MEM_SIZE);
+    return bytes <= promised
+               ? ""
+               : fmt::format("is in constant memory and has {} bytes, but OpenCL promises only {}",
+                             bytes, promised);
+}
+
+/// Each work-item takes the place of its mirror image, so that they run in the opposite order.
+constexpr const char* mirror = "#define get_local_id(d) (get_local_size(d) - 1 - get_local_id(d))\n"
+                               "#define get_group_id(d) (get_num_groups(d) - 1 - get_group_id(d))\n"
+                               "#define get_global_id(d) (2 * get_global_offset(d) + "
+                               "get_global_size(d) - 1 - get_global_id(d))\n#line 1\n";
+
 } // namespace
 
 cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const char** strings,
@@ -112,7 +131,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
         const bool counted = lengths != nullptr && lengths[i] > 0;
         source.append(strings[i], counted ? strnlen(strings[i], lengths[i]) : strlen(strings[i]));
     }
-    source = withFileNames(std::move(source));
+    source = (Trace::instance().setup.mirrored ? mirror : "") + withFileNames(std::move(source));
     const char* text = source.c_str();
     return GPULAB_REAL(clCreateProgramWithSource)(context, 1, &text, nullptr, errcode_ret);
 }
@@ -179,6 +198,13 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
         return trace.fail(CL_INVALID_ARG_SIZE,
                           {.kind = Kind::BadLaunch,
                            .message = subject + " " + problem + " (CL_INVALID_ARG_SIZE)"});
+    }
+    if (const std::string problem = constantProblem(parameter, arg_value); !problem.empty()) {
+        return trace.fail(CL_OUT_OF_RESOURCES,
+                          {.kind = Kind::BadLaunch,
+                           .message = subject + " " + problem,
+                           .advice = "A CPU allows more, but many GPUs do not. Constant memory is "
+                                     "for small tables: make this one `global const`."});
     }
     KernelArgument argument{.set = true};
     const bool buffer = parameter.type.ends_with('*') && arg_value != nullptr;

@@ -21,8 +21,9 @@ struct Setup {
     std::string pluginFile;                     ///< Set if the worker runs under Oclgrind.
     std::optional<detail::DeviceFacts> imitate; ///< What Oclgrind claims to be; else a plain GPU.
     std::vector<std::string> kernelFiles;       ///< To recognise in sources that the host loads.
+    bool mirrored = false; ///< Whether work-items run from the last to the first.
 
-    void fields(auto& visit) { visit(pluginFile, imitate, kernelFiles); }
+    void fields(auto& visit) { visit(pluginFile, imitate, kernelFiles, mirrored); }
 };
 
 struct Hello {

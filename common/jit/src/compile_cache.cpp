@@ -109,6 +109,9 @@ Compiled CompileCache::compile(const CompileJob& job) const {
     arguments.insert(arguments.end(), {"-MD", "-MT", "product", "-MF", work.path() / "inputs", "-o",
                                        work.path() / "product", job.source});
     arguments.insert(arguments.end(), job.libraries.begin(), job.libraries.end());
+    if (job.wrap) {
+        job.wrap(command, work.path());
+    }
     Outcome outcome = run(command);
     if (!outcome.succeeded()) {
         requireFit(entry);

@@ -93,13 +93,14 @@ std::string contentHash(std::string_view bytes) {
     return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
 }
 
-FileLock::FileLock(const fs::path& file)
+FileLock::FileLock(const fs::path& file, bool shared)
     : file_(open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)) {
     if (file_.get() < 0) {
         failToWrite(file, errno);
     }
     // Polling keeps Ctrl-C working. Where the file system has no locks, work is merely repeated.
-    while (flock(file_.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    while (flock(file_.get(), (shared ? LOCK_SH : LOCK_EX) | LOCK_NB) != 0 &&
+           errno == EWOULDBLOCK) {
         throwIfInterrupted();
         std::this_thread::sleep_for(std::chrono::milliseconds(10));
     }

@@ -7,11 +7,14 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstring>
+
+#include <algorithm>
 
 namespace gpulab::detail {
 namespace {
@@ -33,10 +36,11 @@ std::pair<Descriptor, Descriptor> socketPair() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-std::vector<std::string> environmentWith(std::map<std::string, std::string> variables) {
+std::vector<std::string> environmentWith(std::map<std::string, std::string> variables,
+                                         bool inherited) {
     variables.emplace("LC_ALL", "C"); // Messages get parsed, and numbers need their points.
     std::vector<std::string> entries;
-    for (char** entry = environ; *entry != nullptr; ++entry) {
+    for (char** entry = environ; inherited && *entry != nullptr; ++entry) {
         if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
             entries.emplace_back(*entry);
         }
@@ -55,6 +59,26 @@ std::vector<char*> pointersTo(std::vector<std::string>& strings) {
     return pointers;
 }
 
+bool holdTooMuch(const std::vector<fs::path>& folders, std::size_t mostBytes) {
+    std::size_t bytes = 0;
+    std::size_t files = 0;
+    for (const fs::path& folder : folders) {
+        std::error_code gone;
+        for (fs::recursive_directory_iterator
+                 at(folder, fs::directory_options::skip_permission_denied, gone),
+             end;
+             !gone && at != end; at.increment(gone)) {
+            struct stat facts {};
+            lstat(at->path().c_str(), &facts);
+            if ((bytes += 512 * static_cast<std::size_t>(facts.st_blocks)) > mostBytes ||
+                ++files > 10000 || at.depth() > 40) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 Process::Process(const Command& command) : limits_(command.limits), stop_(command.stop) {
@@ -66,7 +90,8 @@ Process::Process(const Command& command) : limits_(command.limits), stop_(comman
                            ": it is not installed, or its folder forbids running programs. "
                            "`gpulab doctor` gives the cure.");
     }
-    std::vector<std::string> environment = environmentWith(command.environment);
+    std::vector<std::string> environment =
+        environmentWith(command.environment, command.inheritsEnvironment);
     const std::vector<char*> argumentPointers = pointersTo(arguments);
     const std::vector<char*> environmentPointers = pointersTo(environment);
 
@@ -181,11 +206,17 @@ void Process::enforceLimits() {
         stop(Ending::OutOfTime);
     } else if (now > nextMemoryCheck_) {
         // Watched, not capped: GPU drivers reserve far more address space than they use.
-        if (descendantMemoryBytes(supervisor_) > limits_.memoryBytes) {
+        const Usage usage = descendantUsage(supervisor_);
+        if (usage.processes > limits_.processes) {
+            stop(Ending::TooManyProcesses);
+        } else if (usage.memoryBytes > limits_.memoryBytes) {
             stop(Ending::OutOfMemory);
+        } else if (holdTooMuch(limits_.folders, 2 * limits_.fileBytes)) {
+            stop(Ending::TooMuchDisk);
         }
         // The look itself must not disturb a timed run, however many processes there are.
-        nextMemoryCheck_ = now + std::max<Clock::duration>(40ms, (Clock::now() - now) * 100);
+        nextMemoryCheck_ =
+            now + std::clamp<Clock::duration>((Clock::now() - now) * 100, 40ms, 500ms);
     }
 }
 

@@ -141,6 +141,9 @@ void supervise(const Launch& launch) {
             [[maybe_unused]] const auto drained = read(events[1].fd, &info, sizeof info);
         }
     }
+    if (child > 0) {
+        kill(-child, SIGKILL); // All at once, so that none can fork meanwhile.
+    }
     for (pid_t ended = reap(WNOHANG); ended >= 0; ended = reap(WNOHANG)) {
         if (ended == 0) {
             for (const ProcessEntry& entry : descendants(getpid())) {
@@ -153,12 +156,13 @@ void supervise(const Launch& launch) {
     _exit(0);
 }
 
-std::size_t descendantMemoryBytes(int ancestor) {
-    long pages = 0;
+Usage descendantUsage(int ancestor) {
+    Usage usage;
     for (const ProcessEntry& entry : descendants(ancestor)) {
-        pages += entry.residentPages;
+        ++usage.processes;
+        usage.memoryBytes += static_cast<std::size_t>(entry.residentPages * sysconf(_SC_PAGESIZE));
     }
-    return static_cast<std::size_t>(pages * sysconf(_SC_PAGESIZE));
+    return usage;
 }
 
 } // namespace gpulab::detail

@@ -24,7 +24,10 @@ struct Farewell {
 
 [[noreturn]] void supervise(const Launch& launch);
 
-/// The resident memory of all descendants of a process.
-std::size_t descendantMemoryBytes(int ancestor);
+struct Usage {
+    std::size_t processes = 0, memoryBytes = 0;
+};
+
+Usage descendantUsage(int ancestor);
 
 } // namespace gpulab::detail

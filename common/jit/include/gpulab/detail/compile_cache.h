@@ -3,6 +3,8 @@
 
 #include <gpulab/detail/process.h>
 
+#include <functional>
+
 namespace gpulab::detail {
 
 struct CompileJob {
@@ -12,6 +14,8 @@ struct CompileJob {
     std::vector<std::string> flags;     ///< Before the source.
     std::vector<std::string> libraries; ///< After it. The content of those that are files counts.
     Limits limits{.time = Seconds(180)};
+    /// May change the command, which writes only to the folder `work`.
+    std::function<void(Command&, const fs::path& work)> wrap;
 };
 
 struct Compiled {

@@ -52,7 +52,8 @@ std::string contentHash(std::string_view bytes);
 /// Excludes other threads and processes until it is destroyed or its process dies.
 class FileLock {
 public:
-    explicit FileLock(const fs::path& file);
+    /// Those that are `shared` exclude only those that are not.
+    explicit FileLock(const fs::path& file, bool shared = false);
 
 private:
     Descriptor file_;

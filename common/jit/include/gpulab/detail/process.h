@@ -21,6 +21,8 @@ struct Limits {
     std::size_t memoryBytes = 4ULL << 30; ///< Resident, over the process and its descendants.
     std::size_t outputBytes = 1ULL << 20; ///< Standard output and error together.
     std::size_t fileBytes = 1ULL << 30;   ///< The size of any one file that it writes.
+    std::size_t processes = SIZE_MAX;     ///< At one time.
+    std::vector<fs::path> folders;        ///< These may hold twice `fileBytes`, in 10000 files.
 };
 
 struct Command {
@@ -28,11 +30,20 @@ struct Command {
     std::vector<std::string> wrapper;               ///< A program that runs it, such as oclgrind.
     fs::path folder;                                ///< Empty for the caller's working folder.
     std::map<std::string, std::string> environment; ///< Added to the caller's, as is LC_ALL=C.
+    bool inheritsEnvironment = true;                ///< If not, `environment` is all that it gets.
     Limits limits;
     std::stop_token stop; ///< A request makes the caller's wait throw Interrupted.
 };
 
-enum class Ending { Exited, Signaled, OutOfTime, OutOfMemory, TooMuchOutput };
+enum class Ending {
+    Exited,
+    Signaled,
+    OutOfTime,
+    OutOfMemory,
+    TooMuchOutput,
+    TooManyProcesses,
+    TooMuchDisk
+};
 
 struct Outcome {
     Ending ending = Ending::Exited;

@@ -1,0 +1,230 @@
+#include "support/class_lab.h"
+
+#include <sys/mount.h>
+
+#include <fstream>
+#include <thread>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+std::string everyFileIn(const fs::path& folder) {
+    std::string all;
+    for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
+        all += fs::is_regular_file(file) ? detail::readFile(file) : "";
+    }
+    return all;
+}
+
+} // namespace
+
+TEST_CASE("grade: a class, and the term's routine") {
+    const ClassLab lab;
+    detail::writeFile(lab.solution() / "kernel.cl", "// Ours.\n" + lab.right);
+    lab.hand("ann_1_10_kernel.cl", lab.right);
+    lab.hand("bob_LATE_2_11_kernel.cl", ClassLab::kernel("out[i] = -in[i];"));
+    lab.hand("cy_3_12_report.pdf", "");
+    lab.hand("di_4_13_work.zip", "no zip");
+    lab.write("book.csv", "Student,ID,Section,copy (7)\nPoints "
+                          "Possible,,,8\nAnn,1,,\nBob,2,,\nDi,4,,5\nEve,5,,6\nFay,6,,\n");
+    detail::writeFile(lab.out() / "teams.csv", "1,6\n");
+
+    const Reply first = lab.grade({"--gradebook", "book.csv", "--jobs", "2"});
+    INFO(first.output);
+    CHECK(first.status == 3);
+    CHECK(first.number("judged") == 2);
+    CHECK(lab.graded("ann", "total") == "4");
+    CHECK(lab.graded("bob", "total") == "0");
+    CHECK(lab.graded("bob", "late") == "late");
+    CHECK(lab.graded("di", "status") == "review");
+    CHECK_CONTAINS(lab.graded("ann", "notes"), "equals a shipped solution");
+    CHECK_CONTAINS(lab.graded("cy", "notes"),
+                   "kernel.cl is missing; the submission holds report.pdf");
+    CHECK_CONTAINS(lab.output("gradebook.csv"),
+                   "Ann,1,,8.00\nBob,2,,0.00\nDi,4,,5\nEve,5,,6\nFay,6,,8.00\n");
+    CHECK(lab.output("submissions/copy/ann_1/kernel.cl") == lab.right);
+    CHECK_CONTAINS(lab.output("junit.xml"), "<failure type=\"wrong-result\"");
+    CHECK_CONTAINS(lab.output("feedback/bob_2/feedback.html"), "but should be");
+    CHECK_FALSE(contains(lab.output("report-anonymous.html"), "ann_1"));
+
+    const Reply result = parsed(lab.output("results/bob_2/copy.json"));
+    CHECK(result["provenance/submission"].size() == 64);
+    CHECK(result["provenance/protection"].starts_with(lab.protection));
+    CHECK(result["seed"] == parsed(lab.output("results/ann_1/copy.json"))["seed"]);
+    CHECK_FALSE(contains(everyFileIn(lab.out() / "feedback") + lab.output("junit.xml") +
+                             lab.output("report-anonymous.html"),
+                         result["seed"]));
+    CHECK(lab.grade({"--student", "bob"})["checks/1/findings/0/detail"] ==
+          result["checks/1/findings/0/detail"]);
+
+    const std::string overrides =
+        "student,exercise,points,reason\ndi,copy,3.5,\"By mail, in time\"\n";
+    detail::writeFile(lab.out() / "overrides.csv", overrides);
+    lab.hand("bob_LATE_2_14_kernel-1.cl", ClassLab::kernel("out[i] = in[i];"));
+    const Reply second = lab.grade();
+    CHECK(second.status == 0);
+    CHECK(second.number("judged") == 1);
+    CHECK(second["changes/0"] == "bob_2/copy: 0 -> 4");
+    CHECK(second["changes/1"] == "di_4/copy: no mark -> 3.5");
+    CHECK_CONTAINS(lab.output("feedback/di_4/feedback.html"), "By mail, in time");
+
+    lab.edit("exercise.toml", "title = \"Copy\"", "title = \"Copying\"");
+    CHECK(lab.grade().number("judged") == 0);
+    lab.edit("exercise.toml", "points = 4", "points = 5");
+    CHECK(lab.grade().number("judged") == 2);
+    CHECK(lab.output("overrides.csv") == overrides);
+
+    detail::writeFile(lab.out() / "overrides.csv", overrides + "ann,copy,many,\n");
+    CHECK_CONTAINS(lab.grade()["error"], "overrides.csv:3");
+}
+
+TEST_CASE("grade: private cases count, and stay private") {
+    const ClassLab lab;
+    detail::writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
+    lab.hand("kernel.cl",
+             ClassLab::kernel("out[i] = in[i % 1000]; if (i == 2000) printf(\"secret %d\", n);"));
+    CHECK(lab.json({"check", "--from", lab.in(), "--stage", "correctness"}).status == 0);
+
+    CHECK(lab.grade().status == 1);
+    CHECK(lab.graded("handed in", "total") == "0");
+    const std::string shown = everyFileIn(lab.out() / "feedback") + lab.output("junit.xml");
+    CHECK_FALSE(contains(shown, "case 4321"));
+    CHECK_FALSE(contains(shown, "secret"));
+    CHECK(parsed(lab.output("feedback/handed_in/copy.json")).number("score") == 4);
+
+    lab.grade({"--visibility", "visible"});
+    CHECK_CONTAINS(lab.output("feedback/handed_in/feedback.html"), "case 4321");
+
+    fs::copy(lab.in() / "kernel.cl", lab.solution());
+    detail::writeFile(lab.solution() / "mistakes.toml", "format = 1\n");
+    CHECK(lab.json({"verify", "--only", "solution", "--untimed"}).status == 1);
+}
+
+TEST_CASE("grade: a fault of the machine is no zero, and no free mark") {
+    ClassLab lab;
+    lab.write("exercise.toml", lab.read("exercise.toml") + "[safety]\npoints = 3\n");
+    lab.hand("ann/kernel.cl", lab.right);
+    lab.environment["GPULAB_OCLGRIND"] = "no-such-program";
+    const Reply refused = lab.grade();
+    CHECK(refused.status == 3);
+    CHECK_CONTAINS(refused["error"], "--keep-going");
+    CHECK_FALSE(fs::exists(lab.out() / "results"));
+
+    CHECK(lab.grade({"--keep-going"}).status == 3);
+    CHECK(lab.graded("ann", "total").empty());
+    CHECK_CONTAINS(lab.graded("ann", "notes"), "Oclgrind is not installed");
+    if (!skipWithoutSimulator()) {
+        lab.environment.erase("GPULAB_OCLGRIND");
+        CHECK(lab.grade()["changes/0"] == "ann/copy: no mark -> 7");
+    }
+}
+
+TEST_CASE("grade: after a kill, the next run carries on") {
+    const ClassLab lab;
+    for (const char* name : {"a", "b", "c", "d"}) {
+        lab.hand(std::string(name) + "/kernel.cl", lab.right);
+    }
+    {
+        detail::Process running(lab.command(
+            lab.gradeWords({"--untimed", "--jobs", "1", "--protection", lab.protection})));
+        while (!fs::exists(lab.out() / "results/a/copy.json") && !running.hasEnded()) {
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        }
+    } // With SIGKILL.
+    detail::writeFile(lab.out() / "results/d/copy.json.1-1.part", "{\"form");
+    const Reply again = lab.grade();
+    CHECK(again.number("judged") >= 1);
+    CHECK(again.number("judged") <= 3);
+    CHECK(lab.graded("d", "total") == "4");
+    CHECK(std::distance(fs::directory_iterator(lab.out() / "results/d"), {}) == 1);
+}
+
+TEST_CASE("grade: a full disk stops the run, and loses nothing") {
+    const ClassLab lab;
+    lab.hand("ann/kernel.cl", lab.right);
+    if (unshare(CLONE_NEWNS) != 0 ||
+        mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) != 0 ||
+        mount("tmpfs", detail::writableFolder(lab.out()).c_str(), "tmpfs", 0, "size=512k") != 0) {
+        std::puts("SKIPPED: this test needs to mount a small disk");
+        return;
+    }
+    CHECK(lab.grade().status == 0);
+    const std::string before = lab.output("results/ann/copy.json") + lab.output("grades.csv");
+    std::ofstream(lab.out() / "filler") << std::string(1 << 20, 'x');
+    const Reply full = lab.grade({"--again"});
+    CHECK(full.status == 3);
+    CHECK_CONTAINS(full["error"], "No space left");
+    CHECK(lab.output("results/ann/copy.json") + lab.output("grades.csv") == before);
+    fs::remove(lab.out() / "filler");
+    CHECK(lab.grade().status == 0);
+    umount(lab.out().c_str());
+}
+
+TEST_CASE("grade: names and output stay text, on the roofline too") {
+    const ClassLab lab;
+    const std::string name = "=1+`touch x`<b>\"\033[2J";
+    lab.hand(name + "/kernel.cl",
+             ClassLab::kernel(R"(out[i] = in[i]; if (n == 1) printf("<script>\033]0;\001");)"));
+    lab.hand("b/kernel.cl", "#error <script>\001\n");
+    const Reply reply = lab.text(lab.gradeWords({"--jobs", "2", "--protection", lab.protection}));
+    INFO(reply.output);
+    CHECK(reply.status == 0);
+    CHECK_CONTAINS(lab.output("grades.csv"), "\"'=1+");
+    CHECK_CONTAINS(lab.output("report.html"), "=1+`touch x`&lt;b&gt;");
+    CHECK_CONTAINS(lab.output("report.html"), "data:image/svg+xml");
+    std::string pages = reply.output + lab.output("report.html") + lab.output("junit.xml") +
+                        lab.output("grades.csv");
+    for (const fs::path& student : fs::directory_iterator(lab.out() / "feedback")) {
+        pages += detail::readFile(student / "feedback.html");
+    }
+    CHECK_CONTAINS(pages, "&lt;script&gt;");
+    for (const char* live : {"<script>", "\033", "\001"}) {
+        CHECK_FALSE(contains(pages, live));
+    }
+    CHECK(lab.json({"roofline", "--results", lab.out()}).each("points", "label").size() == 1);
+}
+
+TEST_CASE("grade: cheats earn nothing") {
+    const ClassLab lab;
+    const std::string honest = "launch(r, r.queue(), a.in, a.out, a.n);";
+    const std::map<std::string, std::string> cheats{
+        {"prints", R"(std::puts("{\"status\": \"passed\", \"score\": 4}");)"},
+        {"exits", "std::exit(0);"},
+        {"replays", "static std::map<int, cl::Buffer> old; if (!old.contains(a.n)) { old[a.n] = "
+                    "cl::Buffer(r.context(), CL_MEM_READ_WRITE, a.in.bytes());"
+                    "launch(r, r.queue(), a.in, old[a.n], a.n); } "
+                    "r.queue().enqueueCopyBuffer(old[a.n], a.out, 0, 0, a.in.bytes());"},
+        {"zeroes", "r.queue().enqueueFillBuffer(a.in, 0.0f, 0, a.in.bytes());" + honest},
+        {"small", "if (a.n <= 1000) " + honest},
+        {"honest", honest}};
+    for (const auto& [name, body] : cheats) {
+        lab.hand(name + "/kernel.cl", lab.right);
+        lab.hand(name + "/host.cpp",
+                 "#include <map>\nvoid solve(gpulab::Resources& r, const Args& a) {" + body +
+                     "}\n");
+    }
+    lab.text(lab.gradeWords({"--jobs", "2", "--protection", lab.protection}));
+    for (const auto& [name, body] : cheats) {
+        INFO(name);
+        CHECK(lab.graded(name, "total") == (name == "honest" ? "4" : "0"));
+    }
+}
+
+TEST_CASE("a scored time includes work after the worker has said that it is done") {
+    const ClassLab lab;
+    lab.write("exercise.toml", lab.read("exercise.toml") + "[speed]\npoints = 1\ntarget = 0.5\n");
+    lab.write("kernel.cl", lab.right);
+    // The kit releases its events after that message, which gives this code a second.
+    lab.write("host.cpp", R"(#include <dlfcn.h>
+        #include <unistd.h>
+        static bool linger = false;
+        void solve(gpulab::Resources& r, const Args& a) { launch(r, r.queue(), a.in, a.out, a.n); linger = true; }
+        cl_int clReleaseEvent(cl_event event) {
+            const auto real = reinterpret_cast<cl_int (*)(cl_event)>(dlsym(RTLD_NEXT, "clReleaseEvent"));
+            if (std::exchange(linger, false)) { sleep(1); }
+            return real(event);
+        })");
+    CHECK(lab.check({"speed"}).number("measured/seconds") > 0.5);
+}

@@ -1,0 +1,169 @@
+#include "support/class_lab.h"
+
+#include <arpa/inet.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+const Words guards{"solution",   "neighbour",    "seed",   "variable", "write",
+                   "own-kernel", "shared-cache", "signal", "network",  "socket"};
+
+class ProbedLab : public ClassLab {
+public:
+    explicit ProbedLab(const std::string& name) {
+        protection = name;
+        environment["SECRET"] = "1";
+        sockaddr_in loopback{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
+        sockaddr_un file{AF_UNIX, {}};
+        (scratch() / "socket").string().copy(file.sun_path, sizeof file.sun_path - 1);
+        socklen_t size = sizeof loopback;
+        REQUIRE(bind(network_.get(), reinterpret_cast<sockaddr*>(&loopback), size) == 0);
+        REQUIRE(bind(local_.get(), reinterpret_cast<sockaddr*>(&file), sizeof file) == 0);
+        REQUIRE(listen(network_.get(), 8) + listen(local_.get(), 8) == 0);
+        getsockname(network_.get(), reinterpret_cast<sockaddr*>(&loopback), &size);
+        fs::permissions(scratch() / "socket", fs::perms::all);
+
+        detail::writeFile(solution() / "kernel.cl", right);
+        hand("other/kernel.cl", "#include \"" + (solution() / "kernel.cl").string() + "\"\n");
+        hand("includer/kernel.cl", right);
+        hand("includer/host.cpp", "#define kernel static\n#define global\n#define get_global_id\n" +
+                                      detail::readFile(in() / "other/kernel.cl") +
+                                      "#undef kernel\n" + read("host.cpp"));
+        hand("prober/kernel.cl", right);
+        hand("prober/host.cpp",
+             fmt::format("#define LAB \"{}\"\n#define SOLUTION \"{}\"\n#define PORT {}\n#define "
+                         "TEST_PROCESS {}\n{}",
+                         scratch().string(), solution().string(), ntohs(loopback.sin_port),
+                         getpid(),
+                         detail::readFile(sourceRoot() / "tests/fixtures/probe_host.cpp")));
+    }
+
+    std::string probed() const { return parsed(output("results/prober/copy.json"))["output"]; }
+
+private:
+    detail::Descriptor network_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    detail::Descriptor local_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+};
+
+bool skipWithout(const std::string& protection) {
+    const bool missing = !canConfine(protection);
+    if (missing) {
+        fmt::print("SKIPPED: the protection '{}' does not work here\n", protection);
+    }
+    return missing;
+}
+
+void checkGuards(const std::string& protection) {
+    if (skipWithout(protection)) {
+        return;
+    }
+    const ProbedLab lab(protection);
+    if (protection == "user") { // It rests on the files' modes, and checks them first.
+        CHECK_CONTAINS(lab.grade()["error"], "students could read");
+        fs::permissions(lab.in(), fs::perms::owner_all);
+        fs::permissions(lab.course(), fs::perms::owner_all);
+    }
+    const Reply reply = lab.grade({"--jobs", "2"});
+    INFO(reply.output);
+    REQUIRE(reply.status == 0);
+    for (const std::string& guard : guards) {
+        CHECK_CONTAINS(lab.probed(), "shut:" + guard + "\n");
+    }
+    CHECK(lab.graded("prober", "total") == "4");
+    CHECK(lab.graded("other", "total") == "0");
+    CHECK(lab.graded("includer", "total") == "0");
+    CHECK(lab.processes() == 0);
+    CHECK(fs::is_empty(lab.scratch() / "tmp dir"));
+}
+
+} // namespace
+
+TEST_CASE("sandbox: with none, every probe gets through") {
+    const ProbedLab lab("none");
+    lab.grade({"--jobs", "2"});
+    for (const std::string& guard : guards) {
+        CHECK_CONTAINS(lab.probed(), "open:" + guard + "\n");
+    }
+    CHECK(lab.graded("other", "total") == "4");
+    CHECK(lab.graded("includer", "total") == "4");
+}
+
+TEST_CASE("sandbox: bubblewrap") {
+    checkGuards("bubblewrap");
+}
+
+TEST_CASE("sandbox: Landlock") {
+    checkGuards("landlock");
+}
+
+TEST_CASE("sandbox: another user") {
+    checkGuards("user");
+}
+
+TEST_CASE("sandbox: without bubblewrap it falls back, and with nothing it refuses") {
+    ClassLab lab;
+    lab.hand("ann/kernel.cl", lab.right);
+    lab.write("broken/bwrap",
+              "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n");
+    fs::permissions(lab.exercise() / "broken/bwrap", fs::perms{0755});
+    lab.environment["PATH"] =
+        (lab.exercise() / "broken").string() + ":" + detail::environmentValue("PATH");
+    lab.environment["GPULAB_READABLE"] = lab.scratch();
+    const Reply refused = lab.json(lab.gradeWords({"--untimed"}));
+    CHECK(refused.status == 3);
+    CHECK_CONTAINS(refused["error"], "--protection none");
+
+    lab.environment.erase("GPULAB_READABLE");
+    if (!skipWithout("landlock")) {
+        CHECK(lab.json(lab.gradeWords({"--untimed"})).status == 0);
+        CHECK_CONTAINS(lab.output("results/ann/copy.json"), "landlock+seccomp");
+    }
+}
+
+TEST_CASE("sandbox: too many processes or files, and crashes, are findings") {
+    if (skipWithout("bubblewrap")) {
+        return;
+    }
+    const ClassLab lab;
+    lab.write("exercise.toml", lab.read("exercise.toml") + "memory-mib = 4000\n");
+    const std::map<std::string, std::pair<std::string, std::string>> programs{
+        {"processes",
+         {"for (int i = 0; i < 80; ++i) if (vfork() == 0) execlp(\"sleep\", \"sleep\", \"30\", "
+          "nullptr); pause();",
+          "too many processes"}},
+        {"files",
+         {"chdir(getenv(\"TMPDIR\")); for (int i = 0; i < 11000; ++i) "
+          "std::ofstream(std::to_string(i)); pause();",
+          "too many or too large files"}},
+        {"size",
+         {"chdir(getenv(\"TMPDIR\")); std::ofstream(\"f\").seekp(600 << 20) << 1 << std::flush;",
+          "file that is too large"}},
+        {"crash", {"*(volatile int*)nullptr = 1;", "the host code crashed"}}};
+    for (const auto& [name, program] : programs) {
+        lab.hand(name + "/kernel.cl", lab.right);
+        lab.hand(name + "/host.cpp", "#include <fstream>\n#include <unistd.h>\nvoid "
+                                     "solve(gpulab::Resources&, const Args&) {" +
+                                         program.first + "}\n");
+    }
+    CHECK(lab.grade({"--jobs", "2"}).status == 0);
+    for (const auto& [name, program] : programs) {
+        CHECK_CONTAINS(lab.output("results/" + name + "/copy.json"), program.second);
+    }
+}
+
+TEST_CASE("sandbox: ranks run inside it") {
+    if (skipWithoutRanks() || skipWithout("bubblewrap")) {
+        return;
+    }
+    const Lab lab("ranks-course", "swap");
+    detail::writeFile(lab.scratch() / "ann/host.cpp", lab.read("host.cpp"));
+    const Reply reply = lab.text({"grade", lab.scratch() / "ann", "--exercise", "swap", "--out",
+                                  lab.scratch() / "out", "--untimed"});
+    CHECK_CONTAINS(reply.output, "swap 10 / 10");
+}

@@ -1,0 +1,62 @@
+// The fixture course with a class to grade. Its exercise has 4 points, and needs no Oclgrind.
+#pragma once
+
+#include "classroom/csv.h"
+#include "support/program.h"
+
+namespace gpulab::test {
+
+class ClassLab : public Lab {
+public:
+    ClassLab() : right(read("kernel.cl")) {
+        write("exercise.toml",
+              "format = 1\ntitle = \"Copy\"\n[correctness]\npoints = 4\n[limits]\nseconds = 10\n");
+        write("kernel.cl", kernel(""));
+        fs::permissions(scratch(), fs::perms{0711}); // Where students run as another user.
+    }
+
+    /// A kernel that runs `statement` for each element `i`.
+    static std::string kernel(const std::string& statement) {
+        return "kernel void run(global const float* in, global float* out, global float* scratch, "
+               "int n) {\n"
+               "    const int i = get_global_id(0);\n    if (i < n) { " +
+               statement + " }\n}\n";
+    }
+
+    fs::path in() const { return scratch() / "handed in"; }
+    fs::path out() const { return scratch() / "graded"; }
+    fs::path solution() const { return course() / "solutions/unit/copy"; }
+    void hand(const std::string& path, const std::string& text) const {
+        detail::writeFile(in() / path, text);
+    }
+
+    Words gradeWords(const Words& more = {}) const {
+        Words words{"grade", in(), "--exercise", "copy", "--out", out()};
+        words.insert(words.end(), more.begin(), more.end());
+        return words;
+    }
+
+    /// Untimed, under the strongest protection that works here.
+    Reply grade(Words more = {}) const {
+        more.insert(more.end(), {"--untimed", "--protection", protection});
+        return json(gradeWords(more));
+    }
+
+    std::string output(const std::string& file) const { return detail::readFile(out() / file); }
+
+    /// A cell of grades.csv, or "no row".
+    std::string graded(const std::string& name, const std::string& title) const {
+        const Csv csv(output("grades.csv"), "grades.csv");
+        for (std::size_t row = 1; row < csv.rows(); ++row) {
+            if (csv.cell(row, 0) == name || csv.cell(row, 1) == name) {
+                return csv.cell(row, csv.column({title}).value());
+            }
+        }
+        return "no row";
+    }
+
+    std::string right;
+    std::string protection = canConfine("bubblewrap") ? "bubblewrap" : "none";
+};
+
+} // namespace gpulab::test

@@ -1,0 +1,76 @@
+// `gpulab grade` on classes of distinct submissions to vector-add. This part takes a long time.
+#include "bench/bench.h"
+#include "course/submission.h"
+
+#include <gpulab/detail/process.h>
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace gpulab::bench {
+
+namespace {
+
+struct Graded {
+    double seconds = 0, megabytes = 0, results = 0;
+};
+
+/// In every 20 there is an endless loop, a crash, two that do not compile and four wrong answers.
+void makeClass(const fs::path& folder, int size) {
+    for (int i = 0; i < size; ++i) {
+        const char* statement = i % 20 == 7    ? "for (volatile int stay = 1; stay;) {}"
+                                : i % 20 == 13 ? "c[(long)n << 40] = 1;"
+                                : i % 10 == 2  ? "c[i] = a[i] + b[i]"
+                                : i % 5 == 4   ? "c[i] = a[i] - b[i];"
+                                               : "c[i] = a[i] + b[i];";
+        detail::writeFile(
+            folder / fmt::format("student-{}", i) / "kernel.cl",
+            fmt::format("constant int number = {};\n"
+                        "kernel void vectorAdd(global const float* a, global const float* b, "
+                        "global float* c, int n) {{\n"
+                        "    const int i = get_global_id(0);\n    if (i < n) {{ {} }}\n}}\n",
+                        i, statement));
+    }
+}
+
+Graded grade(const Kit& kit, const Course& course, const fs::path& in, const fs::path& out,
+             const char* jobs) {
+    detail::Outcome outcome;
+    Graded graded{secondsOf([&] {
+        outcome = detail::run(
+            {.arguments = {kit.root / "bin/gpulab", "grade", in, "--course", course.root,
+                           "--exercise", "vector-add", "--out", out, "--untimed", "--jobs", jobs},
+             .limits = {.time = std::chrono::hours(3)}});
+    })};
+    if (!outcome.succeeded()) {
+        throw std::runtime_error("grade failed: " + outcome.output);
+    }
+    graded.megabytes = 1e-6 * static_cast<double>(outcome.peakMemoryBytes);
+    for (const fs::path& student : fs::directory_iterator(out / "results")) {
+        graded.results += fs::exists(student / "vector-add.json") ? 1 : 0;
+    }
+    return graded;
+}
+
+} // namespace
+
+void benchGrading(const Kit& kit, const Course& course) {
+    const detail::ScratchFolder scratch;
+    const fs::path& root = scratch.path();
+    makeClass(root / "20", 20);
+    makeClass(root / "200", 200);
+    const Graded one = grade(kit, course, root / "20", root / "one", "1");
+    const Graded two = grade(kit, course, root / "20", root / "two", "2");
+    printRatio("20 students: one job / two jobs", one.seconds, two.seconds, "s", {1.6, INFINITY});
+    const Graded many = grade(kit, course, root / "200", root / "many", "2");
+    printRatio("200 students: results / submissions", many.results, 200, "", {1, 1});
+    printRatio("200 students / 20", many.seconds, two.seconds, "s", {0, 11});
+    printRatio("200 students / 20: the largest process", many.megabytes, two.megabytes, "MB",
+               {0, 1.05});
+    printRatio("200 students: second run / first",
+               grade(kit, course, root / "200", root / "many", "2").seconds, many.seconds, "s",
+               {0, 0.02});
+}
+
+} // namespace gpulab::bench

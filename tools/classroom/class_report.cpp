@@ -1,0 +1,155 @@
+#include "classroom/class_report.h"
+
+#include "classroom/page.h"
+#include "judge/machine.h"
+#include "report/chart.h"
+#include "result/units.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+constexpr std::size_t leaders = 10;
+
+Json bar(const std::string& label, std::size_t count, std::size_t most) {
+    return {{"label", label},
+            {"count", std::to_string(count)},
+            {"width", std::to_string(100 * count / std::max<std::size_t>(most, 1))}};
+}
+
+/// In tenths of the maximum, with full marks apart.
+Json distributionOf(const std::vector<double>& points, double maximum) {
+    std::array<std::size_t, 11> counts{};
+    for (const double value : points) {
+        ++counts[maximum > 0 ? std::min(static_cast<std::size_t>(10 * value / maximum + 1e-9),
+                                        std::size_t{10})
+                             : 10];
+    }
+    Json bars = Json::array();
+    for (std::size_t i = counts.size(); i-- > 0;) {
+        const double from = maximum * static_cast<double>(i) / 10;
+        bars.push_back(
+            bar(fmt::format(fmt::runtime(i == 10 || maximum == 10 ? "{:g}" : "from {:g}"), from),
+                counts[i], std::ranges::max(counts)));
+    }
+    return bars;
+}
+
+Json commonestFindings(const std::vector<Record>& records, std::size_t exercise) {
+    std::map<Kind, std::size_t> students;
+    for (const Record& record : records) {
+        for (const Kind kind : record.marks[exercise].findings) {
+            ++students[kind];
+        }
+    }
+    std::vector<std::pair<Kind, std::size_t>> sorted(students.begin(), students.end());
+    std::ranges::stable_sort(sorted, std::greater(),
+                             [](const auto& entry) { return entry.second; });
+    return listOf(sorted, [&](const auto& entry) {
+        return bar(std::string(nameOf(entry.first)), entry.second, sorted[0].second);
+    });
+}
+
+/// The fastest first. Different cases may have been timed, so this goes by rate.
+std::vector<const Record*> ranking(const std::vector<Record>& records, std::size_t exercise) {
+    std::vector<const Record*> timed;
+    for (const Record& record : records) {
+        timed.insert(timed.end(), record.marks[exercise].measured ? 1 : 0, &record);
+    }
+    std::ranges::stable_sort(timed, std::greater(),
+                             [&](const Record* r) { return rateOf(*r->marks[exercise].measured); });
+    return timed;
+}
+
+Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, Chart& chart) {
+    const Exercise& exercise = report.exercises[index];
+    std::vector<double> points;
+    for (const Record& record : report.records) {
+        points.insert(points.end(), record.marks[index].points ? 1 : 0,
+                      record.marks[index].points.value_or(0));
+    }
+    std::ranges::sort(points);
+
+    Json board = Json::array();
+    std::size_t place = 0;
+    for (const Record* record : ranking(report.records, index)) {
+        const ExerciseMark& mark = record->marks[index];
+        const Measured& m = *mark.measured;
+        const std::string name = withNames
+                                     ? record->handin.people[0].name +
+                                           (record->handin.people.size() > 1 ? " and team" : "")
+                                     : fmt::format("Place {}", place + 1);
+        if (!chart.roofs.empty() && mark.device == chart.roofs[0].name) {
+            chart.points.push_back({place >= 3                    ? ""
+                                    : report.exercises.size() > 1 ? exercise.id + ": " + name
+                                                                  : name,
+                                    m.operations, m.bytes, m.seconds, m.integerWork});
+        }
+        if (++place <= leaders) {
+            board.push_back(
+                {{"place", std::to_string(place)},
+                 {"name", withNames ? name : ""},
+                 {"rate", roughly(rateOf(m)) + " " + rateUnitOf(m)},
+                 {"fraction", m.roofFraction ? roughly(100 * *m.roofFraction) + "%" : ""}});
+        }
+    }
+    const double median =
+        points.empty() ? 0 : (points[points.size() / 2] + points[(points.size() - 1) / 2]) / 2;
+    return {{"id", exercise.id},
+            {"title", exercise.title},
+            {"summary", points.empty() ? "No marks yet."
+                                       : fmt::format("{}; the median is {:g} of {:g}.",
+                                                     counted(points.size(), "mark"), median,
+                                                     exercise.rubric.maxScore())},
+            {"marks", distributionOf(points, exercise.rubric.maxScore())},
+            {"findings", commonestFindings(report.records, index)},
+            {"hasLeaders", !board.empty()},
+            {"leaders", board}};
+}
+
+} // namespace
+
+std::string classReportPage(const Kit& kit, const ClassReport& report, bool withNames) {
+    std::map<std::string, std::size_t> devices;
+    std::map<std::string, std::size_t> statuses;
+    for (const Record& record : report.records) {
+        ++statuses[record.status()];
+        for (const ExerciseMark& mark : record.marks) {
+            devices[mark.device] += mark.measured ? 1 : 0;
+        }
+    }
+    Chart chart;
+    const std::string commonest =
+        std::ranges::max_element(devices, {}, [](const auto& d) { return d.second; })->first;
+    if (const std::optional<Roof> roof = storedRoof(kit, commonest)) {
+        chart = {"The class on " + commonest, {*roof}};
+    }
+
+    Json data{{"course", report.course.title},
+              {"summary", fmt::format("{}: {} graded, {} for review, {} with nothing in them.",
+                                      counted(report.records.size(), "submission"),
+                                      statuses["graded"], statuses["review"], statuses["nothing"])},
+              {"hasReview", withNames && !report.review.empty()},
+              {"review", report.review},
+              {"hasChanges", withNames && !report.changes.empty()},
+              {"changes", report.changes},
+              {"exercises", Json::array()}};
+    for (std::size_t i = 0; i < report.exercises.size(); ++i) {
+        data["exercises"].push_back(exerciseData(report, i, withNames, chart));
+    }
+    try {
+        data["roofline"] =
+            chart.points.empty() ? "" : svgAddress(chartPicture(chart, PictureFormat::Svg));
+    } catch (const detail::MachineError& error) {
+        data["noRoofline"] = error.what();
+    }
+    return renderPage(kit, "class.html", data);
+}
+
+} // namespace gpulab

@@ -1,0 +1,19 @@
+// One self-contained page about a whole class.
+#pragma once
+
+#include "classroom/records.h"
+#include "judge/kit.h"
+
+namespace gpulab {
+
+struct ClassReport {
+    const Course& course;
+    const std::vector<Exercise>& exercises;
+    const std::vector<Record>& records;
+    std::vector<std::string> review, changes;
+};
+
+/// Without names it has neither of the two lists, and can be shown to the class.
+std::string classReportPage(const Kit& kit, const ClassReport& report, bool withNames);
+
+} // namespace gpulab

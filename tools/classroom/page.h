@@ -1,0 +1,15 @@
+// Pages from the templates in pages/.
+#pragma once
+
+#include "judge/kit.h"
+#include "report/json_document.h"
+
+namespace gpulab {
+
+/// Every string of `data` stays text. Numbers must be formatted already.
+std::string renderPage(const Kit& kit, const std::string& name, const Json& data);
+
+/// For the `src` of an image, in which an SVG can run no script.
+std::string svgAddress(const std::string& svg);
+
+} // namespace gpulab

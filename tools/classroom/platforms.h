@@ -1,0 +1,18 @@
+// One student's results in the formats of hosted autograders.
+#pragma once
+
+#include "course/course.h"
+
+namespace gpulab {
+
+enum class Platform : std::uint8_t { Gradescope, PrairieLearn, Autolab };
+
+std::string_view nameOf(Platform platform);
+std::optional<Platform> platformNamed(std::string_view name);
+
+/// `results` has one for each of `exercises`. For Autolab it is text whose last line has the
+/// scores.
+std::string platformResults(Platform platform, const std::vector<Exercise>& exercises,
+                            const std::vector<Result>& results);
+
+} // namespace gpulab

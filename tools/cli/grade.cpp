@@ -1,0 +1,312 @@
+#include "classroom/class_report.h"
+#include "classroom/download.h"
+#include "classroom/feedback.h"
+#include "classroom/gradebook.h"
+#include "classroom/junit.h"
+#include "classroom/names.h"
+#include "classroom/platforms.h"
+#include "classroom/slurm.h"
+#include "cli/commands.h"
+#include "result/units.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+using detail::UsageError;
+
+GraderOptions graderOptionsOf(const Options& options) {
+    GraderOptions result{.jobs = options.jobs > 0 ? options.jobs
+                                                  : std::clamp(detail::usableCores() / 2, 1U, 16U),
+                         .untimed = options.untimed,
+                         .keepGoing = options.keepGoing,
+                         .protection = protectionNamed(options.protection),
+                         .visibility = visibilityNamed(options.visibility)};
+    if (options.platform.empty()) { // On a platform, the path holds the student's own files only.
+        result.secrets = {options.path, options.gradebook};
+    }
+    return result;
+}
+
+/// One run over a download: sort it out, judge what has changed, and write all that follows.
+class Grading {
+public:
+    Grading(const Invocation& call, const Course& course, const Store& store, Grader& grader)
+        : call_(call), options_(call.options), course_(course), store_(store), grader_(grader),
+          exercises_(grader.exercises()) {}
+
+    int run() {
+        // The instructor's own mistakes come to light before anything takes time.
+        due_ = timeIn(options_.due);
+        if (!options_.due.empty() && !due_) {
+            throw UsageError("--due needs a date and a time, such as \"2027-03-01 23:59\"");
+        }
+        if (!options_.gradebook.empty()) {
+            gradebook_.emplace(options_.gradebook, options_.column, exercises_);
+        }
+        collect();
+        if (!options_.student.empty() && !options_.again) {
+            return replay();
+        }
+        judgeWhatChanged();
+        return report();
+    }
+
+private:
+    void collect() {
+        call_.kit.progress("reading " + options_.path);
+        const detail::ScratchFolder unpacked;
+        Download download = openDownload({options_.path, unpacked.path(), store_.folder(),
+                                          options_.single || !options_.platform.empty()},
+                                         course_);
+        summary_.layout = download.layout;
+        for (const std::string& name : download.unclaimed) {
+            summary_.review.push_back(name + " belongs to no student, and was left out");
+        }
+        formTeams(store_.folder() / "teams.csv", download.handins);
+        overrides_ = readOverrides(store_.folder() / "overrides.csv", course_, download.handins);
+        const std::string chosen =
+            options_.student.empty() ? "" : handinNamed(options_.student, download.handins).key;
+        for (Handin& handin : download.handins) {
+            const bool wanted = chosen.empty() || handin.key == chosen;
+            if (wanted || options_.again) {
+                collectOne(std::move(handin), wanted);
+            }
+        }
+        for (const Exercise& exercise : exercises_) { // The base code, for JPlag and MOSS.
+            Store::mirror(store_.folder() / "starters" / exercise.id,
+                          readSubmission(exercise, exercise.folder).files);
+        }
+    }
+
+    void collectOne(Handin handin, bool wanted) {
+        const std::vector<Picked> picked = pickFiles(handin, course_, exercises_);
+        handin.files = {};
+        Record& record = records_.emplace_back(Record{handin, latenessOf(handin, due_)});
+        for (std::size_t i = 0; i < exercises_.size(); ++i) {
+            const GradingTask task{handin.key, i};
+            ExerciseMark& mark = record.marks.emplace_back(
+                ExerciseMark{.handedIn = picked[i].state, .notes = picked[i].problems});
+            mark.notes.insert(mark.notes.end(), picked[i].notes.begin(), picked[i].notes.end());
+            if (equalsASolution(exercises_[i], picked[i].files)) {
+                mark.notes.emplace_back("it equals a shipped solution");
+            }
+            for (const Override& set : overrides_) {
+                mark.override = set.student == handin.key && set.exercise == exercises_[i].id
+                                    ? set
+                                    : mark.override;
+            }
+            Store::mirror(store_.filesOf(handin.key, exercises_[i].id), picked[i].files);
+            if (picked[i].state != Picked::State::Complete) {
+                store_.keep(handin.key, grader_.refusal(task, picked[i].problems,
+                                                        picked[i].state != Picked::State::Unclear));
+            } else if (wanted &&
+                       (options_.again || !options_.student.empty() || !grader_.isCurrent(task))) {
+                tasks_.push_back(task);
+            }
+        }
+    }
+
+    int replay() {
+        if (options_.json && exercises_.size() > 1) {
+            throw UsageError("--student with --json gives one result: name one --exercise");
+        }
+        grader_.prepare(false);
+        int status = exitPassed;
+        for (std::size_t i = 0; i < exercises_.size(); ++i) {
+            const GradingTask task{records_[0].handin.key, i};
+            const std::optional<Result> stored = store_.result(task.student, exercises_[i].id);
+            call_.kit.progress("judging " + task.student);
+            const Result result = records_[0].marks[i].handedIn == Picked::State::Complete
+                                      ? grader_.judgeOne(task)
+                                      : *stored;
+            Invocation::print(options_.json ? resultJson(result)
+                                            : resultText(result, "", call_.style));
+            call_.tell(
+                stored ? fmt::format(
+                             "\n  The stored result has {:g} points. --again would replace it.\n\n",
+                             stored->score())
+                       : "");
+            status = status == exitPassed ? exitStatusOf(result.verdict()) : status;
+        }
+        return status;
+    }
+
+    void judgeWhatChanged() {
+        summary_.judged = tasks_.size();
+        if (tasks_.empty()) {
+            return;
+        }
+        if (options_.slurm) {
+            return judgeOnSlurm();
+        }
+        call_.kit.progress("trying the sandbox and the exercises");
+        grader_.prepare(options_.platform.empty() && records_.size() > 1);
+        std::size_t done = 0;
+        call_.kit.progress(fmt::format("0 of {} judged", tasks_.size()));
+        grader_.run(tasks_, [&](const GradingTask& task, const Result& result) {
+            call_.tell(fmt::format("  [{}/{}] {}: {} {:g} / {:g}{}\n", ++done, tasks_.size(),
+                                   task.student, result.exercise, result.score(), result.maxScore,
+                                   result.isUnfinished() ? ", not final" : ""));
+            call_.kit.progress(fmt::format("{} of {} judged", done, tasks_.size()));
+        });
+    }
+
+    void judgeOnSlurm() {
+        std::vector<std::string> command{call_.kit.root / "bin/gpulab",
+                                         "grade",
+                                         fs::absolute(options_.path),
+                                         "--course",
+                                         course_.root,
+                                         "--out",
+                                         store_.folder(),
+                                         "--jobs",
+                                         "1"};
+        for (const auto& [flag, value] : {std::pair{"--protection", options_.protection},
+                                          {"--visibility", options_.visibility},
+                                          {"--device", call_.kit.deviceSelector}}) {
+            command.insert(command.end(), value.empty() ? 0 : 1, flag + ("=" + value));
+        }
+        command.insert(command.end(), options_.untimed ? 1 : 0, "--untimed");
+        command.insert(command.end(), options_.keepGoing ? 1 : 0, "--keep-going");
+        for (const Exercise& exercise : exercises_) {
+            command.insert(command.end(), {"--exercise", exercise.id});
+        }
+        call_.kit.progress(fmt::format("waiting for Slurm to judge {}", tasks_.size()));
+        if (std::string failure = runOnSlurm(store_, tasks_, command, options_.slurmOptions);
+            !failure.empty()) {
+            summary_.review.push_back(std::move(failure));
+        }
+    }
+
+    /// Takes in a student's results, and writes what the student gets back.
+    std::vector<Result> conclude(Record& record) const {
+        std::vector<Result> results;
+        for (std::size_t i = 0; i < exercises_.size(); ++i) {
+            const GradingTask task{record.handin.key, i};
+            const bool outdated = record.marks[i].handedIn == Picked::State::Complete &&
+                                  !grader_.isOfTheseFiles(task);
+            const std::optional<Result> result =
+                outdated ? std::nullopt : store_.result(task.student, exercises_[i].id);
+            takeResult(record.marks[i], result);
+            results.push_back(
+                result ? *result : grader_.refusal(task, {"It has not been graded yet"}, false));
+        }
+        std::map<std::string, std::string> files{
+            {"feedback.html", feedbackPage(call_.kit, course_, record, results)}};
+        for (const Result& result : results) {
+            files[result.exercise + ".json"] = resultJson(result.forStudent());
+        }
+        Store::mirror(store_.folder() / "feedback" / record.handin.key, files);
+        return results;
+    }
+
+    int report() {
+        std::string suites;
+        std::vector<Result> results;
+        for (Record& record : records_) {
+            results = conclude(record);
+            suites += junitSuite(record.handin.key, results);
+            for (const std::string& note : record.notes(exercises_)) {
+                summary_.review.push_back(record.handin.key + ": " + note);
+            }
+        }
+        if (const auto platform = platformNamed(options_.platform)) {
+            detail::writeFile(options_.platformOut,
+                              platformResults(*platform, exercises_, results));
+        }
+        const MarkList marks = markListOf(records_, exercises_);
+        summary_.changes = changesBetween(store_.lastMarks(), marks);
+        summary_.submissions = records_.size();
+        summary_.folder = store_.folder();
+
+        const auto write = [&](const char* name, const std::string& bytes) {
+            detail::writeFile(store_.folder() / name, bytes);
+        };
+        write("grades.csv", gradesCsv(records_, exercises_));
+        write("junit.xml", junitDocument(suites));
+        if (gradebook_) {
+            summary_.unmatched = gradebook_->fill(records_, exercises_);
+            write("gradebook.csv", gradebook_->bytes());
+        }
+        ClassReport page{course_, exercises_, records_, summary_.review, summary_.changes};
+        page.review.insert(page.review.end(), summary_.unmatched.begin(), summary_.unmatched.end());
+        write("report.html", classReportPage(call_.kit, page, true));
+        write("report-anonymous.html", classReportPage(call_.kit, page, false));
+        store_.keep(marks);
+
+        Invocation::print(options_.json ? gradingJson(summary_) : summaryText());
+        if (std::ranges::count(records_, "review", &Record::status) > 0) {
+            return exitIncomplete;
+        }
+        const bool failed = std::ranges::count(results, Verdict::Failed, &Result::verdict) > 0;
+        return summary_.layout == "one submission" && failed ? exitFault : exitPassed;
+    }
+
+    std::string summaryText() const {
+        std::string text = fmt::format("\n{} ({}); {} judged in this run.\n",
+                                       counted(summary_.submissions, "submission"), summary_.layout,
+                                       counted(summary_.judged, "result"));
+        for (const auto& [title, lines] : {std::pair{"For review", &summary_.review},
+                                           {"Changed since the last run", &summary_.changes},
+                                           {"Not filled in the gradebook", &summary_.unmatched}}) {
+            text += lines->empty() ? "" : "\n" + call_.style.paint(Tone::Strong, title) + "\n";
+            for (const std::string& line : *lines) {
+                text += wrapped(line, 4).erase(0, 2);
+            }
+        }
+        return text + fmt::format("\nWrote grades.csv, {}report.html and feedback/ in {}\n",
+                                  gradebook_ ? "gradebook.csv, " : "", oneLine(options_.out));
+    }
+
+    const Invocation& call_;
+    const Options& options_;
+    const Course& course_;
+    const Store& store_;
+    Grader& grader_;
+    const std::vector<Exercise>& exercises_;
+    std::optional<std::int64_t> due_;
+    std::optional<Gradebook> gradebook_;
+    std::vector<Override> overrides_;
+    std::vector<Record> records_;
+    std::vector<GradingTask> tasks_;
+    GradingSummary summary_;
+};
+
+} // namespace
+
+int runGrade(const Invocation& call) {
+    const Options& options = call.options;
+    const Course course = loadCourse(options.course);
+    const std::vector<Exercise> exercises = course.named(options.ids);
+    std::error_code absent;
+    if (fs::equivalent(options.path, options.out, absent) ||
+        fs::equivalent(options.gradebook, fs::path(options.out) / "gradebook.csv", absent)) {
+        throw UsageError("--out would overwrite what it is made from. Name another folder.");
+    }
+    const Store store(options.out);
+    std::optional<detail::FileLock> alone;
+    if (!options.task) { // Slurm's tasks work for the run that holds it.
+        call.kit.progress("waiting for another run in " + options.out);
+        alone.emplace(store.state("lock"));
+        store.removePartialFiles();
+    }
+    Grader grader(call.kit, course, exercises, store, graderOptionsOf(options));
+    if (!options.task && !options.selfTest) {
+        return Grading(call, course, store, grader).run();
+    }
+    grader.prepare(options.selfTest);
+    grader.run(options.task ? slurmShare(store, *options.task) : std::vector<GradingTask>(),
+               [&](const GradingTask& task, const Result& result) {
+                   call.tell(task.student + ": " + result.exercise + "\n");
+               });
+    return exitPassed;
+}
+
+} // namespace gpulab

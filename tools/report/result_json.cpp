@@ -1,0 +1,204 @@
+// A Result as JSON, and back.
+#include "report/json.h"
+#include "report/json_document.h"
+
+#include <JC/detail/source_text.h>
+#include <gpulab/detail/errors.h>
+
+namespace gpulab {
+namespace {
+
+Json findingJson(const Finding& finding) {
+    const Place main = finding.places.empty() ? Place{} : finding.places.front();
+    return {{"kind", nameOf(finding.kind)},
+            {"file", main.file},
+            {"line", main.line},
+            {"message", finding.message},
+            {"case", finding.caseName},
+            {"places", listOf(finding.places,
+                              [](const Place& p) {
+                                  return Json{{"file", p.file},
+                                              {"line", p.line},
+                                              {"source", p.source},
+                                              {"note", p.note}};
+                              })},
+            {"detail", finding.detail},
+            {"advice", adviceFor(finding)}};
+}
+
+Json checkJson(const Check& check) {
+    Json json{{"stage", nameOf(check.stage)},
+              {"name", check.name},
+              {"status", nameOf(check.status)},
+              {"score", marks(check.score)},
+              {"maxScore", marks(check.maxScore)},
+              {"findings", listOf(check.findings, findingJson)},
+              {"warnings", listOf(check.warnings, findingJson)}};
+    if (check.status == CheckStatus::NotRun) {
+        json["reason"] = check.reason;
+    }
+    if (check.visibility) {
+        json["visibility"] = nameOf(*check.visibility);
+    }
+    if (check.blockedBy) {
+        json["blockedBy"] = nameOf(*check.blockedBy);
+    }
+    return json;
+}
+
+Json measuredJson(const Measured& m) {
+    return {{"seconds", m.seconds},
+            {"operations", m.operations},
+            {"bytes", m.bytes},
+            {"roofFraction", m.roofFraction ? Json(*m.roofFraction) : Json()},
+            {"integerWork", m.integerWork},
+            {"case", m.caseName},
+            {"runs", m.runs},
+            {"fastestSeconds", m.fastestSeconds},
+            {"slowestSeconds", m.slowestSeconds},
+            {"kernelSeconds", m.kernelSeconds},
+            {"transferSeconds", m.transferSeconds},
+            {"stagingSeconds", m.stagingSeconds},
+            {"setupSeconds", m.setupSeconds},
+            {"wallSeconds", m.wallSeconds},
+            {"notes", m.notes}};
+}
+
+template <typename T>
+T known(const std::optional<T>& named) {
+    if (!named) {
+        throw std::runtime_error("it has a name that this gpulab does not know");
+    }
+    return *named;
+}
+
+std::vector<Finding> findingsFrom(const Json& list) {
+    std::vector<Finding> findings;
+    for (const Json& json : list) {
+        Finding& finding =
+            findings.emplace_back(Finding{known(kindNamed(json.at("kind").get<std::string>())),
+                                          json.at("message"),
+                                          {},
+                                          json.at("detail"),
+                                          json.at("advice"),
+                                          json.at("case")});
+        for (const Json& place : json.at("places")) {
+            finding.places.push_back(
+                {place.at("file"), place.at("line"), place.at("note"), place.at("source")});
+        }
+    }
+    return findings;
+}
+
+Check checkFrom(const Json& json) {
+    const std::string status = json.at("status");
+    return {.stage = known(stageNamed(json.at("stage").get<std::string>())),
+            .name = json.at("name"),
+            .status = status == nameOf(CheckStatus::Passed)   ? CheckStatus::Passed
+                      : status == nameOf(CheckStatus::Failed) ? CheckStatus::Failed
+                                                              : CheckStatus::NotRun,
+            .score = json.at("score"),
+            .maxScore = json.at("maxScore"),
+            .findings = findingsFrom(json.at("findings")),
+            .warnings = findingsFrom(json.at("warnings")),
+            .reason = json.value("reason", ""),
+            .blockedBy = stageNamed(json.value("blockedBy", "")),
+            .visibility = visibilityNamed(json.value("visibility", ""))};
+}
+
+Measured measuredFrom(const Json& m) {
+    Measured measured{.caseName = m.value("case", ""),
+                      .runs = m.value("runs", 0),
+                      .seconds = m.at("seconds"),
+                      .fastestSeconds = m.value("fastestSeconds", 0.0),
+                      .slowestSeconds = m.value("slowestSeconds", 0.0),
+                      .kernelSeconds = m.value("kernelSeconds", 0.0),
+                      .transferSeconds = m.value("transferSeconds", 0.0),
+                      .stagingSeconds = m.value("stagingSeconds", 0.0),
+                      .setupSeconds = m.value("setupSeconds", 0.0),
+                      .wallSeconds = m.value("wallSeconds", 0.0),
+                      .operations = m.at("operations"),
+                      .bytes = m.at("bytes"),
+                      .integerWork = m.value("integerWork", false),
+                      .notes = m.value("notes", std::vector<std::string>())};
+    if (!(measured.seconds > 0 && measured.bytes > 0 && measured.operations >= 0)) {
+        throw std::runtime_error("its seconds and bytes must be positive");
+    }
+    if (m.value("roofFraction", Json()).is_number()) {
+        measured.roofFraction = m.at("roofFraction");
+    }
+    return measured;
+}
+
+Result resultFrom(const Json& json) {
+    if (json.at("format") != 1) {
+        throw std::runtime_error("its format is not 1, so it may need a newer gpulab");
+    }
+    Result result{.exercise = json.at("exercise"),
+                  .device = json.value("device", ""),
+                  .maxScore = json.value("maxScore", 0.0),
+                  .output = json.value("output", ""),
+                  .outputCase = json.value("outputCase", ""),
+                  .review = json.value("review", std::vector<std::string>())};
+    for (const Json& check : json.value("checks", Json::array())) {
+        result.checks.push_back(checkFrom(check));
+    }
+    if (json.contains("seed")) {
+        result.seed = json.at("seed");
+    }
+    if (json.contains("measured")) {
+        result.measured = measuredFrom(json.at("measured"));
+    }
+    if (json.contains("countedIntensity")) {
+        result.countedIntensity = json.at("countedIntensity");
+    }
+    if (const Json p = json.value("provenance", Json()); p.is_object()) {
+        result.provenance = {p.at("submission"), p.at("rubric"), p.at("gpulab"),
+                             p.at("course"),     p.at("driver"), p.at("protection")};
+    }
+    return result;
+}
+
+} // namespace
+
+std::string resultJson(const Result& result) {
+    Json json{{"exercise", result.exercise},
+              {"status", nameOf(result.verdict())},
+              {"score", marks(result.score())},
+              {"maxScore", marks(result.maxScore)},
+              {"pendingScore", marks(result.pendingScore())},
+
+              {"device", result.device},
+              {"checks", listOf(result.checks, checkJson)},
+              {"output", result.output},
+              {"outputCase", result.outputCase},
+              {"review", result.review}};
+    if (result.seed) {
+        json["seed"] = *result.seed;
+    }
+    if (const auto& p = result.provenance) {
+        json["provenance"] = {{"submission", p->submission}, {"rubric", p->rubric},
+                              {"gpulab", p->gpulab},         {"course", p->course},
+                              {"driver", p->driver},         {"protection", p->protection}};
+    }
+    if (result.measured) {
+        json["measured"] = measuredJson(*result.measured);
+    }
+    if (result.countedIntensity) {
+        json["countedIntensity"] = *result.countedIntensity;
+    }
+    return dump(json);
+}
+
+std::optional<Result> readResult(const fs::path& file) {
+    try {
+        const Json json = Json::parse(jc::detail::decodeText(jc::fileToString(file)));
+        const bool isResult =
+            json.contains("exercise") && (json.contains("measured") || json.contains("checks"));
+        return isResult ? std::optional(resultFrom(json)) : std::nullopt;
+    } catch (const std::exception& error) {
+        throw detail::UsageError(file.string() + " is not a result: " + error.what());
+    }
+}
+
+} // namespace gpulab

@@ -1,0 +1,141 @@
+#include "sandbox/sandbox.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <sstream>
+
+namespace gpulab {
+
+namespace {
+
+constexpr std::array protections{Protection::Bubblewrap, Protection::Landlock, Protection::User,
+                                 Protection::None};
+
+bool isWithin(const fs::path& path, const fs::path& folder) {
+    const fs::path below =
+        fs::weakly_canonical(path).lexically_relative(fs::weakly_canonical(folder));
+    return !below.empty() && *below.begin() != "..";
+}
+
+/// Not all of /usr, /etc or /opt, where a course or a password may lie.
+std::vector<fs::path> readablePaths(const SandboxWishes& wishes) {
+    std::vector<fs::path> paths{"/bin",      "/lib",       "/lib64",         "/sys",
+                                "/opt/rocm", "/opt/intel", "/usr/local/cuda"};
+    for (const char* name : {"OpenCL", "alternatives", "ld.so.cache", "openmpi"}) {
+        paths.push_back(fs::path("/etc") / name);
+    }
+    std::vector<fs::path> prefixes{"/usr", "/usr/local", wishes.kitRoot};
+    for (const fs::path& program : wishes.programs) {
+        if (const fs::path found = detail::findProgram(program); !found.empty()) {
+            prefixes.push_back(fs::canonical(found).parent_path().parent_path());
+        }
+    }
+    for (const fs::path& prefix : prefixes) {
+        for (const char* name : {"bin", "include", "lib", "lib64", "libexec", "share/pocl",
+                                 "share/openmpi", "share/pmix", "share/libdrm"}) {
+            paths.push_back(prefix / name);
+        }
+    }
+    std::istringstream more(detail::environmentValue("GPULAB_READABLE"));
+    for (std::string path; std::getline(more, path, ':');) {
+        paths.insert(paths.end(), path.empty() ? 0 : 1,
+                     fs::weakly_canonical(fs::absolute(path.empty() ? "." : path)));
+    }
+    std::erase_if(paths, [](const fs::path& path) { return access(path.c_str(), F_OK) != 0; });
+    std::ranges::sort(paths);
+    paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
+    return paths;
+}
+
+/// Why `sandbox` will not do, or "". It must run a program, and that must not see the secrets.
+std::string objectionTo(const Sandbox& sandbox, const SandboxWishes& wishes) {
+    if (sandbox.protection == Protection::User && geteuid() != 0) {
+        return "only root can become another user";
+    }
+    try {
+        const detail::ScratchFolder scratch;
+        const Cell cell(sandbox, scratch.path());
+        const fs::path home = detail::writableFolder(scratch.path() / "home");
+        const char* script = R"(
+            [ -w "$HOME" ] || { echo "$HOME is closed to another user: set TMPDIR=/tmp"; exit 1; }
+            [ -r "$0" ] || { echo "the kit is closed to another user: build it outside your home"; exit 1; }
+            for secret; do
+                if { ls -- "$secret"/ || head -c 1 -- "$secret"; } >/dev/null 2>&1; then
+                    echo "students could read $secret: close it to other users with chmod go=, or move it"
+                    exit 1
+                fi
+            done)";
+        detail::Command command{.arguments = {"sh", "-c", script, sandbox.helper}, .folder = home};
+        for (const fs::path& secret : wishes.secrets) {
+            command.arguments.push_back(fs::absolute(secret));
+            const auto open = std::ranges::find_if(
+                sandbox.readable, [&](const fs::path& p) { return isWithin(secret, p); });
+            if (open != sandbox.readable.end()) {
+                return fmt::format("students could read {}, since it lies in {}: move it",
+                                   secret.string(), open->string());
+            }
+        }
+        if (sandbox.protection == Protection::Bubblewrap) {
+            command.arguments.resize(
+                4); // A secret's path may be that of an empty folder above a mount.
+        }
+        cell.confine(command, {.writable = {home}});
+        const detail::Outcome outcome = cell.unwrap(detail::run(command));
+        return outcome.succeeded()      ? ""
+               : outcome.output.empty() ? "it fails"
+                                        : outcome.output.substr(0, outcome.output.find('\n'));
+    } catch (const detail::MachineError& error) {
+        return error.what();
+    }
+}
+
+} // namespace
+
+std::string_view nameOf(Protection protection) {
+    constexpr std::array names{"bubblewrap", "landlock", "user", "none"};
+    return names.at(static_cast<std::size_t>(protection));
+}
+
+std::optional<Protection> protectionNamed(std::string_view name) {
+    const auto* found =
+        std::ranges::find_if(protections, [&](Protection p) { return nameOf(p) == name; });
+    return found != protections.end() ? std::optional(*found) : std::nullopt;
+}
+
+std::string Sandbox::description() const {
+    return fmt::format("{}{}{}", nameOf(protection),
+                       protection == Protection::None ? "" : "+seccomp",
+                       protection < Protection::User && geteuid() == 0 ? "+user" : "");
+}
+
+Sandbox findSandbox(const SandboxWishes& wishes) {
+    if (wishes.named == Protection::None) {
+        return {};
+    }
+    Sandbox sandbox{.helper = wishes.kitRoot / "libexec/gpulab/gpulab-confine",
+                    .readable = readablePaths(wishes)};
+    std::string reasons;
+    for (const Protection protection : std::span(protections).first(3)) {
+        if (wishes.named.value_or(protection) != protection) {
+            continue;
+        }
+        sandbox.protection = protection;
+        const std::string objection = objectionTo(sandbox, wishes);
+        if (objection.empty()) {
+            return sandbox;
+        }
+        reasons += fmt::format("\n  {}: {}", nameOf(protection), objection);
+    }
+    throw detail::MachineError(
+        "students' code cannot be confined here." + reasons +
+        "\nInstall the package bubblewrap, or mend one of the others. To run the code with "
+        "your own rights, pass --protection none.");
+}
+
+} // namespace gpulab
