@@ -41,8 +41,13 @@ struct Opened {
         return *found;
     }
 
+    /// Without the newline that each file is given.
     Picked pick(const std::string& key) const {
-        return pickFiles((*this)[key], course, {course.exercises[0]})[0];
+        Picked picked = pickFiles((*this)[key], course, {course.exercises[0]})[0];
+        for (auto& [name, text] : picked.files) {
+            text = trimmed(text);
+        }
+        return picked;
     }
     std::string kernelOf(const std::string& key) const { return pick(key).files["kernel.cl"]; }
 
@@ -147,7 +152,7 @@ TEST_CASE("download: folders, with their mess") {
     CHECK(pickFiles(opened["ann"], opened.course, opened.course.exercises)[1].state ==
           State::Unclear);
     CHECK(pickFiles(opened["bob"], opened.course, opened.course.exercises)[1].files["kernel.cl"] ==
-          "that");
+          "that\n");
 }
 
 TEST_CASE("download: one submission") {

@@ -64,10 +64,10 @@ TEST_CASE("gradebook: Canvas gets its one column, and nothing else changes") {
                               recordOf({{"stranger", "99"}}, 10),
                               recordOf({{"Mo", "12", "mo@example.org"}, {"Li Wu"}}, 10)};
     const Filled filled(head + "\"Doe, Jane\";11;;;A;4,00;;\r\n" + absent +
-                            "Mo;15;;mo@example.org;A;;;\r\n\"Wu, Li\";16;;;A;;;",
+                            "Mo;15;99;mo@example.org;A;;;\r\n\"Wu, Li\";16;;;A;;;",
                         records, "Lab 3");
     CHECK(filled.text == head + "\"Doe, Jane\";11;;;A;4,00;12,50;\r\n" + absent +
-                             "Mo;15;;mo@example.org;A;;25,00;\r\n\"Wu, Li\";16;;;A;;25,00;");
+                             "Mo;15;99;mo@example.org;A;;25,00;\r\n\"Wu, Li\";16;;;A;;25,00;");
     for (const char* line : {"stranger (stranger) matches no row", "Absent, Al has no submission",
                              "Excused, Ed is excused", "Held, Hu has no mark"}) {
         CHECK_CONTAINS(filled.unmatched, line);

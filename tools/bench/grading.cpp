@@ -55,9 +55,16 @@ Graded grade(const Kit& kit, const Course& course, const fs::path& in, const fs:
 
 } // namespace
 
-void benchGrading(const Kit& kit, const Course& course) {
+void benchGrading(const Kit& kit, const Course& shipped) {
     const detail::ScratchFolder scratch;
     const fs::path& root = scratch.path();
+    // A shorter limit, or the endless loops would be most of what is measured.
+    Exercise exercise = shipped.exercise("vector-add");
+    exercise.rubric.secondsPerCase = 5;
+    detail::writeFile(root / "course/exercises/course.toml", courseFileOf(shipped, {exercise}));
+    fs::create_directory_symlink(exercise.folder.parent_path(),
+                                 root / "course/exercises" / exercise.unit);
+    const Course course = loadCourse(root / "course");
     makeClass(root / "20", 20);
     makeClass(root / "200", 200);
     const Graded one = grade(kit, course, root / "20", root / "one", "1");

@@ -32,6 +32,7 @@ void printFraction(const Kit& kit, const Exercise& exercise, const Submission& s
     } else {
         fmt::print("{:46} {:>6}% of its roof, {} on case {}\n", name,
                    roughly(100 * *m.roofFraction), secondsText(m.seconds), m.caseName);
+        std::fflush(stdout);
     }
 }
 

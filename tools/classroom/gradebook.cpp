@@ -139,14 +139,16 @@ std::vector<std::size_t> Gradebook::rowsOf(const Person& person) const {
     const auto has = [](const Student& s, const std::string& id) {
         return !id.empty() && std::ranges::count(s.ids, lowered(id)) > 0;
     };
-    // Gradescope and Blackboard know a student by other numbers than the gradebook's own.
-    const bool numbered =
-        !person.id.empty() && person.email.empty() && numberAtEnd(person.id) == person.id;
+    // Canvas and Moodle give the gradebook's own number, and then nothing else may stand in for it.
+    // Gradescope gives another number, with an e-mail address.
+    const bool numbered = !person.id.empty() && person.email.empty() && person.name != person.id &&
+                          numberAtEnd(person.id) == person.id;
     const std::function<bool(const Student&)> tests[] = {
         [&](const Student& s) { return has(s, person.email); },
         [&](const Student& s) { return person.email.empty() && s.ids[0] == person.id; },
         [&](const Student& s) {
-            return has(s, person.id) && (person.email.empty() || s.ids[0] != person.id);
+            return !numbered && has(s, person.id) &&
+                   (person.email.empty() || s.ids[0] != person.id);
         },
         [&](const Student& s) { return person.id.empty() && has(s, person.name); },
         [&](const Student& s) {

@@ -51,7 +51,7 @@ std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
 /// How many times slower than the machine that the limits were set on, just now. It runs for long
 /// enough to meet a container's quota.
 double measureSlowness() {
-    constexpr double usualStepsPerSecond = 4e8;
+    constexpr double usualStepsPerSecond = 5e8;
     const auto began = std::chrono::steady_clock::now();
     detail::Seconds taken{};
     double steps = 0;
@@ -154,8 +154,9 @@ void Grader::prepare(bool rehearse) {
     wishes.secrets.insert(wishes.secrets.end(), {course_.root / "solutions", store_.folder()});
     std::erase_if(wishes.secrets, [](const fs::path& path) { return !fs::exists(path); });
     kit_.sandbox = findSandbox(wishes);
-    // One judge keeps two cores busy.
-    kit_.slowness = measureSlowness() * std::max(1.0, 2.0 * options_.jobs / detail::usableCores());
+    // A judge keeps a second core busy for part of its time.
+    kit_.slowness =
+        measureSlowness() * std::max(1.0, (options_.jobs + 1.0) / detail::usableCores());
 
     for (std::size_t i = 0; i < exercises_.size() && !options_.keepGoing; ++i) {
         if (const std::string obstacle = obstacleTo(i, rehearse); !obstacle.empty()) {

@@ -128,7 +128,10 @@ Verdict addExercise(const Invocation& call, const Course& course, const Exercise
 
 void addResults(const Options& options, Chart& chart) {
     std::vector<fs::path> files;
-    for (const fs::path& file : fs::recursive_directory_iterator(options.results)) {
+    // What `grade` writes has each result a second time, as feedback.
+    const fs::path graded = fs::path(options.results) / "results";
+    for (const fs::path& file : fs::recursive_directory_iterator(
+             fs::is_directory(graded) ? graded : fs::path(options.results))) {
         files.insert(files.end(), file.extension() == ".json" ? 1 : 0, file);
     }
     std::ranges::sort(files);
