@@ -73,6 +73,9 @@ TEST_CASE("gradebook: Canvas gets its one column, and nothing else changes") {
         CHECK_CONTAINS(filled.unmatched, line);
     }
     CHECK_CONTAINS(messageOf([&] { return Filled(head, records); }), "Quiz (1), Lab 3 (22)");
+    const std::string brief = "Student,ID,Lab (1)\nPoints Possible,,";
+    CHECK_CONTAINS(Filled(brief + "2E+01\nJane,11,", records).text, "Jane,11,10.00");
+    CHECK_CONTAINS(messageOf([&] { return Filled(brief + "n/a", records); }), "book.csv:2");
 }
 
 TEST_CASE("gradebook: a Moodle worksheet in any language") {

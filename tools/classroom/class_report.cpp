@@ -56,14 +56,15 @@ Json commonestFindings(const std::vector<Record>& records, std::size_t exercise)
     });
 }
 
-/// The fastest first. Different cases may have been timed, so this goes by rate.
+/// All that were timed: the ranked ones first, and those by rate, since their cases may differ.
 std::vector<const Record*> ranking(const std::vector<Record>& records, std::size_t exercise) {
     std::vector<const Record*> timed;
     for (const Record& record : records) {
         timed.insert(timed.end(), record.marks[exercise].measured ? 1 : 0, &record);
     }
-    std::ranges::stable_sort(timed, std::greater(),
-                             [&](const Record* r) { return rateOf(*r->marks[exercise].measured); });
+    std::ranges::stable_sort(timed, std::greater(), [&](const Record* r) {
+        return std::pair(r->marks[exercise].isRanked(), rateOf(*r->marks[exercise].measured));
+    });
     return timed;
 }
 
@@ -86,12 +87,12 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
                                            (record->handin.people.size() > 1 ? " and team" : "")
                                      : fmt::format("Place {}", place + 1);
         if (!chart.roofs.empty() && mark.device == chart.roofs[0].name) {
-            chart.points.push_back({place >= 3                    ? ""
-                                    : report.exercises.size() > 1 ? exercise.id + ": " + name
-                                                                  : name,
+            chart.points.push_back({place >= 3 || !mark.isRanked() ? ""
+                                    : report.exercises.size() > 1  ? exercise.id + ": " + name
+                                                                   : name,
                                     m.operations, m.bytes, m.seconds, m.integerWork});
         }
-        if (++place <= leaders) {
+        if (mark.isRanked() && ++place <= leaders) {
             board.push_back(
                 {{"place", std::to_string(place)},
                  {"name", withNames ? name : ""},
@@ -132,7 +133,7 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
     }
 
     Json data{{"course", report.course.title},
-              {"summary", fmt::format("{}: {} graded, {} for review, {} with nothing in them.",
+              {"summary", fmt::format("{}: {} graded, {} held, {} with nothing in them.",
                                       counted(report.records.size(), "submission"),
                                       statuses["graded"], statuses["review"], statuses["nothing"])},
               {"hasReview", withNames && !report.review.empty()},

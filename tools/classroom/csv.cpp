@@ -98,7 +98,7 @@ std::optional<double> Csv::number(std::size_t row, std::size_t column) const {
     char* end = nullptr;
     const double value = std::strtod(text.c_str(), &end);
     const bool plain =
-        !text.empty() && text.find_first_not_of("+-.0123456789") == text.npos && *end == '\0';
+        !text.empty() && text.find_first_not_of("+-.0123456789eE") == text.npos && *end == '\0';
     return plain && std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 

@@ -1,5 +1,6 @@
 #include "classroom/feedback.h"
 
+#include "classroom/names.h"
 #include "classroom/page.h"
 #include "report/text.h"
 
@@ -14,7 +15,7 @@ Json findingData(const Finding& finding) {
     for (const Place& place : finding.places) {
         if (place.line > 0) {
             places.push_back({{"at", fmt::format("{}:{}", place.file, place.line)},
-                              {"source", place.source.substr(0, 300)},
+                              {"source", trimmed(place.source).substr(0, 300)},
                               {"note", place.note}});
         }
     }
@@ -72,11 +73,13 @@ std::string feedbackPage(const Kit& kit, const Course& course, const Record& rec
     for (const Person& person : record.handin.people) {
         people += (people.empty() ? "" : ", ") + person.name;
     }
-    return renderPage(kit, "feedback.html",
-                      {{"course", course.title},
-                       {"people", people},
-                       {"late", record.late},
-                       {"exercises", exercises}});
+    return renderPage(
+        kit, "feedback.html",
+        {{"course", course.title},
+         {"people", people},
+         {"late",
+          record.late == "late" || record.late.empty() ? record.late : record.late + " late"},
+         {"exercises", exercises}});
 }
 
 } // namespace gpulab

@@ -89,8 +89,14 @@ void Gradebook::findCanvasColumn(const std::string& title, const std::vector<Exe
         }
         if (!student.ids[0].empty()) {
             students_.push_back(student);
-        } else if (students_.empty() && csv_.number(row, column_) > 0) { // Points Possible.
+        } else if (students_.empty() && (csv_.number(row, column_) ||
+                                         lowered(student.name).starts_with("points possible"))) {
             maximum = csv_.number(row, column_);
+            if (!(maximum > 0)) {
+                throw UsageError(fmt::format("{}:{}: the Points Possible of '{}' must be a number "
+                                             "above 0, to scale the marks to",
+                                             file_, row + 1, csv_.cell(0, column_)));
+            }
         }
     }
 }
@@ -124,9 +130,13 @@ void Gradebook::findMoodleColumn(const std::string& title) {
         throw UsageError(file_ + ": name the column of the grades with --column");
     }
     column_ = *found;
+    if (!isMaximum(column_ + 1)) {
+        throw UsageError(fmt::format("{}: the column after '{}' must hold the maximum grade, as "
+                                     "one number. Grade by points, not by a scale.",
+                                     file_, csv_.cell(0, column_)));
+    }
     for (Student& student : students_) {
-        student.maximum =
-            isMaximum(column_ + 1) ? csv_.number(student.row, column_ + 1) : std::nullopt;
+        student.maximum = csv_.number(student.row, column_ + 1);
         for (std::size_t column = 2; column < column_;
              ++column) { // An ID number, an e-mail address.
             student.ids.push_back(lowered(csv_.cell(student.row, column)));

@@ -31,6 +31,11 @@ std::string pointsText(const std::optional<double>& points, const char* otherwis
 
 } // namespace
 
+bool ExerciseMark::isRanked() const {
+    return measured &&
+           std::ranges::all_of(findings, [](Kind kind) { return kind == Kind::TooSlow; });
+}
+
 std::optional<double> Record::total(const std::vector<Exercise>& exercises) const {
     double sum = 0;
     for (std::size_t i = 0; i < marks.size(); ++i) {
@@ -111,8 +116,7 @@ void takeResult(ExerciseMark& mark, const std::optional<Result>& result) {
             reasons.push_back(check.reason);
         }
     }
-    if (result && result->measured &&
-        std::ranges::all_of(mark.findings, [](Kind kind) { return kind == Kind::TooSlow; })) {
+    if (result && result->measured) {
         mark.measured = result->measured;
         mark.device = result->device;
     }

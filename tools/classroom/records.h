@@ -16,9 +16,11 @@ struct ExerciseMark {
     std::optional<Override> override;
     std::vector<std::string> notes; ///< For review.
     std::set<Kind> findings;
-    std::optional<Measured>
-        measured; ///< Only of a result that has lost no points before its timing.
+    std::optional<Measured> measured;
     std::string device;
+
+    /// Whether it was timed, and has no finding but being slow.
+    bool isRanked() const;
 };
 
 struct Record {

@@ -5,7 +5,15 @@ using namespace gpulab::worker;
 
 namespace {
 
-thread_local bool releasing = false;
+thread_local bool onlyFlushing = false;
+
+/// Oclgrind calls clFinish in these functions, where OpenCL promises only a flush.
+cl_int withoutWaiting(cl_int (*call)(cl_command_queue), cl_command_queue queue) {
+    const bool before = std::exchange(onlyFlushing, true);
+    const cl_int status = call(queue);
+    onlyFlushing = before;
+    return status;
+}
 
 /// Tells the order of commands, where one is kept.
 void tell(auto method, auto handle) {
@@ -41,17 +49,17 @@ cl_int clEnqueueBarrierWithWaitList(cl_command_queue queue, cl_uint waits, const
         });
 }
 
+cl_int clFlush(cl_command_queue queue) {
+    return withoutWaiting(GPULAB_REAL(clFlush), queue);
+}
+
 cl_int clReleaseCommandQueue(cl_command_queue queue) {
-    // Oclgrind calls clFinish here, but OpenCL promises only a flush.
-    releasing = true;
-    const cl_int status = GPULAB_REAL(clReleaseCommandQueue)(queue);
-    releasing = false;
-    return status;
+    return withoutWaiting(GPULAB_REAL(clReleaseCommandQueue), queue);
 }
 
 cl_int clFinish(cl_command_queue queue) {
     const cl_int status = GPULAB_REAL(clFinish)(queue);
-    if (!releasing) {
+    if (!onlyFlushing) {
         tell(&CommandOrder::hostFinished, queue);
     }
     return Trace::instance().check(status, "clFinish");
