@@ -43,11 +43,12 @@ set_tests_properties("util: an older course's program runs" PROPERTIES
     PASS_REGULAR_EXPRESSION "took [0-9]+ us\n0 1 4 9 16 25 \n" ENVIRONMENT
     "POCL_CACHE_DIR=${cache}/pocl")
 
-# The shipped course. Nothing here is timed; `gpulab verify` runs all the rest.
+# The shipped course. Nothing here is timed; `gpulab verify` runs all the rest. These take longest,
+# so their cost makes them start first.
 function(add_verify_test name)
     add_test(NAME "course: ${name}" COMMAND gpulab verify --untimed --jobs 1 --course
         "${PROJECT_SOURCE_DIR}" ${ARGN})
-    set_tests_properties("course: ${name}" PROPERTIES SKIP_RETURN_CODE 3 ENVIRONMENT
+    set_tests_properties("course: ${name}" PROPERTIES SKIP_RETURN_CODE 3 COST 100 ENVIRONMENT
         "GPULAB_CACHE=${cache}")
 endfunction()
 add_verify_test("every starter and solution" --only files --only starter --only solution)

@@ -24,11 +24,12 @@ find_path(GPULAB_GNUPLOT_IOSTREAM_DIR gnuplot-iostream.h REQUIRED)
 find_package(Boost CONFIG REQUIRED COMPONENTS iostreams filesystem)
 
 add_library(gpulab_toolchain INTERFACE)
-target_include_directories(gpulab_toolchain SYSTEM INTERFACE "${CMAKE_CURRENT_BINARY_DIR}/generated")
+target_include_directories(gpulab_toolchain SYSTEM INTERFACE
+    "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 gpulab_library(result
     SOURCES result/finding.cpp result/profile.cpp result/request_cost.cpp result/result.cpp
-    result/units.cpp
+            result/units.cpp
     USES fmt::fmt)
 
 gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
@@ -36,8 +37,8 @@ gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
 gpulab_library(course
-    SOURCES course/course.cpp course/mistakes.cpp course/submission.cpp course/toml_parse.cpp
-    course/private_cases.cpp course/progress.cpp course/toml_table.cpp
+    SOURCES course/course.cpp course/mistakes.cpp course/private_cases.cpp course/progress.cpp
+            course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
     USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
@@ -65,19 +66,19 @@ add_subdirectory(ranks)
 
 gpulab_library(report
     SOURCES report/chart_picture.cpp report/chart_table.cpp report/course_view.cpp
-            report/figure_picture.cpp report/result_json.cpp
-            report/gnuplot.cpp report/json.cpp
-            report/labels.cpp report/profile_view.cpp report/request_view.cpp report/text.cpp
+            report/figure_picture.cpp report/gnuplot.cpp report/json.cpp report/labels.cpp
+            report/profile_view.cpp report/request_view.cpp report/result_json.cpp report/text.cpp
     USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
 target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTREAM_DIR}")
 
 gpulab_library(judge
-    SOURCES judge/assess.cpp judge/build.cpp judge/compare.cpp judge/correctness.cpp
-            judge/diagnostics.cpp judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp
-            judge/patterns.cpp judge/safety.cpp judge/small_cases.cpp judge/speed.cpp
-            judge/technique.cpp judge/verify.cpp judge/worker_process.cpp
-            judge/completeness.cpp judge/figure.cpp judge/watched_ranks.cpp
-    USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline ${CMAKE_DL_LIBS})
+    SOURCES judge/assess.cpp judge/build.cpp judge/compare.cpp judge/completeness.cpp
+            judge/correctness.cpp judge/diagnostics.cpp judge/figure.cpp judge/judge.cpp
+            judge/kit.cpp judge/machine.cpp judge/marks.cpp judge/patterns.cpp judge/safety.cpp
+            judge/small_cases.cpp judge/speed.cpp judge/technique.cpp judge/verify.cpp
+            judge/watched_ranks.cpp judge/worker_process.cpp
+    USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline
+         ${CMAKE_DL_LIBS})
 
 
 add_subdirectory(classroom)
@@ -116,9 +117,9 @@ set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
     "${PROJECT_BINARY_DIR}/libexec/gpulab")
 
 add_executable(gpulab
-    cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/invocation.cpp cli/list.cpp cli/main.cpp
-    cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/hint.cpp cli/keyboard.cpp
-    cli/bundle.cpp cli/grade.cpp cli/pack.cpp cli/watch.cpp)
+    cli/bundle.cpp cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/grade.cpp cli/hint.cpp
+    cli/invocation.cpp cli/keyboard.cpp cli/list.cpp cli/main.cpp cli/pack.cpp cli/profile.cpp
+    cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/watch.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_classroom CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab gpulab-conductor gpulab-confine gpulab-probe gpulab_serve gpulab_debug)

@@ -11,7 +11,7 @@ using namespace gpulab::test;
 
 namespace {
 
-Outcome shell(const std::string& script, Limits limits = {}) {
+Outcome shell(const std::string& script, const Limits& limits = {}) {
     return run({.arguments = {"sh", "-c", script}, .limits = limits});
 }
 

@@ -179,7 +179,7 @@ TEST_CASE("grade: names and output stay text, on the roofline too") {
     for (const fs::path& student : fs::directory_iterator(lab.out() / "feedback")) {
         pages += detail::readFile(student / "feedback.html");
     }
-    CHECK_CONTAINS(pages, "&lt;script&gt;");
+    CHECK(contains(pages, "&lt;script&gt;"));
     for (const char* live : {"<script>", "\033", "\001"}) {
         CHECK_FALSE(contains(pages, live));
     }

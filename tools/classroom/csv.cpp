@@ -79,9 +79,9 @@ std::string Csv::cell(std::size_t row, std::size_t column) const {
     }
     std::string text;
     for (std::size_t i = 1; i < written.size(); ++i) {
-        if (written[i] != '"' || (i + 1 < written.size() && written[++i] == '"')) {
-            text += written[i];
-        }
+        const bool doubled = written.compare(i, 2, "\"\"") == 0;
+        text.append(doubled || written[i] != '"' ? 1 : 0, written[i]);
+        i += doubled ? 1 : 0;
     }
     return trimmed(jc::detail::decodeText(text));
 }

@@ -74,11 +74,11 @@ std::string folderNameOf(const std::string& text) {
 
 std::optional<std::int64_t> timeIn(const std::string& text) {
     std::tm time{};
+    // NOLINTBEGIN(bugprone-unchecked-string-to-number-conversion): the widths bound them
     const int read = std::sscanf(
-        text.c_str(),
-        "%4d%*[^0-9]%2d%*[^0-9]%2d%*[^0-9]%2d%*[^0-9]%2d%*1[:-]%2d", // NOLINT(cert-err34-c): the
-                                                                     // widths bound them
-        &time.tm_year, &time.tm_mon, &time.tm_mday, &time.tm_hour, &time.tm_min, &time.tm_sec);
+        text.c_str(), "%4d%*[^0-9]%2d%*[^0-9]%2d%*[^0-9]%2d%*[^0-9]%2d%*1[:-]%2d", &time.tm_year,
+        &time.tm_mon, &time.tm_mday, &time.tm_hour, &time.tm_min, &time.tm_sec);
+    // NOLINTEND(bugprone-unchecked-string-to-number-conversion)
     if (read < 5 || time.tm_year < 1970 || time.tm_mon < 1 || time.tm_mon > 12 ||
         time.tm_mday < 1 || time.tm_mday > 31 || time.tm_hour > 24 || time.tm_min > 59) {
         return std::nullopt;

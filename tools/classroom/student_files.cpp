@@ -74,12 +74,11 @@ private:
         if (name == packManifestName) {
             packedVersion = packedCourseVersion(file.read(mostSourceBytes));
         } else if (std::ranges::any_of(course_.exercises, wants)) {
-            if ((sourceBytes_ +=
-                 candidates
-                     .emplace_back(Candidate{file.path, name,
-                                             jc::detail::decodeText(file.read(mostSourceBytes)),
-                                             attempt, exerciseOf(file.path)})
-                     .text.size()) > mostHandinBytes) {
+            candidates.push_back({file.path, name,
+                                  jc::detail::decodeText(file.read(mostSourceBytes)), attempt,
+                                  exerciseOf(file.path)});
+            sourceBytes_ += candidates.back().text.size();
+            if (sourceBytes_ > mostHandinBytes) {
                 throw Refusal("it holds more than the limit of " + budget_.limits);
             }
         }

@@ -38,7 +38,7 @@ void addSweep(const Trial& trial, const Sweep& sweep, Figure& figure) {
 /// A wrong result is drawn all the same, since the picture often shows why.
 std::optional<Run> runFor(const Trial& trial, WorkerProcess& worker, const Instance& instance,
                           Figure& figure) {
-    Run run = worker.run(instance);
+    Run run = worker.run(instance, {.keepMemory = true});
     const std::vector<Finding> findings =
         assess(trial.build, worker.limits(), instance, run).findings;
     if (!findings.empty() && figure.notes.empty()) {
@@ -73,7 +73,7 @@ void addPicture(const Trial& trial, WorkerProcess& worker, const Picture& pictur
 
 void addTimeline(const Trial& trial, WorkerProcess& worker, Figure& figure) {
     const Instance instance(trial.problem, trial.problem.timelineCase, fixedSeed, Draw::Reals);
-    worker.run(instance); // This one compiles.
+    worker.run(instance); // This one compiles, and touches its memory for the first time.
     const std::optional<Run> run = runFor(trial, worker, instance, figure);
     if (!run || run->report.timeline.empty()) {
         return;

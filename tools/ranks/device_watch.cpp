@@ -168,10 +168,9 @@ void DeviceWatch::noteInefficient(Fault fault) {
 }
 
 DeviceWatch::Allocation* DeviceWatch::allocationAt(std::uintptr_t address) {
-    auto found = allocations_.upper_bound(address);
-    return found != allocations_.begin() && address < (--found)->second.memory.end()
-               ? &found->second
-               : nullptr;
+    const auto after = allocations_.upper_bound(address);
+    Allocation* last = after != allocations_.begin() ? &std::prev(after)->second : nullptr;
+    return last != nullptr && address < last->memory.end() ? last : nullptr;
 }
 
 void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece memory, bool write) {

@@ -70,8 +70,8 @@ bool holdTooMuch(const std::vector<fs::path>& folders, std::size_t mostBytes) {
              !gone && at != end; at.increment(gone)) {
             struct stat facts {};
             lstat(at->path().c_str(), &facts);
-            if ((bytes += 512 * static_cast<std::size_t>(facts.st_blocks)) > mostBytes ||
-                ++files > 10000 || at.depth() > 40) {
+            bytes += 512 * static_cast<std::size_t>(facts.st_blocks);
+            if (bytes > mostBytes || ++files > 10000 || at.depth() > 40) {
                 return true;
             }
         }

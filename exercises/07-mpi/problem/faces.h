@@ -6,7 +6,7 @@
 
 #include <vector>
 
-using gpulab::Space;
+using Space = gpulab::Space;
 
 /// Part of one plane of a field. Its stride(0) and stride(1) count elements, and follow from the
 /// field's layout. Either extent may be 0.

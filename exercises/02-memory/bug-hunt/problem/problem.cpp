@@ -56,5 +56,6 @@ gpulab::Problem defineProblem() {
                       {67, 35},
                       {263, 509}},
             .countedCase = {48, 48},
+            .timedCases = {{1024, 1024}},
             .describe = describe};
 }

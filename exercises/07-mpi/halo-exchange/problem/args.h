@@ -6,7 +6,7 @@
 #include <array>
 #include <limits>
 
-using gpulab::Space;
+using Space = gpulab::Space;
 
 /// Indexed (x, y, z), with x fastest. A block of n cells has the indices 1 to n in each dimension;
 /// 0 and n + 1 are its ghost layers.

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Usage: grade.sh KIT SUBMISSION [OPTION]... Runs `gpulab grade` with this package's course and seed.
+# Usage: grade.sh KIT SUBMISSION [OPTION]... Grades with this package's course and seed.
 set -euo pipefail
 package=$(cd "$(dirname "$0")" && pwd)
 kit=$1 submission=$2

@@ -57,7 +57,7 @@ auto roomFor(const Space& space, const View& view) {
 template <typename Packer, typename Space, typename View>
 auto packed(const Space& space, const View& view) {
     if constexpr (std::is_same_v<Packer, DeepCopy<View>>) {
-        const LentArgs<View> args(view);
+        LentArgs<View> args(view);
         Kokkos::deep_copy(space, args.view, view);
         return args;
     } else {
