@@ -106,7 +106,7 @@ TEST_CASE("verify objects to a starter that passes and a mistake that is missed"
     const Reply reply = lab.json({"verify", "--untimed", "--only", "files", "--only", "starter",
                                   "--only", "mistakes", "--only", "alternatives"});
     CHECK(reply.status == 1);
-    CHECK(reply.each("checks", "status") == Words(5, "failed"));
+    CHECK(reply.each("checks", "status") == Words(6, "failed"));
 
     lab.edit("../../../solutions/unit/copy/mistakes.toml", "replace = \"in[i]\"",
              "replace = \"absent\"");

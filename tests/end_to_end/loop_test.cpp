@@ -164,16 +164,19 @@ TEST_CASE("pack names its exercises and the course's version") {
     CHECK_CONTAINS(lab.text({"pack"}).output, "kernel.cl is missing");
 }
 
-TEST_CASE("verify warns of a prerequisite that comes later, and refuses a loose tolerance") {
+TEST_CASE("verify warns of a prerequisite that comes later, and of a problem that a copy solves") {
     const StudentLab lab;
     lab.edit("exercise.toml", "hints", "prerequisites = [\"second\", \"absent\"]\nhints");
-    lab.edit("problem/problem.cpp", "Expected{in[i]}", "Expected{in[i], 10}");
+
     detail::writeFile(lab.course() / "solutions/unit/copy/mistakes.toml", "format = 1\n");
     const Reply reply = lab.json({"verify", "copy", "--only", "files"});
     CHECK_CONTAINS(reply["warnings/0"], "second, which course.toml puts later");
     CHECK_CONTAINS(reply["warnings/1"], "absent, which course.toml leaves out");
     CHECK_CONTAINS(reply["checks/0/detail"], "a TODO");
     CHECK_CONTAINS(reply["checks/1/detail"], "a copy of `in` passes every case");
+
+    lab.edit("problem/problem.cpp", "Expected{in[i]}", "Expected{-in[i]}");
+    CHECK(lab.json({"verify", "copy", "--only", "files"})["checks/1/status"] == "passed");
 }
 
 TEST_CASE("show draws arrays and the timeline") {
