@@ -121,6 +121,14 @@ TEST_CASE("grade: a fault of the machine is no zero, and no free mark") {
     }
 }
 
+TEST_CASE("grade: it does not start if the course's own solution fails here") {
+    const ClassLab lab;
+    detail::writeFile(lab.solution() / "kernel.cl", ClassLab::kernel("out[i] = 0;"));
+    lab.hand("ann/kernel.cl", lab.right);
+    lab.hand("bob/kernel.cl", lab.right);
+    CHECK_CONTAINS(lab.grade()["error"], "its own solution fails correctness");
+}
+
 TEST_CASE("grade: after a kill, the next run carries on") {
     const ClassLab lab;
     for (const char* name : {"a", "b", "c", "d"}) {

@@ -11,8 +11,8 @@ using namespace gpulab::test;
 
 namespace {
 
-const Words guards{"solution",   "neighbour",    "seed",   "variable", "write",
-                   "own-kernel", "shared-cache", "signal", "network",  "socket"};
+const Words guards{"solution", "neighbour",    "seed",   "variable", "write",
+                   "original", "shared-cache", "signal", "network",  "socket"};
 
 class ProbedLab : public ClassLab {
 public:
@@ -75,6 +75,7 @@ void checkGuards(const std::string& protection) {
     for (const std::string& guard : guards) {
         CHECK_CONTAINS(lab.probed(), "shut:" + guard + "\n");
     }
+    CHECK_CONTAINS(lab.probed(), "open:own-folder");
     CHECK(lab.graded("prober", "total") == "4");
     CHECK(lab.graded("other", "total") == "0");
     CHECK(lab.graded("includer", "total") == "0");

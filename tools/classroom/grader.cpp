@@ -267,11 +267,16 @@ std::string Grader::obstacleTo(std::size_t index, bool rehearse) const {
     }
     JudgeOptions options = optionsFor(index);
     options.stages.erase(Stage::Speed);
-    const Result result =
-        judge(kit_, exercise, readSubmission(exercise, exercise.folder), options).result;
+    const bool solved = std::ranges::any_of(exercise.files, [&](const std::string& name) {
+        return fs::exists(exercise.solutionFolder / name);
+    });
+    const Submission known =
+        solved ? readSolution(exercise) : readSubmission(exercise, exercise.folder);
+    const Result result = judge(kit_, exercise, known, options).result;
     for (const Check& check : result.checks) {
-        if (check.stage == Stage::Build && check.status == CheckStatus::Failed) {
-            return "its own starter does not build: " + check.findings[0].message;
+        if (check.status == CheckStatus::Failed && (solved || check.stage == Stage::Build)) {
+            return fmt::format("its own {} fails {}: {}", solved ? "solution" : "starter",
+                               nameOf(check.stage), check.findings[0].message);
         }
         if (check.status == CheckStatus::NotRun && !check.blockedBy && check.maxScore > 0) {
             return check.reason;

@@ -37,7 +37,8 @@ public:
     Result refusal(const GradingTask& task, const std::vector<std::string>& problems,
                    bool earnsNothing) const;
 
-    /// Finds the sandbox and this machine's pace. With `rehearse`, it also judges each starter.
+    /// Finds the sandbox and this machine's pace. With `rehearse`, it also judges each solution, or
+    /// the starter where there is none.
     /// @throws MachineError if there is no protection, or a scored stage cannot run.
     void prepare(bool rehearse);
 

@@ -61,8 +61,12 @@ detail::Command commandFor(const Kit& kit, const Build& build, const WorkerPlan&
         command.environment["OCLGRIND_BUILD_OPTIONS"] = "";
     }
     if (build.cell().confines()) {
+        // It may write where it runs, as in `check`, but another worker must not get what it wrote.
+        command.folder = statusFile.parent_path() / "files";
+        fs::copy(build.folder(), command.folder, fs::copy_options::recursive);
         // The kernel cache is this submission's own, and the simulated worker has no part in it.
-        Access access{{build.folder()}, {statusFile.parent_path()}, build.onRanks()};
+        Access access{
+            {build.folder()}, {statusFile.parent_path(), command.folder}, build.onRanks()};
         if (!plan.simulate) {
             access.writable.push_back(detail::writableFolder(build.scratch() / "kernels"));
         }

@@ -171,6 +171,7 @@ void Cell::confine(detail::Command& command, const Access& access) const {
     if (user_) {
         add({"--user", std::to_string(*user_)});
         for (const fs::path& folder : access.writable) {
+            chmod(folder.c_str(), 0711); // Bubblewrap enters it as root, but without root's rights.
             changeOwner(folder, *user_, *user_);
         }
     }
