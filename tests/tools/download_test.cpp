@@ -3,6 +3,7 @@
 #include "classroom/gradescope_metadata.h"
 #include "classroom/names.h"
 #include "classroom/student_files.h"
+#include "report/text.h"
 #include "support/program.h"
 
 #include <random>

@@ -1,6 +1,7 @@
 #include "classroom/csv.h"
 
 #include "classroom/names.h"
+#include "report/text.h"
 
 #include <JC/detail/source_text.h>
 #include <gpulab/detail/errors.h>

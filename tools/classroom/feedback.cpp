@@ -1,6 +1,5 @@
 #include "classroom/feedback.h"
 
-#include "classroom/names.h"
 #include "classroom/page.h"
 #include "report/text.h"
 

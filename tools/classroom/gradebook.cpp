@@ -1,6 +1,7 @@
 #include "classroom/gradebook.h"
 
 #include "classroom/names.h"
+#include "report/text.h"
 
 #include <gpulab/detail/errors.h>
 #include <gpulab/detail/files.h>

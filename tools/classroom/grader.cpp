@@ -119,17 +119,21 @@ Grader::Grader(Kit kit, const Course& course, std::vector<Exercise> exercises, c
     }
 }
 
-bool Grader::isOfTheseFiles(const GradingTask& task) const {
+std::optional<Result> Grader::matchingResult(const GradingTask& task) const {
     const std::optional<Result> stored = store_.result(task.student, exercises_[task.exercise].id);
+    if (!stored || !stored->provenance || stored->seed != seed_) {
+        return std::nullopt;
+    }
     const Provenance now = provenanceOf(task);
-    const Provenance then = stored ? stored->provenance.value_or(Provenance{}) : Provenance{};
-    return then.submission == now.submission && then.rubric == now.rubric &&
-           then.gpulab == now.gpulab && stored->seed == seed_;
+    const Provenance& then = *stored->provenance;
+    const bool same =
+        then.submission == now.submission && then.rubric == now.rubric && then.gpulab == now.gpulab;
+    return same ? stored : std::nullopt;
 }
 
 bool Grader::isCurrent(const GradingTask& task) const {
-    const std::optional<Result> stored = store_.result(task.student, exercises_[task.exercise].id);
-    return stored && !stored->isUnfinished() && isOfTheseFiles(task) &&
+    const std::optional<Result> stored = matchingResult(task);
+    return stored && !stored->isUnfinished() &&
            std::ranges::all_of(optionsFor(task.exercise).stages,
                                [&](Stage stage) { return stored->find(stage) != nullptr; });
 }
@@ -224,21 +228,14 @@ Provenance Grader::provenanceOf(const GradingTask& task) const {
 }
 
 JudgeOptions Grader::optionsFor(std::size_t exercise) const {
-    JudgeOptions options{.seed = seed_, .privateCases = privateCases_[exercise]};
-    for (const auto& [stage, points] : exercises_[exercise].rubric.points) {
-        if (stage != Stage::Speed || points > 0 || !options_.untimed) {
-            options.stages.insert(stage);
-        }
-    }
-    return options;
+    return {.stages = exercises_[exercise].rubric.stages(!options_.untimed),
+            .seed = seed_,
+            .privateCases = privateCases_[exercise]};
 }
 
 Judgement Grader::judgeInTurn(Kit kit, const GradingTask& task) const {
     Turn turn(store_);
-    kit.beAlone = [&] {
-        turn.enter(false);
-        return std::shared_ptr<void>(); // It stays alone for the little that follows the timing.
-    };
+    kit.beAlone = [&] { turn.enter(false); }; // It stays alone for the little that follows.
     const Exercise& exercise = exercises_[task.exercise];
     try {
         return judge(kit, exercise, submissionOf(task), optionsFor(task.exercise));
@@ -278,7 +275,7 @@ std::string Grader::obstacleTo(std::size_t index, bool rehearse) const {
             return fmt::format("its own {} fails {}: {}", solved ? "solution" : "starter",
                                nameOf(check.stage), check.findings[0].message);
         }
-        if (check.status == CheckStatus::NotRun && !check.blockedBy && check.maxScore > 0) {
+        if (check.isPending() && check.maxScore > 0) {
             return check.reason;
         }
     }

@@ -27,10 +27,10 @@ public:
 
     const std::vector<Exercise>& exercises() const { return exercises_; }
 
-    /// Whether the stored result is of these files, this rubric and this seed.
-    bool isOfTheseFiles(const GradingTask& task) const;
+    /// The stored result, if it is of these files, this rubric and this seed.
+    std::optional<Result> matchingResult(const GradingTask& task) const;
 
-    /// Whether it also has every stage, and nothing pending.
+    /// Whether there is one, and it has every stage, and nothing pending.
     bool isCurrent(const GradingTask& task) const;
 
     /// The result for files that cannot be judged. Unless `earnsNothing`, its points are pending.

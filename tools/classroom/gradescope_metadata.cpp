@@ -1,6 +1,7 @@
 #include "classroom/gradescope_metadata.h"
 
 #include "classroom/names.h"
+#include "report/text.h"
 
 #include <JC/detail/source_text.h>
 

@@ -2,6 +2,7 @@
 
 #include "classroom/gradescope_metadata.h"
 #include "classroom/names.h"
+#include "report/text.h"
 
 #include <JC/detail/source_text.h>
 

@@ -25,12 +25,6 @@ std::string lowered(std::string text) {
     return text;
 }
 
-std::string trimmed(const std::string& text) {
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
-    return first == text.npos ? ""
-                              : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
-}
-
 std::string plainFileName(const std::string& name) {
     std::string plain = lowered(name);
     if (plain.ends_with(".txt") && std::ranges::count(plain, '.') > 1) {

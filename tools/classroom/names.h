@@ -14,8 +14,6 @@ std::vector<std::string> partsOf(const std::string& path);
 /// ASCII letters only.
 std::string lowered(std::string text);
 
-std::string trimmed(const std::string& text);
-
 /// "Kernel (1).CL", "kernel-2.cl" and "kernel.cl.txt" all give "kernel.cl".
 std::string plainFileName(const std::string& name);
 

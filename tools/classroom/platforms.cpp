@@ -96,8 +96,7 @@ std::string prairieLearn(const Exercises& exercises, const Results& results) {
                   shown ? oneLine(headline(result, check)) : std::string(nameOf(check.status))},
                  {"output",
                   shown ? outputOf(result, check).substr(0, 150000 / results.size()) : ""}});
-            if (obstacles.empty() && result.isUnfinished() && check.status == CheckStatus::NotRun &&
-                !check.blockedBy) {
+            if (obstacles.empty() && result.isUnfinished() && check.isPending()) {
                 obstacles = printable(check.reason);
             }
         }

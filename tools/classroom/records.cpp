@@ -111,7 +111,7 @@ void takeResult(ExerciseMark& mark, const std::optional<Result>& result) {
              mark.handedIn == Picked::State::Complete ? check.findings : std::vector<Finding>()) {
             mark.findings.insert(finding.kind);
         }
-        if (check.status == CheckStatus::NotRun && !check.blockedBy && result->isUnfinished() &&
+        if (check.isPending() && result->isUnfinished() &&
             std::ranges::count(reasons, check.reason) == 0) {
             reasons.push_back(check.reason);
         }

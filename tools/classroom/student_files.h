@@ -2,11 +2,10 @@
 #pragma once
 
 #include "classroom/handin.h"
-#include "course/course.h"
+#include "course/submission.h"
 
 namespace gpulab {
 
-constexpr std::size_t mostSourceBytes = 1 << 20;
 constexpr std::size_t mostHandinBytes = 64 << 20;
 
 struct Picked {

@@ -39,6 +39,9 @@ struct Options {
     std::vector<std::string> slurmOptions;
     std::optional<std::size_t> task;
     bool single = false, again = false, keepGoing = false, slurm = false, selfTest = false;
+
+    /// The rules that `grade` and `bundle` share, as flags for a script's own `gpulab grade`.
+    std::vector<std::string> gradingFlags() const;
 };
 
 /// What every command is given.

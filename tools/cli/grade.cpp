@@ -168,13 +168,10 @@ private:
                                          store_.folder(),
                                          "--jobs",
                                          "1"};
-        for (const auto& [flag, value] : {std::pair{"--protection", options_.protection},
-                                          {"--visibility", options_.visibility},
-                                          {"--device", call_.kit.deviceSelector}}) {
-            command.insert(command.end(), value.empty() ? 0 : 1, flag + ("=" + value));
+        std::ranges::copy(options_.gradingFlags(), std::back_inserter(command));
+        if (!call_.kit.deviceSelector.empty()) {
+            command.push_back("--device=" + call_.kit.deviceSelector);
         }
-        command.insert(command.end(), options_.untimed ? 1 : 0, "--untimed");
-        command.insert(command.end(), options_.keepGoing ? 1 : 0, "--keep-going");
         for (const Exercise& exercise : exercises_) {
             command.insert(command.end(), {"--exercise", exercise.id});
         }
@@ -190,10 +187,10 @@ private:
         std::vector<Result> results;
         for (std::size_t i = 0; i < exercises_.size(); ++i) {
             const GradingTask task{record.handin.key, i};
-            const bool outdated = record.marks[i].handedIn == Picked::State::Complete &&
-                                  !grader_.isOfTheseFiles(task);
             const std::optional<Result> result =
-                outdated ? std::nullopt : store_.result(task.student, exercises_[i].id);
+                record.marks[i].handedIn == Picked::State::Complete
+                    ? grader_.matchingResult(task)
+                    : store_.result(task.student, exercises_[i].id);
             takeResult(record.marks[i], result);
             results.push_back(
                 result ? *result : grader_.refusal(task, {"It has not been graded yet"}, false));

@@ -24,6 +24,15 @@ void showProgress(const std::string& what) {
 
 } // namespace
 
+std::vector<std::string> Options::gradingFlags() const {
+    std::vector<std::string> flags;
+    flags.insert(flags.end(), protection.empty() ? 0 : 1, "--protection=" + protection);
+    flags.insert(flags.end(), visibility.empty() ? 0 : 1, "--visibility=" + visibility);
+    flags.insert(flags.end(), untimed ? 1 : 0, "--untimed");
+    flags.insert(flags.end(), keepGoing ? 1 : 0, "--keep-going");
+    return flags;
+}
+
 void Invocation::print(const std::string& text) {
     showProgress("");
     std::fwrite(text.data(), 1, text.size(), stdout);

@@ -95,12 +95,7 @@ private:
         dropCheck();
         checked_ = std::move(submission);
         result_.reset();
-        JudgeOptions options{.seed = freshSeed()};
-        for (const auto& [stage, points] : exercise_->rubric.points) {
-            if (stage != Stage::Speed || points > 0 || timed_) {
-                options.stages.insert(stage);
-            }
-        }
+        const JudgeOptions options{exercise_->rubric.stages(timed_), freshSeed()};
         timed_ = false;
         Invocation::print(fmt::format(
             "{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",

@@ -174,6 +174,16 @@ double Rubric::maxScore() const {
     return sum;
 }
 
+std::set<Stage> Rubric::stages(bool timed) const {
+    std::set<Stage> all;
+    for (const auto& [stage, value] : points) {
+        if (stage != Stage::Speed || value > 0 || timed) {
+            all.insert(stage);
+        }
+    }
+    return all;
+}
+
 const Exercise* Course::exerciseHere() const {
     for (const Exercise& candidate : exercises) {
         const fs::path below =

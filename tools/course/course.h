@@ -5,6 +5,7 @@
 #include "result/result.h"
 
 #include <map>
+#include <set>
 
 namespace gpulab {
 
@@ -25,6 +26,9 @@ struct Rubric {
     std::size_t memoryBytes = 2ULL << 30;
 
     double maxScore() const;
+
+    /// Those that apply. Unless `timed`, `speed` is among them only if it earns points.
+    std::set<Stage> stages(bool timed) const;
 };
 
 enum class ExerciseKind : std::uint8_t {

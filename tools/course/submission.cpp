@@ -10,8 +10,6 @@
 namespace gpulab {
 namespace {
 
-constexpr std::uintmax_t maxSourceBytes = 1 << 20;
-
 Submission read(const Exercise& exercise, const fs::path& folder,
                 const std::vector<std::string>& required) {
     Submission submission;
@@ -23,7 +21,7 @@ Submission read(const Exercise& exercise, const fs::path& folder,
         if (!fs::is_regular_file(file)) {
             submission.problems.push_back(
                 fmt::format("{} is missing from {}", name, file.parent_path().string()));
-        } else if (fs::file_size(file) > maxSourceBytes) {
+        } else if (fs::file_size(file) > mostSourceBytes) {
             submission.problems.push_back(name + " is larger than the limit of 1 MiB");
         } else {
             submission.files[name] = jc::detail::decodeText(detail::readFile(file));

@@ -5,6 +5,8 @@
 
 namespace gpulab {
 
+constexpr std::size_t mostSourceBytes = 1 << 20;
+
 struct Submission {
     std::map<std::string, std::string> files; ///< UTF-8 with LF line ends, by name.
     std::vector<std::string> problems;        ///< Why a file could not be taken.

@@ -190,10 +190,10 @@ private:
             if (simulator_) {
                 simulator_->rest();
             }
-            std::shared_ptr<void> alone;
+
             if (trial_.kit.beAlone) {
                 worker_.reset(); // Its threads could spin while another student is timed.
-                alone = trial_.kit.beAlone();
+                trial_.kit.beAlone();
                 startWorker();
             }
             trial_.kit.progress("timing");

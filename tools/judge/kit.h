@@ -20,9 +20,9 @@ struct Kit {
     Sandbox sandbox;     ///< For students' code. By default there is none.
     double slowness = 1; ///< Time limits are multiplied by this.
 
-    /// If set, it is called ahead of timed runs, with none of this judge's workers alive. Nothing
-    /// else runs on the machine until what it returns is let go.
-    std::function<std::shared_ptr<void>()> beAlone;
+    /// If set, it is called ahead of timed runs, with none of this judge's workers alive. It
+    /// returns when no other judge is at work on the machine.
+    std::function<void()> beAlone;
 
     /// Told what a long wait is for. It may be called from any thread.
     std::function<void(const std::string&)> progress = [](const std::string&) {};

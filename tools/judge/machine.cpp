@@ -45,9 +45,11 @@ std::optional<Roof> storedRoof(const Kit& kit, const std::string& name) {
     std::error_code absent;
     for (const fs::path& file : fs::directory_iterator(kit.cache / "roofs", absent)) {
         try {
-            if (file.extension() == ".json" && fs::last_write_time(file) > time &&
-                readRoof(file).name == name) {
-                newest = readRoof(file);
+            if (file.extension() != ".json" || fs::last_write_time(file) <= time) {
+                continue;
+            }
+            if (Roof roof = readRoof(file); roof.name == name) {
+                newest = std::move(roof);
                 time = fs::last_write_time(file);
             }
         } catch (const detail::UsageError&) {

@@ -56,7 +56,7 @@ std::string mustFind(const Variant& variant, const Result& result) {
                    return place.file == variant.place->file && place.line == variant.place->line;
                }));
     });
-    if (found || (check.status == CheckStatus::NotRun && !check.blockedBy)) {
+    if (found || check.isPending()) {
         return "";
     }
     return fmt::format(
@@ -77,7 +77,7 @@ Verification perform(const Kit& kit, const Exercise& exercise, const Task& task,
                 fmt::format("with seed {}, {}", seed, problem)};
     }
     for (const Check& check : result.checks) {
-        if (check.status == CheckStatus::NotRun && !check.blockedBy) {
+        if (check.isPending()) {
             return {exercise.id, task.subject, CheckStatus::NotRun, check.reason};
         }
     }

@@ -19,11 +19,6 @@ bool overlaps(const std::vector<Piece>& sorted, Piece memory) {
     return after != sorted.begin() && std::prev(after)->end() > memory.start;
 }
 
-bool onThisStack(std::uintptr_t address) {
-    const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
-    return std::abs(static_cast<std::intptr_t>(address) - here) < (8 << 20);
-}
-
 const char* verb(bool write) {
     return write ? "writes" : "reads";
 }

@@ -18,11 +18,6 @@ constexpr std::size_t pageWidth = 100;
 constexpr std::size_t bodyIndent = 8;
 constexpr int shownOutputLines = 20;
 
-std::string trimmed(const std::string& line) {
-    const std::size_t first = line.find_first_not_of(' ');
-    return first == line.npos ? "" : line.substr(first, line.find_last_not_of(' ') - first + 1);
-}
-
 std::string placesText(const std::vector<Place>& places, std::size_t indent, const Style& style) {
     const auto label = [](const Place& place) {
         return oneLine(fmt::format("{}:{}", place.file, place.line));
@@ -126,6 +121,12 @@ std::string oneLine(std::string_view text) {
     std::string line = printable(text);
     std::ranges::replace(line, '\n', ' ');
     return line;
+}
+
+std::string trimmed(const std::string& text) {
+    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    return first == text.npos ? ""
+                              : text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
 }
 
 std::string shellWord(const std::string& word) {
@@ -245,8 +246,7 @@ std::string resultText(const Result& result, const std::string& replay, const St
         if (check.stage == Stage::Speed && result.measured) {
             text += speedDetail(*result.measured);
         }
-        if (check.status == CheckStatus::NotRun && !check.blockedBy &&
-            std::exchange(lastReason, check.reason) != check.reason) {
+        if (check.isPending() && std::exchange(lastReason, check.reason) != check.reason) {
             text += wrapped(check.reason, 22);
         }
         text += check.findings.empty() && check.warnings.empty() ? "" : "\n";

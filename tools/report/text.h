@@ -21,6 +21,9 @@ std::string printable(std::string_view text);
 /// The same, on one line.
 std::string oneLine(std::string_view text);
 
+/// Without the white space at its ends.
+std::string trimmed(const std::string& text);
+
 /// Any text as one word of a POSIX shell.
 std::string shellWord(const std::string& word);
 

@@ -35,8 +35,7 @@ Verdict Result::verdict() const {
 
 bool Result::isUnfinished() const {
     return std::ranges::any_of(checks, [](const Check& check) {
-        return check.status == CheckStatus::NotRun && !check.blockedBy &&
-               (check.maxScore > 0 || check.visibility);
+        return check.isPending() && (check.maxScore > 0 || check.visibility);
     });
 }
 
@@ -60,7 +59,7 @@ double Result::score() const {
 double Result::pendingScore() const {
     double sum = 0;
     for (const Check& check : checks) {
-        sum += check.status == CheckStatus::NotRun && !check.blockedBy ? check.maxScore : 0;
+        sum += check.isPending() ? check.maxScore : 0;
     }
     return sum;
 }

@@ -30,6 +30,9 @@ struct Check {
     std::optional<Stage> blockedBy;
     /// Set for the check of the private cases, whose score takes back all the others if it fails.
     std::optional<Visibility> visibility;
+
+    /// Whether it was not run, and no earlier failure is why.
+    bool isPending() const { return status == CheckStatus::NotRun && !blockedBy; }
 };
 
 /// The timed runs of one case. Times are medians.

@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 #include <cstdint>
+#include <cstdlib>
 #include <span>
 #include <vector>
 
@@ -21,6 +22,11 @@ inline Stack callStack() {
         stack[i] = reinterpret_cast<std::uint64_t>(frames[i]);
     }
     return stack;
+}
+
+inline bool onThisStack(std::uintptr_t address) {
+    const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
+    return std::abs(static_cast<std::intptr_t>(address) - here) < (8 << 20);
 }
 
 inline void catchSignals(std::initializer_list<int> numbers, void (*handler)(int), int flags) {

@@ -31,11 +31,6 @@ bool stillHolds(std::span<const std::byte> memory, const std::vector<std::byte>&
            std::ranges::equal(memory, data);
 }
 
-bool onThisStack(const void* address) {
-    const auto here = reinterpret_cast<std::intptr_t>(__builtin_frame_address(0));
-    return std::abs(reinterpret_cast<std::intptr_t>(address) - here) < (8 << 20);
-}
-
 bool runsInOrder(cl_command_queue queue) {
     cl_command_queue_properties properties = 0;
     clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof properties, &properties, nullptr);
@@ -147,8 +142,9 @@ void CommandOrder::fillIn(protocol::Report& result) {
         if (command.unwaitedRead) {
             report("solve() returns without waiting for a non-blocking " + command.what,
                    command.stack);
-        } else if (!command.source.empty() && (onThisStack(command.source.data()) ||
-                                               !stillHolds(command.source, command.data))) {
+        } else if (!command.source.empty() &&
+                   (onThisStack(reinterpret_cast<std::uintptr_t>(command.source.data())) ||
+                    !stillHolds(command.source, command.data))) {
             report("solve() returns without waiting for a non-blocking " + command.what +
                        ", whose host memory is gone by then",
                    command.stack);
