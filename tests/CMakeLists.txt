@@ -6,6 +6,7 @@ file(GLOB sources CONFIGURE_DEPENDS common/*.cpp tools/*.cpp end_to_end/*.cpp su
 add_executable(gpulab-tests ${sources})
 target_include_directories(gpulab-tests PRIVATE .)
 target_compile_options(gpulab-tests PRIVATE -O0)
+set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gpulab-tests PRIVATE
     GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
 target_link_libraries(gpulab-tests PRIVATE gpulab_classroom gpulab_launch

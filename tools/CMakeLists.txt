@@ -1,16 +1,6 @@
 # From the bottom up: a library uses only those above it in this file.
 
-function(gpulab_library name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
-    add_library(gpulab_${name} STATIC ${arg_SOURCES})
-    target_include_directories(gpulab_${name} PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
-    target_link_libraries(gpulab_${name} PUBLIC ${arg_USES})
-endfunction()
-
-# Puts a file of the source tree at `target` in the build tree.
-function(gpulab_stage file target)
-    configure_file("${file}" "${PROJECT_BINARY_DIR}/${target}" COPYONLY)
-endfunction()
+include(cmake/targets.cmake)
 
 find_package(CLI11 REQUIRED)
 find_package(LibArchive REQUIRED)
@@ -36,13 +26,13 @@ gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
     USES gpulab_jit "${GPULAB_NETTLE_LIBRARY}")
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
-gpulab_library(course
+gpulab_library(course UNOPTIMIZED
     SOURCES course/course.cpp course/mistakes.cpp course/private_cases.cpp course/progress.cpp
             course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
     USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
-gpulab_library(roofline
+gpulab_library(roofline UNOPTIMIZED
     SOURCES roofline/roof.cpp roofline/roof_file.cpp
     USES gpulab_result gpulab_launch_rules nlohmann_json::nlohmann_json)
 gpulab_library(meter SOURCES roofline/measure.cpp USES gpulab_roofline gpulab_launch)
@@ -55,20 +45,19 @@ gpulab_library(worker
 target_include_directories(gpulab_worker PUBLIC worker/include)
 gpulab_library(serve SOURCES worker/serve.cpp USES gpulab_worker)
 
-gpulab_library(sandbox SOURCES sandbox/cell.cpp sandbox/sandbox.cpp USES gpulab_jit)
-add_executable(gpulab-confine sandbox/confine_main.cpp)
-target_link_libraries(gpulab-confine PRIVATE "${GPULAB_SECCOMP_LIBRARY}")
-set_target_properties(gpulab-confine PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-    "${PROJECT_BINARY_DIR}/libexec/gpulab")
+gpulab_library(sandbox UNOPTIMIZED SOURCES sandbox/cell.cpp sandbox/sandbox.cpp USES gpulab_jit)
+gpulab_helper(confine sandbox/confine_main.cpp "${GPULAB_SECCOMP_LIBRARY}")
 
 add_subdirectory(simulator)
 add_subdirectory(ranks)
 
-gpulab_library(report
+# Apart from the other reports, so that an exercise's own program needs no Boost.
+gpulab_library(text UNOPTIMIZED SOURCES report/text.cpp USES gpulab_result gpulab_jit)
+gpulab_library(report UNOPTIMIZED
     SOURCES report/chart_picture.cpp report/chart_table.cpp report/course_view.cpp
             report/figure_picture.cpp report/gnuplot.cpp report/json.cpp report/labels.cpp
-            report/profile_view.cpp report/request_view.cpp report/result_json.cpp report/text.cpp
-    USES gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
+            report/profile_view.cpp report/request_view.cpp report/result_json.cpp
+    USES gpulab_text gpulab_course gpulab_roofline Boost::iostreams Boost::filesystem)
 target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTREAM_DIR}")
 
 gpulab_library(judge
@@ -80,11 +69,10 @@ gpulab_library(judge
     USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline
          ${CMAKE_DL_LIBS})
 
-
 add_subdirectory(classroom)
 
-gpulab_library(one_case SOURCES cli/one_case.cpp USES gpulab_judge gpulab_report)
-gpulab_library(debug SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
+gpulab_library(one_case UNOPTIMIZED SOURCES cli/one_case.cpp USES gpulab_judge gpulab_text)
+gpulab_library(debug UNOPTIMIZED SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
 
 # All of the worker and rank libraries is linked, or a call that only a later library makes would go
 # untraced.
@@ -92,13 +80,17 @@ set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch launch
     ${GPULAB_OPENCL_LIBRARIES})
 set(rank_parts -Wl,--whole-archive rank -Wl,--no-whole-archive conductor jit result
     ${GPULAB_RANK_SYSTEM_LIBRARIES})
+set(judge_parts one_case judge text course roofline sandbox conductor problem launch_rules)
 set(GPULAB_WORKER_LIBRARIES serve ${worker_parts})
-set(GPULAB_DEBUG_LIBRARIES debug one_case judge report problem ${worker_parts}
-    "${GPULAB_NETTLE_LIBRARY}")
+set(GPULAB_DEBUG_LIBRARIES debug ${judge_parts} ${worker_parts} "${GPULAB_NETTLE_LIBRARY}")
 set(GPULAB_RANK_LIBRARIES serve_rank ${rank_parts})
-set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank one_case judge report problem ${rank_parts}
-    "${GPULAB_NETTLE_LIBRARY}")
+set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank ${judge_parts} ${rank_parts} "${GPULAB_NETTLE_LIBRARY}")
 foreach(list WORKER DEBUG RANK DEBUG_RANK)
+    foreach(name IN LISTS GPULAB_${list}_LIBRARIES)
+        if(TARGET gpulab_${name} AND NOT gpulab_${name} IN_LIST GPULAB_LINKED_TARGETS)
+            list(APPEND GPULAB_LINKED_TARGETS gpulab_${name})
+        endif()
+    endforeach()
     list(TRANSFORM GPULAB_${list}_LIBRARIES REPLACE "^([a-z_]+)$" "libgpulab_\\1.a")
 endforeach()
 if(GPULAB_HAS_RANKS)
@@ -111,10 +103,7 @@ configure_file(judge/toolchain.h.in generated/toolchain.h @ONLY)
 configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake"
     @ONLY)
 
-add_executable(gpulab-probe cli/probe_main.cpp)
-target_link_libraries(gpulab-probe PRIVATE gpulab_meter gpulab_problem)
-set_target_properties(gpulab-probe PROPERTIES RUNTIME_OUTPUT_DIRECTORY
-    "${PROJECT_BINARY_DIR}/libexec/gpulab")
+gpulab_helper(probe cli/probe_main.cpp gpulab_meter gpulab_problem)
 
 add_executable(gpulab
     cli/bundle.cpp cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/grade.cpp cli/hint.cpp
@@ -127,28 +116,20 @@ if(TARGET gpulab_simulator)
     add_dependencies(gpulab gpulab_simulator)
 endif()
 
-# These compile slowly and run once.
-set_source_files_properties(cli/main.cpp course/progress.cpp course/toml_parse.cpp
-    report/gnuplot.cpp report/json.cpp
-    report/result_json.cpp roofline/roof_file.cpp PROPERTIES COMPILE_OPTIONS -O0)
+target_compile_options(gpulab PRIVATE -O0)
+install(TARGETS gpulab DESTINATION bin)
 
 foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)
     get_filename_component(name ${file} NAME)
     gpulab_stage(${file} share/gpulab/${name})
 endforeach()
-foreach(name compute.cl mark.cl memory.cl)
-    gpulab_stage(roofline/kernels/${name} share/gpulab/kernels/${name})
-endforeach()
+gpulab_stage_folder(roofline/kernels share/gpulab/kernels)
 
 # A folder of their own, so that <CL/cl.hpp> and <JC/...> never shadow a system's.
 foreach(folder ../common/util/include ../common/util/legacy ../common/launch/include
                ../common/jit/include ../common/packing/include problem/include worker/include
                ranks/include)
-    file(GLOB_RECURSE headers RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/${folder}" CONFIGURE_DEPENDS
-        ${folder}/*)
-    foreach(header IN LISTS headers)
-        gpulab_stage(${folder}/${header} include/gpulab-kit/${header})
-    endforeach()
+    gpulab_stage_folder(${folder} include/gpulab-kit)
 endforeach()
 
 if(GPULAB_BUILD_BENCH)

@@ -1,9 +1,12 @@
-enable_testing()
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-
 # Declares the exercise in the current folder: a program of the folder's name that runs host.cpp on
 # one case, for a debugger, and a test that gives the verdict.
-function(gpulab_exercise)
+macro(gpulab_exercise)
+    enable_testing()
+    set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+    gpulab_detail_exercise()
+endmacro()
+
+function(gpulab_detail_exercise)
     set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
     get_filename_component(id "${folder}" NAME)
 
@@ -18,7 +21,7 @@ function(gpulab_exercise)
     file(STRINGS exercise.toml on_ranks REGEX "^[ \t]*kind[ \t]*=[ \t]*[\"']mpi")
     if(on_ranks AND NOT GPULAB_HAS_RANKS)
         message(FATAL_ERROR "${id} needs MPI and Kokkos. Install the packages libopenmpi-dev, "
-            "openmpi-bin and libtrilinos-kokkos-dev, then run tools/quickstart again.")
+            "openmpi-bin and libtrilinos-kokkos-dev, then build the kit again.")
     elseif(on_ranks)
         set(libraries ${GPULAB_DEBUG_RANK_LIBRARIES})
         list(APPEND flags ${GPULAB_RANK_FLAGS})

@@ -15,7 +15,8 @@ set_source_files_properties(native.cpp PROPERTIES COMPILE_OPTIONS
 set_source_files_properties(native_nbody.cpp PROPERTIES COMPILE_OPTIONS
     "-O3;-march=native;-ffast-math")
 set_source_files_properties("${contestant}" PROPERTIES COMPILE_OPTIONS -Wno-conversion)
-set_target_properties(gpulab-bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_target_properties(gpulab-bench PROPERTIES UNITY_BUILD OFF
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab-bench gpulab)
 
 if(GPULAB_HAS_RANKS)

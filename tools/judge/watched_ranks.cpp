@@ -10,7 +10,7 @@ namespace gpulab {
 
 namespace {
 
-constexpr std::size_t mostBytes = 256 << 10;
+constexpr std::size_t mostWatchedBytes = 256 << 10;
 
 std::vector<Finding> findingsIn(const Build& build, const Instance& instance,
                                 const std::vector<protocol::Fault>& faults) {
@@ -41,7 +41,7 @@ Simulated watchRanks(const Kit& kit, const Exercise& exercise, const Problem& pr
     };
     for (const Sizes& sizes : cases) {
         const Instance instance(problem, sizes, fixedSeed, Draw::Reals);
-        if (&sizes != &cases.back() && instance.bytes() > mostBytes) {
+        if (&sizes != &cases.back() && instance.bytes() > mostWatchedBytes) {
             continue;
         }
         const Run run = worker.run(instance);

@@ -17,7 +17,6 @@ namespace gpulab {
 namespace {
 
 // Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and shapes differ too.
-constexpr std::array colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"};
 
 constexpr double pageWidth = 1100, pageHeight = 660;
 constexpr Box plotArea{96, 80, 810, 612};

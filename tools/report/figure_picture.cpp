@@ -13,8 +13,6 @@ namespace gpulab {
 
 namespace {
 
-constexpr std::array colors{"#0072B2", "#D55E00", "#009E73", "#CC79A7"};
-
 Plot plotOf(const BandwidthPanel& panel, bool terminal) {
     Plot plot{fmt::format("set title {}\nset xlabel {}\nset logscale x 2\nset format x '%.0b %BB'\n"
                           "set yrange [0:*]\nset border 3\nset offsets 0, 0, graph 0.2, 0\n",

@@ -2,12 +2,17 @@
 // own process runner, so that no shell is involved and there is a time limit.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace gpulab {
+
+/// For series, in turn. They stay apart for colour-blind readers.
+inline constexpr std::array colors{"#0072B2", "#D55E00", "#009E73",
+                                   "#CC79A7", "#E69F00", "#56B4E9"};
 
 struct Series {
     std::string style; ///< What follows the data in a `plot` command: "with lines title 'x'".

@@ -47,3 +47,4 @@ separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libfiles_answer}")
 target_link_libraries(gpulab_simulator PRIVATE gpulab_result "${GPULAB_OCLGRIND_LIBRARY}"
     ${llvm_libraries})
 target_link_options(gpulab_simulator PRIVATE LINKER:-Bsymbolic-functions)
+install(TARGETS gpulab_simulator DESTINATION lib/gpulab)

@@ -4,17 +4,11 @@
 #include "simulator/complaints.h"
 #include "simulator/counters.h"
 #include "simulator/footprints.h"
+#include "simulator/oclgrind.h"
 #include "simulator/races.h"
 #include "simulator/unset_values.h"
 
 #include <llvm/IR/Function.h>
-#include <oclgrind/Context.h>
-#include <oclgrind/Kernel.h>
-#include <oclgrind/KernelInvocation.h>
-#include <oclgrind/Memory.h>
-#include <oclgrind/Plugin.h>
-#include <oclgrind/WorkGroup.h>
-#include <oclgrind/WorkItem.h>
 
 namespace gpulab::simulator {
 namespace {

@@ -1,6 +1,6 @@
 #include "simulator/regions.h"
 
-#include <oclgrind/Memory.h>
+#include "simulator/oclgrind.h"
 
 namespace gpulab::simulator {
 

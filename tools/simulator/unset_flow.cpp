@@ -1,9 +1,9 @@
 // How unset values pass through instructions.
 #include "simulator/classify.h"
+#include "simulator/oclgrind.h"
 #include "simulator/unset_values.h"
 
 #include <llvm/IR/Instructions.h>
-#include <oclgrind/WorkItem.h>
 
 namespace gpulab::simulator {
 namespace {
