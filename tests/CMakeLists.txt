@@ -9,7 +9,7 @@ target_compile_options(gpulab-tests PRIVATE -O0)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gpulab-tests PRIVATE
     GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
-target_link_libraries(gpulab-tests PRIVATE gpulab_classroom gpulab_launch
+target_link_libraries(gpulab-tests PRIVATE gpulab_authoring gpulab_launch
     nlohmann_json::nlohmann_json)
 if(Catch2_VERSION VERSION_LESS 3)
     target_link_libraries(gpulab-tests PRIVATE Catch2::Catch2)

@@ -27,8 +27,8 @@ gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
 gpulab_library(course UNOPTIMIZED
-    SOURCES course/course.cpp course/mistakes.cpp course/private_cases.cpp course/progress.cpp
-            course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
+    SOURCES course/course.cpp course/leaks.cpp course/mistakes.cpp course/private_cases.cpp
+            course/progress.cpp course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
     USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
@@ -62,14 +62,15 @@ target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTRE
 
 gpulab_library(judge
     SOURCES judge/assess.cpp judge/build.cpp judge/compare.cpp judge/completeness.cpp
-            judge/correctness.cpp judge/diagnostics.cpp judge/figure.cpp judge/judge.cpp
-            judge/kit.cpp judge/machine.cpp judge/marks.cpp judge/patterns.cpp judge/safety.cpp
-            judge/small_cases.cpp judge/speed.cpp judge/technique.cpp judge/verify.cpp
-            judge/watched_ranks.cpp judge/worker_process.cpp
+            judge/correctness.cpp judge/diagnostics.cpp judge/figure.cpp judge/hearing.cpp
+            judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp judge/patterns.cpp
+            judge/safety.cpp judge/small_cases.cpp judge/speed.cpp judge/technique.cpp
+            judge/verify.cpp judge/watched_ranks.cpp judge/worker_process.cpp
     USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline
          ${CMAKE_DL_LIBS})
 
 add_subdirectory(classroom)
+add_subdirectory(authoring)
 
 gpulab_library(one_case UNOPTIMIZED SOURCES cli/one_case.cpp USES gpulab_judge gpulab_text)
 gpulab_library(debug UNOPTIMIZED SOURCES cli/debug_main.cpp USES gpulab_one_case gpulab_worker)
@@ -106,10 +107,11 @@ configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpu
 gpulab_helper(probe cli/probe_main.cpp gpulab_meter gpulab_problem)
 
 add_executable(gpulab
-    cli/bundle.cpp cli/check.cpp cli/devices.cpp cli/doctor.cpp cli/grade.cpp cli/hint.cpp
-    cli/invocation.cpp cli/keyboard.cpp cli/list.cpp cli/main.cpp cli/pack.cpp cli/profile.cpp
-    cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/watch.cpp)
-target_link_libraries(gpulab PRIVATE gpulab_classroom CLI11::CLI11)
+    cli/bundle.cpp cli/check.cpp cli/command_line.cpp cli/devices.cpp cli/docs.cpp cli/doctor.cpp
+    cli/generated.cpp cli/grade.cpp cli/handout.cpp cli/hint.cpp cli/invocation.cpp cli/keyboard.cpp
+    cli/list.cpp cli/main.cpp cli/new.cpp cli/pack.cpp cli/profile.cpp cli/roofline.cpp cli/show.cpp
+    cli/verify.cpp cli/watch.cpp)
+target_link_libraries(gpulab PRIVATE gpulab_authoring CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab gpulab-conductor gpulab-confine gpulab-probe gpulab_serve gpulab_debug)
 if(TARGET gpulab_simulator)
@@ -118,6 +120,24 @@ endif()
 
 target_compile_options(gpulab PRIVATE -O0)
 install(TARGETS gpulab DESTINATION bin)
+
+# An install has the source and the course among its data. A build tree has the way to them.
+file(WRITE "${PROJECT_BINARY_DIR}/share/gpulab/checkout" "${PROJECT_SOURCE_DIR}")
+
+gpulab_stage(cli/completion/bash share/bash-completion/completions/gpulab)
+gpulab_stage(cli/completion/zsh share/zsh/vendor-completions/_gpulab)
+gpulab_stage(cli/completion/fish share/fish/vendor_completions.d/gpulab.fish)
+
+set(manual "${PROJECT_BINARY_DIR}/share/man/man1")
+file(MAKE_DIRECTORY "${manual}")
+add_custom_command(TARGET gpulab POST_BUILD COMMAND gpulab __manual > gpulab.1
+    WORKING_DIRECTORY "${manual}" VERBATIM)
+install(FILES "${manual}/gpulab.1" DESTINATION share/man/man1)
+
+if(PROJECT_IS_TOP_LEVEL)
+    add_custom_target(docs COMMAND gpulab docs --course "${PROJECT_SOURCE_DIR}"
+        --out "${PROJECT_BINARY_DIR}/site" USES_TERMINAL VERBATIM)
+endif()
 
 foreach(file roofline/gpus.toml simulator/gpu-models.toml report/requests.svg)
     get_filename_component(name ${file} NAME)

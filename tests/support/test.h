@@ -4,12 +4,15 @@
 #if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/catch_approx.hpp>
 #include <catch2/catch_test_macros.hpp>
+#include <catch2/generators/catch_generators.hpp>
 using Catch::Approx;
 #else
 #include <catch2/catch.hpp>
 #endif
 
 #include <gpulab/detail/files.h>
+
+#include <algorithm>
 
 namespace gpulab::test {
 

@@ -1,16 +1,13 @@
 #include "classroom/bundle.h"
 
 #include "classroom/archive_writer.h"
-#include "classroom/names.h"
+#include "classroom/file_tree.h"
 #include "classroom/store.h"
 #include "course/private_cases.h"
 #include "judge/build.h"
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
-
 #include <fmt/format.h>
-#include <toolchain.h>
 
 #include <algorithm>
 
@@ -18,59 +15,20 @@ namespace gpulab {
 
 namespace {
 
-using Entries = std::vector<ArchiveEntry>;
-
-/// A file, or all the files of a folder, at `to`.
-void add(Entries& entries, const fs::path& from, const fs::path& to) {
-    if (fs::is_directory(from)) {
-        for (const fs::path& below : fs::directory_iterator(from)) {
-            if (!isClutter(below.filename().string() + (fs::is_directory(below) ? "/file" : ""))) {
-                add(entries, below, to / below.filename());
-            }
-        }
-    } else if (fs::is_regular_file(from) &&
-               std::ranges::count(entries, to.lexically_normal().string(), &ArchiveEntry::path) ==
-                   0) {
-        std::string bytes = detail::readFile(from);
-        const bool script = bytes.starts_with("#!");
-        entries.push_back({to.lexically_normal(), std::move(bytes), script});
-    }
-}
-
-void addKit(Entries& entries) {
-    const fs::path source = toolchain::source;
-    if (!fs::exists(source / "tools/setup.sh")) {
-        throw detail::MachineError("a bundle carries the kit's source, which is no longer in " +
-                                   source.string() + ". Build the kit again.");
-    }
-    for (const char* part : {"CMakeLists.txt", "LICENSE", "common", "tools"}) {
-        add(entries, source / part, fs::path("kit") / part);
-    }
-    std::erase_if(entries,
-                  [](const ArchiveEntry& e) { return e.path.starts_with("kit/tools/bench/"); });
-}
-
-void addCourse(Entries& entries, const Kit& kit, const Course& course,
-               const std::vector<Exercise>& exercises) {
-    const auto copy = [&](const fs::path& path) {
-        const fs::path below = path.lexically_relative(course.root);
-        if (*below.begin() == "..") {
-            throw detail::UsageError(path.string() +
-                                     " lies outside the course, so a bundle cannot hold it");
-        }
-        add(entries, path, "course" / below);
-    };
+FileTree gradedCourse(const Kit& kit, const Course& course,
+                      const std::vector<Exercise>& exercises) {
+    FileTree tree{{"exercises/course.toml", courseFileOf(course, exercises)}};
     for (const Exercise& exercise : exercises) {
         loadProblem(kit, exercise); // Better to fail here than in the platform's build.
-        copy(exercise.folder / "exercise.toml");
-        copy(exercise.folder / "problem");
-        copy(exercise.problemFolder);
-        copy(readPrivateCases(exercise).file);
+        addCourseFiles(tree, course, exercise.folder / "exercise.toml");
+        addCourseFiles(tree, course, exercise.folder / "problem");
+        addCourseFiles(tree, course, exercise.problemFolder);
+        addCourseFiles(tree, course, readPrivateCases(exercise).file);
         for (const std::string& name : exercise.files) {
-            copy(exercise.folder / name);
+            addCourseFiles(tree, course, exercise.folder / name);
         }
     }
-    entries.push_back({"course/exercises/course.toml", courseFileOf(course, exercises)});
+    return tree;
 }
 
 std::string uuidOf(const std::string& text) {
@@ -79,10 +37,12 @@ std::string uuidOf(const std::string& text) {
                        hex.substr(17, 3), hex.substr(20, 12));
 }
 
-void replaceAll(std::string& text, const std::string& mark, const std::string& with) {
-    for (std::size_t at = 0; (at = text.find(mark, at)) != text.npos; at += with.size()) {
-        text.replace(at, mark.size(), with);
+std::string packed(const FileTree& tree, ArchiveFormat format) {
+    std::vector<ArchiveEntry> entries;
+    for (const auto& [path, bytes] : tree) {
+        entries.push_back({path, bytes, bytes.starts_with("#!")});
     }
+    return archiveOf(entries, format);
 }
 
 } // namespace
@@ -90,50 +50,48 @@ void replaceAll(std::string& text, const std::string& mark, const std::string& w
 std::string bundleOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
                      Platform platform, const std::vector<std::string>& flags) {
     std::vector<std::string> ids;
+    std::vector<std::string> problems;
     std::string arguments;
-    std::string problems;
     for (const Exercise& exercise : exercises) {
         ids.push_back(exercise.id);
         arguments += " --exercise " + shellWord(exercise.id);
-        problems += fmt::format("- `{}`, of {:g} points\n", exercise.id,
-                                exercise.weight * exercise.rubric.maxScore());
+        problems.push_back(fmt::format("- `{}`, of {:g} points", exercise.id,
+                                       exercise.weight * exercise.rubric.maxScore()));
     }
     for (const std::string& flag : flags) {
         arguments += " " + shellWord(flag);
     }
     const bool ranks = std::ranges::count(exercises, ExerciseKind::Mpi, &Exercise::kind) > 0;
 
-    Entries package; // What the scripts of every platform rely on.
-    Entries outer;
-    add(package, kit.data("bundles") / "shared", "");
-    add(outer, kit.data("bundles") / nameOf(platform), "");
-    for (Entries* entries : {&package, &outer}) {
-        for (ArchiveEntry& entry : *entries) {
-            replaceAll(entry.bytes, "@ARGUMENTS@", arguments.substr(1));
-            replaceAll(entry.bytes, "@IDS@", fmt::format("{}", fmt::join(ids, " ")));
-            replaceAll(entry.bytes, "@PROBLEMS@\n", problems);
-            replaceAll(entry.bytes, "@UUID@", uuidOf(course.title + arguments));
-            replaceAll(entry.bytes, "@RANKS@", ranks ? "yes" : "no");
-        }
+    FileTree package; // What the scripts of every platform rely on.
+    FileTree outer;
+    addFiles(package, kit.data("bundles") / "shared", "");
+    addFiles(outer, kit.data("bundles") / nameOf(platform), "");
+    for (FileTree* tree : {&package, &outer}) {
+        fillIn(*tree, {{"ARGUMENTS", arguments.substr(1)},
+                       {"IDS", fmt::format("{}", fmt::join(ids, " "))},
+                       {"PROBLEMS", fmt::format("{}", fmt::join(problems, "\n"))},
+                       {"UUID", uuidOf(course.title + arguments)},
+                       {"RANKS", ranks ? "yes" : "no"}});
     }
-    addKit(package);
-    addCourse(package, kit, course, exercises);
-    package.push_back({"seed.json", freshSeedFile()});
-    std::ranges::sort(package, {}, &ArchiveEntry::path);
+    for (const auto& [path, bytes] : kitSource(kit)) {
+        package["kit/" + path] = bytes;
+    }
+    for (const auto& [path, bytes] : gradedCourse(kit, course, exercises)) {
+        package["course/" + path] = bytes;
+    }
+    package["seed.json"] = freshSeedFile();
 
     if (platform == Platform::Autolab) {
-        outer.push_back({"autograde.tar", archiveOf(package, ArchiveFormat::Tar)});
-    } else {
-        for (ArchiveEntry& entry : package) {
-            const bool forImage = entry.path.starts_with("kit/") || entry.path == "install.sh";
-            entry.path.insert(0, platform != Platform::PrairieLearn ? ""
-                                 : forImage                         ? "image/"
-                                                                    : "question/tests/");
-            outer.push_back(std::move(entry));
-        }
+        outer["autograde.tar"] = packed(package, ArchiveFormat::Tar);
+        return packed(outer, ArchiveFormat::Zip);
     }
-    std::ranges::sort(outer, {}, &ArchiveEntry::path);
-    return archiveOf(outer, ArchiveFormat::Zip);
+    for (const auto& [path, bytes] : package) {
+        const bool forImage = path.starts_with("kit/") || path == "install.sh";
+        const char* folder = forImage ? "image/" : "question/tests/";
+        outer[(platform == Platform::PrairieLearn ? folder : "") + path] = bytes;
+    }
+    return packed(outer, ArchiveFormat::Zip);
 }
 
 } // namespace gpulab

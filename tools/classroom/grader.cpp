@@ -33,14 +33,8 @@ std::string hashOf(const std::map<std::string, std::string>& files) {
 /// All of the instructor's that a verdict depends on. Hints, titles and weights are not part of it.
 std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
     std::map<std::string, std::string> files = readSubmission(exercise, exercise.folder).files;
-    for (const fs::path& folder : {exercise.problemFolder, exercise.folder / "problem"}) {
-        std::error_code absent;
-        for (const fs::path& file : fs::directory_iterator(folder, absent)) {
-            if (file.extension() == ".h" || file.extension() == ".cl" ||
-                file.extension() == ".cpp") {
-                files["problem/" + file.filename().string()] = detail::readFile(file);
-            }
-        }
+    for (const auto& [name, file] : exercise.problemFiles()) {
+        files["problem/" + name] = detail::readFile(file);
     }
     files["/rubric"] = rubricText(exercise.rubric);
     files["/private"] =
@@ -97,10 +91,9 @@ bool timedOut(const Result& result) {
 }
 
 Result pending(const Exercise& exercise, const std::string& reason) {
-    Result result{.exercise = exercise.id, .maxScore = exercise.rubric.maxScore()};
-    for (const auto& [stage, points] : exercise.rubric.points) {
-        result.checks.push_back(
-            {.stage = stage, .status = CheckStatus::NotRun, .maxScore = points, .reason = reason});
+    Result result = unjudged(exercise);
+    for (Check& check : result.checks) {
+        check.reason = reason;
     }
     return result;
 }
@@ -218,7 +211,8 @@ void Grader::run(const std::vector<GradingTask>& tasks,
 
 Submission Grader::submissionOf(const GradingTask& task) const {
     const Exercise& exercise = exercises_[task.exercise];
-    const fs::path folder = store_.filesOf(task.student, exercise.id);
+    const fs::path folder =
+        task.files.empty() ? store_.filesOf(task.student, exercise.id) : task.files;
     return readSubmission(exercise, fs::is_directory(folder) ? folder : exercise.folder);
 }
 

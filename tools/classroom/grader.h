@@ -9,6 +9,7 @@ namespace gpulab {
 struct GradingTask {
     std::string student;
     std::size_t exercise = 0; ///< An index into the grader's.
+    fs::path files{};         ///< If empty, those in the store.
 };
 
 struct GraderOptions {

@@ -31,7 +31,9 @@ mustache::data dataOf(const Json& json) {
 std::string renderPage(const Kit& kit, const std::string& name, const Json& data) {
     mustache::data all = dataOf(data);
     all.set("style", detail::readFile(kit.data("pages") / "style.css"));
-    return mustache::mustache(detail::readFile(kit.data("pages") / name)).render(all);
+    return mustache::mustache(detail::readFile(kit.data("pages") / "head.html") +
+                              detail::readFile(kit.data("pages") / name))
+        .render(all);
 }
 
 std::string svgAddress(const std::string& svg) {

@@ -40,6 +40,8 @@ struct Options {
     std::optional<std::size_t> task;
     bool single = false, again = false, keepGoing = false, slurm = false, selfTest = false;
 
+    bool all = false, allowLeaks = false;
+
     /// The rules that `grade` and `bundle` share, as flags for a script's own `gpulab grade`.
     std::vector<std::string> gradingFlags() const;
 };
@@ -66,6 +68,9 @@ struct Invocation {
     /// Whether the files are those in the exercise's own folder, whose results count as progress.
     bool ownFiles() const { return !options.solution && options.from.empty(); }
 
+    /// The course that --course names or that the caller stands in; failing both, the kit's own.
+    Course courseOrShipped() const;
+
     /// The files that --from or --solution name, or those in the exercise's own folder.
     Submission submissionFor(const Exercise& exercise) const;
 
@@ -85,10 +90,13 @@ std::size_t revealHint(const Course& course, const Exercise& exercise);
 int runBundle(const Invocation& call);
 int runCheck(const Invocation& call);
 int runDevices(const Invocation& call);
+int runDocs(const Invocation& call);
 int runDoctor(const Invocation& call);
 int runGrade(const Invocation& call);
+int runHandout(const Invocation& call);
 int runHint(const Invocation& call);
 int runList(const Invocation& call);
+int runNew(const Invocation& call);
 int runPack(const Invocation& call);
 int runProfile(const Invocation& call);
 int runRoofline(const Invocation& call);

@@ -1,3 +1,4 @@
+#include "authoring/doxygen.h"
 #include "cli/commands.h"
 #include "judge/machine.h"
 #include "ranks/launcher.h"
@@ -7,6 +8,9 @@
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <sys/utsname.h>
+
+#include <cstring>
 
 namespace gpulab {
 namespace {
@@ -96,9 +100,8 @@ StatusRow deviceRow(const Kit& kit, const ProbeAnswer& answer, bool cacheWorks) 
 std::string pluginProblem(const Kit& kit) {
     std::string problem = simulatorProblem(kit);
     if (problem.empty() && dlopen(kit.plugin().c_str(), RTLD_NOW) == nullptr) {
-        problem = fmt::format("the plugin does not load ({}). Remove the build folder and run "
-                              "tools/quickstart again.",
-                              dlerror());
+        problem = fmt::format(
+            "the plugin does not load ({}). Build the kit again, in a new folder.", dlerror());
     }
     return problem.empty() ? "" : "the safety and technique stages cannot run: " + problem;
 }
@@ -131,6 +134,21 @@ StatusRow ranksRow() {
                launcher + " starts 4 ranks");
 }
 
+/// Only `docs` needs these, so their lack is no failure.
+StatusRow siteRow() {
+    const std::string problem = siteToolsProblem();
+    return row("site tools", "",
+               problem.empty() ? "Doxygen, its theme and cmark-gfm, for `docs`"
+                               : "missing, which matters to `docs` alone: " + problem);
+}
+
+bool underWsl() {
+    utsname system{};
+    uname(&system);
+    return !detail::environmentValue("WSL_DISTRO_NAME").empty() ||
+           strcasestr(system.release, "microsoft") != nullptr;
+}
+
 } // namespace
 
 int runDoctor(const Invocation& call) {
@@ -147,10 +165,18 @@ int runDoctor(const Invocation& call) {
             rows.push_back(deviceRow(kit, answer, cacheWorks));
         }
     }
+    if (underWsl()) {
+        rows.push_back(row(
+            "WSL", "",
+            "WSL usually offers no NVIDIA OpenCL device, even where CUDA and nvidia-smi work: "
+            "NVIDIA's driver for it has no OpenCL. Do not install a Linux driver inside WSL. The "
+            "CPU device gives the same verdicts; only the times are the CPU's."));
+    }
     rows.push_back(row("Oclgrind", pluginProblem(kit), detail::findProgram(oclgrindProgram())));
     rows.push_back(ranksRow());
     rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
+    rows.push_back(siteRow());
 
     std::string text;
     for (const StatusRow& entry : rows) {

@@ -51,14 +51,20 @@ public:
             gradebook_.emplace(options_.gradebook, options_.column, exercises_);
         }
         collect();
-        if (!options_.student.empty() && !options_.again) {
+        if (replays()) {
             return replay();
+        }
+        for (const Exercise& exercise : exercises_) { // The base code, for JPlag and MOSS.
+            Store::mirror(store_.folder() / "starters" / exercise.id,
+                          readSubmission(exercise, exercise.folder).files);
         }
         judgeWhatChanged();
         return report();
     }
 
 private:
+    bool replays() const { return !options_.student.empty() && !options_.again; }
+
     void collect() {
         call_.kit.progress("reading " + options_.path);
         const detail::ScratchFolder unpacked;
@@ -79,10 +85,6 @@ private:
                 collectOne(std::move(handin), wanted);
             }
         }
-        for (const Exercise& exercise : exercises_) { // The base code, for JPlag and MOSS.
-            Store::mirror(store_.folder() / "starters" / exercise.id,
-                          readSubmission(exercise, exercise.folder).files);
-        }
     }
 
     void collectOne(Handin handin, bool wanted) {
@@ -102,12 +104,16 @@ private:
                                     ? set
                                     : mark.override;
             }
+            if (replays()) {
+                Store::mirror(replayed_.path() / exercises_[i].id, picked[i].files);
+                problems_.push_back(picked[i].problems);
+                continue;
+            }
             Store::mirror(store_.filesOf(handin.key, exercises_[i].id), picked[i].files);
             if (picked[i].state != Picked::State::Complete) {
                 store_.keep(handin.key, grader_.refusal(task, picked[i].problems,
                                                         picked[i].state != Picked::State::Unclear));
-            } else if (wanted &&
-                       (options_.again || !options_.student.empty() || !grader_.isCurrent(task))) {
+            } else if (wanted && (options_.again || !grader_.isCurrent(task))) {
                 tasks_.push_back(task);
             }
         }
@@ -120,12 +126,14 @@ private:
         grader_.prepare(false);
         int status = exitPassed;
         for (std::size_t i = 0; i < exercises_.size(); ++i) {
-            const GradingTask task{records_[0].handin.key, i};
+            const GradingTask task{records_[0].handin.key, i, replayed_.path() / exercises_[i].id};
+            const Picked::State state = records_[0].marks[i].handedIn;
             const std::optional<Result> stored = store_.result(task.student, exercises_[i].id);
             call_.kit.progress("judging " + task.student);
-            const Result result = records_[0].marks[i].handedIn == Picked::State::Complete
-                                      ? grader_.judgeOne(task)
-                                      : *stored;
+            const Result result =
+                state == Picked::State::Complete
+                    ? grader_.judgeOne(task)
+                    : grader_.refusal(task, problems_[i], state != Picked::State::Unclear);
             Invocation::print(options_.json ? resultJson(result)
                                             : resultText(result, "", call_.style));
             call_.tell(
@@ -169,6 +177,9 @@ private:
                                          "--jobs",
                                          "1"};
         std::ranges::copy(options_.gradingFlags(), std::back_inserter(command));
+        if (!options_.gradebook.empty()) { // So that each task checks that it is closed.
+            command.push_back("--gradebook=" + fs::absolute(options_.gradebook).string());
+        }
         if (!call_.kit.deviceSelector.empty()) {
             command.push_back("--device=" + call_.kit.deviceSelector);
         }
@@ -274,6 +285,10 @@ private:
     std::vector<Record> records_;
     std::vector<GradingTask> tasks_;
     GradingSummary summary_;
+
+    // One student's files, and what is wrong with them, for a replay that leaves the store alone.
+    detail::ScratchFolder replayed_;
+    std::vector<std::vector<std::string>> problems_;
 };
 
 } // namespace

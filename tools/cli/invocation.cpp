@@ -58,6 +58,14 @@ void Invocation::remember(const Course& course, const Exercise& exercise,
     }
 }
 
+Course Invocation::courseOrShipped() const {
+    if (!options.course.empty() || !findCourse("").empty()) {
+        return loadCourse(options.course);
+    }
+    tell("There is no course here, so this takes the one that comes with the kit.\n");
+    return loadCourse(kit.shippedCourse());
+}
+
 Submission Invocation::submissionFor(const Exercise& exercise) const {
     if (options.solution) {
         return readSolution(exercise);

@@ -60,13 +60,6 @@ std::vector<Roof> roofsOf(const Invocation& call) {
     return roofs;
 }
 
-/// A time says nothing about another device than the one that it was taken on.
-Point pointOf(std::string label, const Result& result, const Measured& m, const Roof& roof) {
-    return {std::move(label), m.operations,
-            m.bytes,          result.device == roof.name ? m.seconds : 0,
-            m.integerWork,    result.countedIntensity.value_or(0)};
-}
-
 /// Inside an exercise's folder, a plain `gpulab roofline` is about that exercise.
 std::vector<Exercise> exercisesOf(const Options& options, std::optional<Course>& course) {
     const bool asked = !options.ids.empty() || options.solution || !options.from.empty();
@@ -112,15 +105,8 @@ Verdict addExercise(const Invocation& call, const Course& course, const Exercise
         addTrail(course, exercise, submission, result, chart);
     }
     if (result.measured) {
-        const std::vector<Measured> trace = traceOf(call.kit, exercise, submission);
-        for (const Measured& m : trace) {
-            chart.points.push_back(
-                pointOf(m.caseName, {.device = result.device}, m, chart.roofs.front()));
-        }
-        if (trace.empty()) {
-            chart.points.push_back(
-                pointOf(exercise.id, result, *result.measured, chart.roofs.front()));
-        }
+        std::ranges::copy(pointsOf(call.kit, exercise, submission, result, chart.roofs.front()),
+                          std::back_inserter(chart.points));
         result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
     }
     return result.verdict();
@@ -141,7 +127,7 @@ void addResults(const Options& options, Chart& chart) {
             (options.ids.empty() || std::ranges::count(options.ids, result->exercise) > 0)) {
             std::string label = file.lexically_relative(options.results).replace_extension();
             label.erase(0, label.starts_with("results/") ? 8 : 0);
-            chart.points.push_back(pointOf(label, *result, *result->measured, chart.roofs.front()));
+            chart.points.push_back(pointOf(label, *result, chart.roofs.front()));
         }
     }
     if (chart.points.empty()) {

@@ -12,14 +12,6 @@ namespace {
 
 using detail::UsageError;
 
-/// Names that are safe in a path, a command and a compiler's options.
-bool isPlainName(const std::string& name) {
-    return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
-           std::ranges::all_of(name, [](unsigned char c) {
-               return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
-           });
-}
-
 constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKeys[] = {
     {"max-sector-excess", &Budgets::maxSectorExcess},
     {"max-bank-excess", &Budgets::maxBankExcess},
@@ -130,20 +122,6 @@ void readExercise(Exercise& exercise) {
     readRubric(file, exercise.rubric);
 }
 
-fs::path findRoot(const fs::path& start) {
-    for (fs::path folder = fs::weakly_canonical(fs::absolute(start));;
-         folder = folder.parent_path()) {
-        if (fs::exists(folder / "exercises/course.toml")) {
-            return folder;
-        }
-        if (folder == folder.parent_path()) {
-            throw UsageError(fmt::format("there is no exercises/course.toml in or above {}. Go "
-                                         "into a course's folder, or pass --course DIR.",
-                                         start.string()));
-        }
-    }
-}
-
 std::string tomlString(const std::string& text) {
     std::string quoted = "\"";
     for (const char c : text) {
@@ -165,6 +143,40 @@ std::string contentVersion(const Course& course) {
 }
 
 } // namespace
+
+bool isPlainName(const std::string& name) {
+    return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
+           std::ranges::all_of(name, [](unsigned char c) {
+               return std::isalnum(c) != 0 || c == '-' || c == '_' || c == '.';
+           });
+}
+
+fs::path findCourse(const fs::path& start) {
+    for (fs::path folder =
+             fs::weakly_canonical(start.empty() ? fs::current_path() : fs::absolute(start));
+         ; folder = folder.parent_path()) {
+        if (fs::exists(folder / "exercises/course.toml")) {
+            return folder;
+        }
+        if (folder == folder.parent_path()) {
+            return {};
+        }
+    }
+}
+
+std::map<std::string, fs::path> Exercise::problemFiles() const {
+    std::map<std::string, fs::path> found;
+    for (const fs::path& from : {problemFolder, folder / "problem"}) {
+        std::error_code absent;
+        for (const fs::path& file : fs::directory_iterator(from, absent)) {
+            if (file.extension() == ".h" || file.extension() == ".cl" ||
+                (file.extension() == ".cpp" && from == problemFolder)) {
+                found[file.filename()] = file;
+            }
+        }
+    }
+    return found;
+}
 
 double Rubric::maxScore() const {
     double sum = 0;
@@ -225,7 +237,13 @@ Course loadCourse(const fs::path& folder) {
     if (!folder.empty() && !fs::is_directory(folder)) {
         throw UsageError("--course: " + folder.string() + " is not a folder");
     }
-    Course course{.root = findRoot(folder.empty() ? fs::current_path() : folder)};
+    Course course{.root = findCourse(folder)};
+    if (course.root.empty()) {
+        throw UsageError(fmt::format("there is no exercises/course.toml in or above {}. Go into a "
+                                     "course's folder, or pass --course DIR. `gpulab handout DIR` "
+                                     "writes a copy of the course that comes with the kit.",
+                                     (folder.empty() ? fs::current_path() : folder).string()));
+    }
     const TomlTable file = TomlTable::read(course.root / "exercises/course.toml");
     file.allowOnly({"format", "title", "version", "exercise"});
     course.title = file.text("title");

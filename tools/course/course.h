@@ -50,6 +50,9 @@ struct Exercise {
 
     /// Whether it has no OpenCL kernels, and runs on the CPU.
     bool onHost() const { return kind != ExerciseKind::OpenCl; }
+
+    /// The problem's sources, by name. The exercise's own headers and kernels replace shared ones.
+    std::map<std::string, fs::path> problemFiles() const;
 };
 
 struct Course {
@@ -68,6 +71,12 @@ struct Course {
     /// Those with these ids, each once; all if there are none. @throws UsageError
     std::vector<Exercise> named(const std::vector<std::string>& ids) const;
 };
+
+/// Whether a name is safe in a path, a command and a compiler's options.
+bool isPlainName(const std::string& name);
+
+/// The root of the course in or above `start`, or the working folder if that is empty; or "".
+fs::path findCourse(const fs::path& start);
 
 /// Loads the course in or above `folder`, or the working folder if that is empty.
 /// @throws UsageError if there is none, or one of its files is bad.

@@ -81,16 +81,13 @@ Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submiss
     for (const auto& [name, text] : submission.files) {
         detail::writeFile(folder_ / name, text);
     }
-    // Copies, so that problem.cpp is not on the include path. An exercise's own replace shared
-    // ones.
-    for (const fs::path& from : {exercise.problemFolder, exercise.folder / "problem"}) {
-        std::error_code absent;
-        for (const fs::path& file : fs::directory_iterator(from, absent)) {
-            if (file.extension() == ".h" || file.extension() == ".cl") {
-                detail::writeFile(folder_ / "problem" / file.filename(), detail::readFile(file));
-            }
+    // Copies, so that problem.cpp is not on the include path.
+    for (const auto& [name, file] : exercise.problemFiles()) {
+        if (file.extension() != ".cpp") {
+            detail::writeFile(folder_ / "problem" / name, detail::readFile(file));
         }
     }
+
     detail::CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
     if (onRanks_) {
@@ -105,7 +102,7 @@ Build::Build(const Kit& kit, const Exercise& exercise, const Submission& submiss
     for (const std::string& library :
          job.libraries) { // The linker's error would blame the student.
         if (library.starts_with('/') && !fs::exists(library)) {
-            throw detail::MachineError(library + " is missing. Run tools/quickstart again.");
+            throw detail::MachineError(library + " is missing. Build or install the kit again.");
         }
     }
     job.limits.time *= kit.slowness;

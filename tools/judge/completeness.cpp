@@ -1,5 +1,6 @@
 #include "judge/completeness.h"
 
+#include "course/leaks.h"
 #include "judge/compare.h"
 #include "problem/poison.h"
 
@@ -8,7 +9,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <sstream>
 
 namespace gpulab {
 
@@ -37,21 +37,6 @@ void checkSheet(const Exercise& exercise, std::vector<std::string>& missing) {
                 fmt::format("a word in its README.md on the marks for {}", nameOf(stage)));
         }
     }
-}
-
-/// A statement of the solution that the starter lacks and a hint spells out, or "".
-std::string leakedLine(const Exercise& exercise, const Submission& starter) {
-    for (const auto& [name, text] : readSolution(exercise).files) {
-        std::istringstream lines(text);
-        for (std::string line; std::getline(lines >> std::ws, line);) {
-            if (line.size() >= 24 && !line.starts_with("//") && !anyFileContains(starter, line) &&
-                std::ranges::any_of(exercise.hints,
-                                    [&](const std::string& h) { return contains(h, line); })) {
-                return line;
-            }
-        }
-    }
-    return "";
 }
 
 using Filler = std::function<void(const Instance&, const detail::ArrayInfo&, std::span<std::byte>)>;
@@ -84,7 +69,8 @@ std::string missingParts(const Exercise& exercise, const std::vector<Variant>& v
         missing.insert(missing.end(), has ? 0 : 1, what);
     };
     const Submission starter = readSubmission(exercise, exercise.folder);
-    const std::string leaked = leakedLine(exercise, starter);
+    const std::string leaked =
+        solutionLineIn(exercise, fmt::format("{}", fmt::join(exercise.hints, "@")));
     const auto mistakes =
         std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
     need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");

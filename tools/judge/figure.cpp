@@ -92,29 +92,40 @@ void addTimeline(const Trial& trial, WorkerProcess& worker, Figure& figure) {
 
 } // namespace
 
-std::vector<Measured> traceOf(const Kit& kit, const Exercise& exercise,
-                              const Submission& submission) {
+Point pointOf(std::string label, const Result& result, const Roof& roof) {
+    const Measured m = result.measured.value_or(Measured());
+    return {std::move(label), m.operations,
+            m.bytes,          result.device == roof.name ? m.seconds : 0,
+            m.integerWork,    result.countedIntensity.value_or(0)};
+}
+
+std::vector<Point> pointsOf(const Kit& kit, const Exercise& exercise, const Submission& submission,
+                            const Result& result, const Roof& roof) {
     const Problem problem = loadProblem(kit, exercise);
-    std::vector<Measured> trace;
-    if (problem.tracedCases.empty()) {
-        return trace;
-    }
-    const Build build(kit, exercise, submission);
-    WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
-    for (const Sizes& sizes : problem.tracedCases) {
-        kit.progress("timing " + caseName(sizes));
-        const Timing timing = timeBriefly({kit, exercise, problem, build}, worker, sizes);
-        if (!timing.measured) {
-            break;
+    std::vector<Point> points;
+    if (!problem.tracedCases.empty()) {
+        const Build build(kit, exercise, submission);
+        WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
+        for (const Sizes& sizes : problem.tracedCases) {
+            kit.progress("timing " + caseName(sizes));
+            const Timing timing = timeBriefly({kit, exercise, problem, build}, worker, sizes);
+            if (!timing.measured) {
+                break;
+            }
+            points.push_back(pointOf(caseName(sizes),
+                                     {.device = result.device, .measured = timing.measured}, roof));
         }
-        trace.push_back(*timing.measured);
     }
-    return trace;
+    return points.empty() ? std::vector{pointOf(exercise.id, result, roof)} : points;
+}
+
+bool hasFigure(const Problem& problem) {
+    return !problem.sweeps.empty() || !problem.pictures.empty() || !problem.timelineCase.empty();
 }
 
 Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& submission) {
     const Problem problem = loadProblem(kit, exercise);
-    if (problem.sweeps.empty() && problem.pictures.empty() && problem.timelineCase.empty()) {
+    if (!hasFigure(problem)) {
         throw detail::UsageError(exercise.id +
                                  " has no picture of its own. Try `gpulab roofline`.");
     }

@@ -6,13 +6,20 @@
 #include "result/figure.h"
 #include "result/result.h"
 
+#include <gpulab/problem.h>
+
 namespace gpulab {
+
+bool hasFigure(const Problem& problem);
 
 /// The submission must compile. @throws UsageError if the problem has nothing to show.
 Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& submission);
 
-/// Times the problem's traced cases, as far as they are right.
-std::vector<Measured> traceOf(const Kit& kit, const Exercise& exercise,
-                              const Submission& submission);
+/// Where a timed result stands. Its time counts only under its own device's roof.
+Point pointOf(std::string label, const Result& result, const Roof& roof);
+
+/// The same; or, if the problem has traced cases, those, as far as they are right.
+std::vector<Point> pointsOf(const Kit& kit, const Exercise& exercise, const Submission& submission,
+                            const Result& result, const Roof& roof);
 
 } // namespace gpulab

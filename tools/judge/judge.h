@@ -22,6 +22,9 @@ struct Judgement {
     std::string driver;
 };
 
+/// A result in which none of `stages`, by default all, has been run.
+Result unjudged(const Exercise& exercise, const std::set<Stage>& stages = {});
+
 /// What this machine cannot do is `not-run` in the result.
 /// @throws UsageError for a bad course file or device selector.
 Judgement judge(const Kit& kit, const Exercise& exercise, const Submission& submission,

@@ -33,6 +33,16 @@ Kit Kit::locate() {
             .deviceSelector = environmentValue("GPULAB_DEVICE")};
 }
 
+fs::path Kit::shipped(const char* part, const char* sign) const {
+    const fs::path pointer = data("checkout"); // Only a build tree has one.
+    const fs::path folder = fs::exists(pointer) ? fs::path(detail::readFile(pointer)) : data(part);
+    if (!fs::exists(folder / sign)) {
+        throw detail::MachineError(std::string("the kit's ") + part + " is not in " +
+                                   folder.string() + ". Build or install the kit again.");
+    }
+    return folder;
+}
+
 fs::path Kit::kernelCache() const {
     return fs::absolute(environmentValue("POCL_CACHE_DIR", cache / "pocl"));
 }
@@ -78,9 +88,9 @@ std::string oclgrindProgram() {
 }
 
 std::string simulatorProblem(const Kit& kit) {
-    const std::string cure = ". Install the packages oclgrind and liboclgrind-dev (or build "
-                             "Oclgrind and put its prefix in CMAKE_PREFIX_PATH), then run "
-                             "tools/quickstart again.";
+    const std::string cure =
+        ". Install the packages oclgrind and liboclgrind-dev, or where there are none "
+        "see docs/setup.md; then build the kit again.";
     if (detail::findProgram(oclgrindProgram()).empty()) {
         return "Oclgrind is not installed" + cure;
     }
@@ -91,7 +101,7 @@ std::string ranksProblem() {
     if (*toolchain::launcher == '\0') {
         return "gpulab was built without MPI or Kokkos. Install the packages libopenmpi-dev, "
                "openmpi-bin and libtrilinos-kokkos-dev (or put your own builds' prefixes in "
-               "CMAKE_PREFIX_PATH), then run tools/quickstart again.";
+               "CMAKE_PREFIX_PATH), then build the kit again.";
     }
     const std::string launcher = ranks::launcherWords().front();
     return detail::findProgram(launcher).empty()

@@ -36,12 +36,19 @@ struct Kit {
     fs::path plugin() const { return library("libgpulab_simulator.so"); }
     fs::path kernelCache() const;
 
+    /// The kit's own source and its course: in the checkout, or among the installed files.
+    /// @throws MachineError if they are gone.
+    fs::path source() const { return shipped("source", "tools/setup.sh"); }
+    fs::path shippedCourse() const { return shipped("course", "exercises/course.toml"); }
+
     /// For every process that opens OpenCL.
     std::map<std::string, std::string> driverEnvironment() const;
 
     /// These throw UsageError for an unknown id.
     GpuModel gpuModel(const std::string& id) const;
     Roof namedGpu(const std::string& id) const;
+
+    fs::path shipped(const char* part, const char* sign) const;
 };
 
 std::string oclgrindProgram();

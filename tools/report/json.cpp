@@ -207,6 +207,18 @@ std::string gradingJson(const GradingSummary& summary) {
                  {"unmatched", summary.unmatched}});
 }
 
+std::string changesJson(const FolderChanges& changes) {
+    const auto conflict = [](const auto& files) {
+        return Json{{"kept", files.first}, {"new", files.second}};
+    };
+    return dump({{"folder", changes.folder},
+                 {"added", changes.added},
+                 {"updated", changes.updated},
+                 {"removed", changes.removed},
+                 {"conflicts", listOf(changes.conflicts, conflict)},
+                 {"warnings", changes.warnings}});
+}
+
 std::string writtenJson(const std::string& file) {
     return dump({{"file", file}});
 }

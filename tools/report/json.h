@@ -38,6 +38,17 @@ struct GradingSummary {
 };
 
 std::string gradingJson(const GradingSummary& summary);
+
+/// What `new`, `handout` or `docs` did. Paths are relative to the folder.
+struct FolderChanges {
+    std::string folder;
+    std::vector<std::string> added, updated, removed;
+    std::vector<std::pair<std::string, std::string>>
+        conflicts; ///< An edited file, and its new version.
+    std::vector<std::string> warnings;
+};
+
+std::string changesJson(const FolderChanges& changes);
 std::string writtenJson(const std::string& file);
 std::string errorJson(const std::string& message);
 

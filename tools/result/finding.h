@@ -77,6 +77,9 @@ std::string_view nameOf(Kind kind);
 std::optional<Kind> kindNamed(std::string_view name);
 std::vector<std::string_view> allKindNames();
 
+/// What a finding of this kind says, in general.
+std::string_view meaningOf(Kind kind);
+
 /// Why it matters on a GPU, and what to try.
 std::string_view adviceFor(const Finding& finding);
 

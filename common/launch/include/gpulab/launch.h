@@ -2,9 +2,9 @@
 /// Kernel launches that are checked: types when the host code compiles, the signature when the
 /// kernel is named, and values and shapes at each launch.
 /// @code
-/// const gpulab::KernelRef<void(Buffer<const float>, Buffer<float>, int)> twice(resources,
-/// "kernel.cl", "twice"); gpulab::launchKernel(resources, gpulab::groupsCovering(n, 256), 256,
-/// twice, in, out, n);
+/// using Twice = gpulab::KernelRef<void(Buffer<const float>, Buffer<float>, int)>;
+/// const Twice twice(resources, "kernel.cl", "twice");
+/// gpulab::launchKernel(resources, gpulab::groupsCovering(n, 256), 256, twice, in, out, n);
 /// @endcode
 #pragma once
 

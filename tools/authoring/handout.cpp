@@ -1,0 +1,98 @@
+#include "authoring/handout.h"
+
+#include "authoring/markdown.h"
+#include "classroom/names.h"
+#include "course/leaks.h"
+
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
+
+#include <fmt/format.h>
+
+namespace gpulab {
+
+namespace {
+
+/// An archive, or an editor's backup, may hold a solution where the search for leaks cannot see.
+bool isWithheld(const fs::path& file) {
+    const std::string name = lowered(file.filename());
+    return name == "mistakes.toml" || name == "private.toml" || name.ends_with('~') ||
+           name.starts_with('#') ||
+           std::set<fs::path>{".zip", ".tar", ".gz",  ".tgz", ".xz",  ".bz2",
+                              ".7z",  ".bak", ".new", ".rej", ".orig"}
+               .contains(fs::path(name).extension());
+}
+
+void addLooseFiles(FileTree& tree, const Course& course, const fs::path& folder) {
+    for (const fs::path& file : fs::directory_iterator(folder)) {
+        if (fs::is_regular_file(file) && !isClutter(file.filename())) {
+            addCourseFiles(tree, course, file);
+        }
+    }
+}
+
+} // namespace
+
+FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises) {
+    FileTree tree;
+    addLooseFiles(tree, course, course.root / "exercises");
+    for (const Exercise& exercise : exercises) {
+        addLooseFiles(tree, course, exercise.folder.parent_path());
+        addCourseFiles(tree, course, exercise.folder);
+        addCourseFiles(tree, course, exercise.problemFolder);
+    }
+    std::erase_if(tree, [](const auto& file) { return isWithheld(file.first); });
+    // Written anew, it names no other exercise and has none of the instructor's comments.
+    tree["exercises/course.toml"] = courseFileOf(course, exercises);
+    return tree;
+}
+
+std::string exerciseTables(const std::vector<Exercise>& exercises) {
+    std::string text;
+    std::string unit;
+    for (const Exercise& e : exercises) {
+        if (std::exchange(unit, e.unit) != e.unit) {
+            text += fmt::format("\n## {}\n\n| Lab sheet | Id | Points |\n|---|---|---|\n",
+                                markdownText(unit));
+        }
+        const std::string sheet = fmt::format("exercises/{}/{}/README.md", e.unit, e.id);
+        text += fmt::format("| [{}]({}) | `{}` | {:g} |\n", markdownText(e.title), sheet, e.id,
+                            e.weight * e.rubric.maxScore());
+    }
+    return text;
+}
+
+FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises) {
+    FileTree tree;
+    addFiles(tree, kit.data("templates") / "handout", "");
+    fillIn(tree, {{"TITLE", markdownText(course.title)},
+                  {"FIRST", fmt::format("exercises/{}/{}", exercises[0].unit, exercises[0].id)},
+                  {"EXERCISES", exerciseTables(exercises)}});
+    tree.merge(studentsFiles(course, exercises));
+    tree.merge(kitSource(kit));
+    for (const char* part : {".devcontainer", ".gitattributes", ".gitignore", "docs"}) {
+        addFiles(tree, kit.source() / part, part);
+    }
+    return tree;
+}
+
+void refuseLeaks(const Course& course, const FileTree& files) {
+    if (const std::vector<std::string> leaks = findLeaks(course, files); !leaks.empty()) {
+        throw detail::UsageError(
+            fmt::format("nothing was written, because it would give a solution away:\n  {}\nTake "
+                        "that out, or pass --allow-leaks if students are meant to see it.",
+                        fmt::join(leaks, "\n  ")));
+    }
+}
+
+void refuseCourseFolder(const Course& course, const fs::path& out) {
+    const fs::path below = fs::weakly_canonical(fs::absolute(out)).lexically_relative(course.root);
+    if (below == "." || *below.begin() == "exercises" || *below.begin() == "solutions") {
+        throw detail::UsageError(fmt::format(
+            "{} is where the course itself is. Name another folder; to update a copy of a "
+            "course, give the newer one with --course DIR.",
+            out.string()));
+    }
+}
+
+} // namespace gpulab

@@ -1,0 +1,27 @@
+// The course as students get it.
+#pragma once
+
+#include "classroom/file_tree.h"
+
+namespace gpulab {
+
+/// The file in a handout that says what was handed out.
+constexpr const char* handoutRecord = ".gpulab-handout.json";
+
+/// The exercises' folders and problems, and the files that lie loose in their units and in
+/// `exercises/`. Answers, backups and archives are left out.
+FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises);
+
+/// Those, with a course.toml, a README, the manual, a dev container and the kit's source.
+FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises);
+
+/// A Markdown table of the exercises for each unit, with links from the course's root.
+std::string exerciseTables(const std::vector<Exercise>& exercises);
+
+/// @throws UsageError, naming each place, if `files` give away a solution of `course`.
+void refuseLeaks(const Course& course, const FileTree& files);
+
+/// @throws UsageError if `out` is the course's own folder, or lies among its files.
+void refuseCourseFolder(const Course& course, const fs::path& out);
+
+} // namespace gpulab

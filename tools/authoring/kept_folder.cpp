@@ -1,0 +1,111 @@
+#include "authoring/kept_folder.h"
+
+#include "report/json_document.h"
+
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
+
+#include <JC/detail/source_text.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+/// Git and editors change line ends and byte-order marks, which is no edit.
+std::string hashOf(const std::string& bytes) {
+    return detail::contentHash(jc::detail::decodeText(bytes));
+}
+
+/// "" if nothing is there.
+std::string hashAt(const fs::path& file) {
+    const fs::file_status status = fs::symlink_status(file);
+    return !fs::exists(status)           ? ""
+           : fs::is_regular_file(status) ? hashOf(detail::readFile(file))
+                                         : "no file";
+}
+
+bool staysInside(const fs::path& path) {
+    return path.is_relative() && std::ranges::count(path, "..") == 0;
+}
+
+} // namespace
+
+KeptFolder::KeptFolder(fs::path folder, std::string record)
+    : folder_(std::move(folder)), record_(std::move(record)) {
+    if (folder_.empty() || (fs::exists(folder_) && !fs::is_directory(folder_))) {
+        throw detail::UsageError("'" + folder_.string() + "' is not a folder. Name a new one.");
+    }
+    const fs::path file = folder_ / record_;
+    if (!fs::exists(file)) {
+        return;
+    }
+    try {
+        const Json json = Json::parse(jc::detail::decodeText(detail::readFile(file)));
+        if (json.at("format").get<int>() > 1) {
+            throw detail::UsageError(file.string() + " is from a newer gpulab. Use that one.");
+        }
+        json.at("files").get_to(hashes_);
+        json.at("exercises").get_to(selection_);
+    } catch (const Json::exception&) {
+        throw detail::UsageError(file.string() +
+                                 " is damaged. Restore it, or remove it: then every file that "
+                                 "differs counts as edited, and is kept.");
+    }
+    std::erase_if(hashes_, [](const auto& entry) { return !staysInside(entry.first); });
+}
+
+bool KeptFolder::isOurs(const std::string& path, const std::string& hash) const {
+    const auto known = hashes_.find(path);
+    return known != hashes_.end() && known->second == hash;
+}
+
+void KeptFolder::write(const std::string& path, const std::string& bytes) const {
+    detail::writeFile(folder_ / path, bytes);
+    if (bytes.starts_with("#!")) {
+        std::error_code unsupported; // As on a Windows drive.
+        fs::permissions(folder_ / path, fs::perms{0111}, fs::perm_options::add, unsupported);
+    }
+}
+
+FolderChanges KeptFolder::update(const FileTree& files, const std::vector<std::string>& selection) {
+    FolderChanges changes{.folder = folder_};
+    std::map<std::string, std::string> hashes;
+    for (const auto& [path, bytes] : files) {
+        const std::string& wanted = hashes[path] = hashOf(bytes);
+        const std::string found = hashAt(folder_ / path);
+        if (found == wanted) {
+            continue;
+        }
+        if (found.empty() || isOurs(path, found)) {
+            write(path, bytes);
+            (found.empty() ? changes.added : changes.updated).push_back(path);
+        } else if (!isOurs(path, wanted)) { // Both sides have changed it.
+            std::string aside = path + ".new";
+            for (std::string there; !(there = hashAt(folder_ / aside)).empty() && there != wanted &&
+                                    !isOurs(path, there);) {
+                aside += ".new";
+            }
+            write(aside, bytes);
+            changes.conflicts.emplace_back(path, aside);
+        }
+    }
+    for (const auto& [path, hash] : hashes_) {
+        const std::string found = files.contains(path) ? "" : hashAt(folder_ / path);
+        if (!found.empty() && found == hash) {
+            std::error_code notEmpty;
+            for (fs::path gone = path; !gone.empty() && fs::remove(folder_ / gone, notEmpty);) {
+                gone = gone.parent_path();
+            }
+            changes.removed.push_back(path);
+        }
+    }
+    // Last, so that an update that was cut short can be run again.
+    detail::writeFile(folder_ / record_, dump({{"exercises", selection}, {"files", hashes}}));
+    hashes_ = std::move(hashes);
+    selection_ = selection;
+    return changes;
+}
+
+} // namespace gpulab

@@ -1,0 +1,59 @@
+#include "authoring/lab_plots.h"
+
+#include "judge/build.h"
+#include "judge/figure.h"
+#include "judge/judge.h"
+#include "judge/machine.h"
+#include "report/chart.h"
+#include "report/figure_picture.h"
+
+#include <fmt/format.h>
+
+namespace gpulab {
+
+namespace {
+
+std::vector<LabPlot> measuredPlots(const Kit& kit, const Exercise& exercise,
+                                   const Problem& problem) {
+    const Submission solution = readSolution(exercise);
+    const Result result = judge(kit, exercise, solution, {{Stage::Speed}, freshSeed()}).result;
+    const std::optional<Roof> roof = storedRoof(kit, result.device);
+    if (!result.measured || !roof) {
+        return {};
+    }
+    const Chart chart{exercise.title, {*roof}, pointsOf(kit, exercise, solution, result, *roof)};
+    std::vector<LabPlot> plots{
+        {"roofline",
+         fmt::format("The course's solution on {}. `gpulab roofline` draws yours.", result.device),
+         chartPicture(chart, PictureFormat::Svg)}};
+    if (const Figure figure = hasFigure(problem) ? figureOf(kit, exercise, solution) : Figure();
+        !figure.empty()) {
+        plots.push_back({"figure", "What `gpulab show` draws for the course's solution.",
+                         figurePicture(figure, PictureFormat::Svg)});
+    }
+    return plots;
+}
+
+} // namespace
+
+std::vector<LabPlot> plotsOf(const Kit& kit, const Exercise& exercise, bool timed) {
+    if (!exercise.rubric.points.contains(Stage::Speed)) {
+        return {};
+    }
+    const Problem problem = loadProblem(kit, exercise);
+    if (timed && fs::is_directory(exercise.solutionFolder)) {
+        if (std::vector<LabPlot> plots = measuredPlots(kit, exercise, problem); !plots.empty()) {
+            return plots;
+        }
+    }
+    const Instance job(problem, problem.timedCases.front(), 0, Draw::SmallIntegers);
+    const Roof roof = kit.namedGpu("t4");
+    const Point point{exercise.id, job.work().operations, job.work().bytes, 0, job.work().integer};
+    return {{"roofline",
+             fmt::format("The most that case {} could reach on {}, by its stated figures. `gpulab "
+                         "roofline` draws your code on your device.",
+                         job.name(), roof.name),
+             chartPicture({exercise.title, {roof}, {point}}, PictureFormat::Svg)}};
+}
+
+} // namespace gpulab

@@ -1,0 +1,100 @@
+#include "authoring/markdown.h"
+
+#include "classroom/names.h"
+#include "report/text.h"
+
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
+#include <gpulab/detail/process.h>
+
+#include <JC/detail/source_text.h>
+#include <fmt/format.h>
+
+#include <cstring>
+#include <sstream>
+
+namespace gpulab {
+
+namespace {
+
+std::string htmlOf(const std::string& markdown) {
+    const detail::ScratchFolder scratch;
+    detail::writeFile(scratch.path() / "page.md", jc::detail::decodeText(markdown));
+    const detail::Outcome outcome =
+        detail::run({.arguments = {"cmark-gfm", "--validate-utf8", "-e", "table", "-e",
+                                   "strikethrough", "-e", "autolink", "-e", "tasklist", "page.md"},
+                     .folder = scratch.path(),
+                     .limits = {.outputBytes = 64 << 20}});
+    if (!outcome.succeeded()) {
+        throw detail::MachineError("cmark-gfm failed: " + outcome.output.substr(0, 500));
+    }
+    return outcome.output;
+}
+
+std::string anchorOf(const std::string& title) {
+    std::string anchor;
+    for (const unsigned char c : lowered(title)) {
+        if (c == ' ' || c == '-' || c == '_' || c >= 0x80 || std::isalnum(c) != 0) {
+            anchor += c == ' ' ? '-' : static_cast<char>(c);
+        }
+    }
+    return anchor;
+}
+
+} // namespace
+
+std::vector<PageSection> sectionsOf(const std::string& markdown) {
+    std::vector<PageSection> sections(1);
+    std::map<std::string, int> seen;
+    int depth = 0; // A heading in a list or a quotation stays there.
+    std::istringstream lines(htmlOf(markdown));
+    for (std::string line; std::getline(lines, line);) {
+        for (const char* tag : {"blockquote", "ul", "ol"}) {
+            depth += line.starts_with(fmt::format("<{}", tag)) ? 1 : 0;
+            depth -= line.starts_with(fmt::format("</{}", tag)) ? 1 : 0;
+        }
+        const int level = line.starts_with("<h") ? line[2] - '0' : 0;
+        if (depth == 0 && level >= 1 && level <= 3 &&
+            line.ends_with(fmt::format("</h{}>", level))) {
+            const std::string title = textOfHtml(line);
+            const std::string anchor = anchorOf(title);
+            const int earlier = seen[anchor]++;
+            sections.push_back(
+                {level, title, earlier == 0 ? anchor : fmt::format("{}-{}", anchor, earlier)});
+        } else {
+            sections.back().html += line + "\n";
+        }
+    }
+    return sections;
+}
+
+std::string markdownText(const std::string& text) {
+    std::string escaped;
+    for (const char c : oneLine(text)) {
+        escaped.append(std::strchr("\\`*_[]<>&|~#", c) != nullptr ? 1 : 0, '\\') += c;
+    }
+    return escaped;
+}
+
+std::string textOfHtml(const std::string& html) {
+    constexpr std::pair<std::string_view, char> entities[] = {
+        {"&amp;", '&'}, {"&lt;", '<'}, {"&gt;", '>'}, {"&quot;", '"'}, {"&#x27;", '\''}};
+    std::string text;
+    for (std::size_t at = 0; at < html.size(); ++at) {
+        if (html[at] == '<') {
+            at = std::min(html.find('>', at), html.size());
+            continue;
+        }
+        text += html[at];
+        for (const auto& [entity, character] : entities) {
+            if (html.compare(at, entity.size(), entity) == 0) {
+                text.back() = character;
+                at += entity.size() - 1;
+                break;
+            }
+        }
+    }
+    return text;
+}
+
+} // namespace gpulab

@@ -1,0 +1,106 @@
+#include "authoring/new_exercise.h"
+
+#include "classroom/file_tree.h"
+
+#include <gpulab/detail/errors.h>
+#include <gpulab/detail/files.h>
+
+#include <JC/detail/source_text.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+std::string titleFrom(std::string name) {
+    std::ranges::replace_if(
+        name, [](char c) { return c == '-' || c == '_'; }, ' ');
+    name[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(name[0])));
+    return name;
+}
+
+void refuseTakenName(const fs::path& root, const fs::path& path) {
+    const std::string id = path.filename();
+    if (!isPlainName(id) || !isPlainName(path.parent_path()) || id == "problem") {
+        throw detail::UsageError(fmt::format(
+            "'{}' must be <unit>/<id>, such as 08-sorting/bitonic, in letters, digits, '-', '_' "
+            "and '.'. The id cannot be 'problem'.",
+            path.string()));
+    }
+    for (const char* part : {"exercises", "solutions"}) {
+        if (const fs::path folder = root / part / path; fs::exists(fs::symlink_status(folder))) {
+            throw detail::UsageError(folder.string() + " exists. Choose another id.");
+        }
+    }
+    if (!fs::exists(root / "exercises/course.toml")) {
+        return;
+    }
+    for (const Exercise& other : loadCourse(root).exercises) {
+        if (other.id == id) {
+            throw detail::UsageError(fmt::format(
+                "the course has {}/{}, and ids must differ across units.", other.unit, id));
+        }
+    }
+}
+
+/// The instructor's own text, comments included, with one more entry.
+std::string withEntry(const fs::path& file, const std::string& path) {
+    const std::string bytes =
+        fs::exists(file) ? detail::readFile(file) : "format = 1\ntitle = \"GPU programming\"\n";
+    std::string text = jc::detail::decodeText(bytes);
+    text +=
+        fmt::format("{}\n[[exercise]]\npath = \"{}\"\n", text.ends_with('\n') ? "" : "\n", path);
+    try {
+        parseToml(text, file);
+    } catch (const detail::UsageError&) {
+        throw detail::UsageError(file.string() + " lists its exercises in a form that cannot be "
+                                                 "added to. Write each as an [[exercise]] table.");
+    }
+    if (bytes.find("\r\n") != bytes.npos) {
+        for (std::size_t at = 0; (at = text.find('\n', at)) != text.npos; at += 2) {
+            text.insert(at, "\r");
+        }
+    }
+    return text;
+}
+
+} // namespace
+
+FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::string& path) {
+    refuseTakenName(root, path);
+    const fs::path courseFile = root / "exercises/course.toml";
+    const std::string listing = withEntry(courseFile, path);
+
+    FileTree files;
+    for (const fs::path part : {"exercises", "solutions"}) {
+        addFiles(files, kit.data("templates") / "new" / part, part / path);
+    }
+    if (files.empty()) {
+        throw detail::MachineError(
+            "this kit was built from a handout, which has no template for "
+            "an exercise. Use a kit that was built from gpulab's own source.");
+    }
+    const std::string id = fs::path(path).filename();
+    fillIn(files, {{"ID", id}, {"TITLE", titleFrom(id)}});
+
+    FolderChanges changes{.folder = root};
+    (fs::exists(courseFile) ? changes.updated : changes.added)
+        .emplace_back("exercises/course.toml");
+    try {
+        for (const auto& [name, text] : files) {
+            detail::writeFile(root / name, text);
+            changes.added.push_back(name);
+        }
+        detail::writeFile(courseFile, listing);
+    } catch (const detail::MachineError&) {
+        std::error_code ignored;
+        fs::remove_all(root / "exercises" / path, ignored);
+        fs::remove_all(root / "solutions" / path, ignored);
+        throw;
+    }
+    return changes;
+}
+
+} // namespace gpulab

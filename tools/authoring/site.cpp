@@ -1,0 +1,166 @@
+#include "authoring/site.h"
+
+#include "authoring/handout.h"
+#include "authoring/lab_plots.h"
+#include "authoring/links.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+/// Lays out the pages. Paths are those of the course, where `docs/` is the kit's manual.
+class SitePlan {
+public:
+    explicit SitePlan(FileTree files) : files_(std::move(files)) {}
+
+    /// A page of the Markdown at `path`, whose first heading is the title unless one is given.
+    SitePage& add(const std::string& path, const std::string& id, const std::string& parent,
+                  const std::string& title = "") {
+        SitePage& page = pages_.emplace_back(SitePage{id, title, parent, sectionsOf(files_[path])});
+        if (page.sections.size() > 1 && page.sections[1].level == 1) {
+            page.title = title.empty() ? page.sections[1].title : title;
+            page.sections[1].level = 0;
+            titleAnchors_[id] = page.sections[1].anchor;
+        }
+        page.title = page.title.empty() ? id : page.title;
+        paths_.push_back(path);
+        return page;
+    }
+
+    void addLab(const Kit& kit, const Exercise& exercise, const SiteOptions& options) {
+        const std::string path = exercise.unit + "/" + exercise.id + "/";
+        const std::string sheet = "exercises/" + path + "README.md";
+        const std::string id = "lab-" + pageIdOf(exercise.id);
+        const bool solved = options.solutions && fs::is_directory(exercise.solutionFolder);
+
+        std::string more;
+        for (const LabPlot& plot : plotsOf(kit, exercise, options.timed)) {
+            const std::string name = "plot-" + plot.name + ".svg";
+            files_["exercises/" + path + name] = plot.svg;
+            more += fmt::format("{}[![{}]({})]({})\n\n{}\n\n", more.empty() ? "## Plots\n\n" : "",
+                                plot.name, name, name, plot.caption);
+        }
+        more += fmt::format("## The starter\n\nIt is in `exercises/{}`.\n", path);
+        more += solved
+                    ? fmt::format("Here is [the solution](../../../solutions/{}README.md).\n", path)
+                    : "";
+        files_[sheet] += "\n\n" + more;
+        add(sheet, id, "labs", exercise.title).listings = listings("exercises/" + path, exercise);
+        if (solved) {
+            add("solutions/" + path + "README.md", "solution-" + pageIdOf(exercise.id), id)
+                .listings = listings("solutions/" + path, exercise);
+        }
+    }
+
+    /// The pages that the manual's own first page links to, in that order, and then any others.
+    void addManual() {
+        std::vector<std::string> order;
+        for (const PageSection& section : add("docs/README.md", "manual", "").sections) {
+            changeLinks("docs/README.md", section.html, [&](const LocalLink& link) {
+                order.push_back(link.file);
+                return link;
+            });
+        }
+        for (const auto& [path, bytes] : files_) {
+            order.push_back(path);
+        }
+        for (const std::string& path : order) {
+            if (path.starts_with("docs/") && path.ends_with(".md") && files_.contains(path) &&
+                std::ranges::count(paths_, path) == 0) {
+                add(path, "manual-" + pageIdOf(fs::path(path).stem()), "manual");
+            }
+        }
+    }
+
+    Site build(const Kit& kit) {
+        FileTree linked;
+        for (std::size_t i = 0; i < pages_.size(); ++i) {
+            for (PageSection& section : pages_[i].sections) {
+                section.html = changeLinks(paths_[i], section.html, [&](const LocalLink& link) {
+                    return resolved(link, linked);
+                });
+            }
+        }
+        Site site = runDoxygen(kit, pages_);
+        site.files.merge(linked);
+        std::ranges::copy(brokenLinks(site.files), std::back_inserter(site.problems));
+        return site;
+    }
+
+private:
+    FileTree listings(const std::string& folder, const Exercise& exercise) const {
+        FileTree found;
+        for (const std::string& name : exercise.files) {
+            if (files_.contains(folder + name)) {
+                found[name] = files_.at(folder + name);
+            }
+        }
+        return found;
+    }
+
+    /// A link to Markdown, or to its folder, leads to its page. Any other file joins `linked`.
+    LocalLink resolved(const LocalLink& link, FileTree& linked) {
+        for (const std::string& path : {link.file, (fs::path(link.file) / "README.md").string()}) {
+            if (const auto found = std::ranges::find(paths_, path); found != paths_.end()) {
+                const std::string& id = pages_[found - paths_.begin()].id;
+                const bool top = link.anchor.empty() || link.anchor == titleAnchors_[id];
+                return {id + ".html", top ? "" : sectionIdOf(id, link.anchor)};
+            }
+        }
+        if (!files_.contains(link.file)) {
+            return link;
+        }
+        linked["files/" + link.file] = files_.at(link.file);
+        return {"files/" + link.file, link.anchor};
+    }
+
+    FileTree files_;
+    std::vector<SitePage> pages_;
+    std::vector<std::string> paths_; ///< Of each page's Markdown.
+    std::map<std::string, std::string> titleAnchors_;
+};
+
+} // namespace
+
+Site siteOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
+            const SiteOptions& options) {
+    if (const std::string problem = siteToolsProblem(); !problem.empty()) {
+        throw detail::MachineError("to make the site, " + problem);
+    }
+    FileTree files = studentsFiles(course, exercises);
+    addFiles(files, kit.source() / "docs", "docs");
+    if (options.solutions) {
+        for (const Exercise& exercise : exercises) {
+            addCourseFiles(files, course, exercise.solutionFolder);
+        }
+        std::erase_if(files,
+                      [](const auto& file) { return file.first.ends_with("/private.toml"); });
+    } else if (!options.allowLeaks) {
+        refuseLeaks(course, files);
+    }
+    FileTree own;
+    addFiles(own, kit.data("templates") / "site/index.md", "exercises/README.md");
+    files.merge(own); // The course's own front page stays.
+    files["labs.md"] = exerciseTables(exercises);
+
+    SitePlan plan(std::move(files));
+    plan.add("exercises/README.md", "index", "", course.title);
+    plan.add("labs.md", "labs", "", "Lab sheets");
+    for (const Exercise& exercise : exercises) {
+        Kit named = kit;
+        named.progress = [&](const std::string& what) { kit.progress(exercise.id + ": " + what); };
+        named.progress("plotting");
+        plan.addLab(named, exercise, options);
+    }
+    plan.addManual();
+    kit.progress("running Doxygen");
+    return plan.build(kit);
+}
+
+} // namespace gpulab

@@ -1,0 +1,150 @@
+// Any two programs share idioms, so how much must match depends on where it stands: one line beside
+// the exercise itself, one long line in other prose, and half of a solution's file in other code.
+#include "course/leaks.h"
+
+#include <gpulab/detail/files.h>
+
+#include <JC/detail/source_text.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace gpulab {
+
+namespace {
+
+constexpr std::size_t shortestSecret = 14; // In characters that are not white space.
+constexpr std::size_t shortestInProse = 32;
+constexpr std::size_t fewestInCode = 4;
+
+/// Lines as they are written, by their characters without white space.
+using CodeLines = std::map<std::string, std::string>;
+
+std::string squeezed(std::string text) {
+    std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
+    return text;
+}
+
+bool isCode(const fs::path& file) {
+    return std::set<fs::path>{".cl", ".cpp", ".h", ".hpp"}.contains(file.extension());
+}
+
+/// The statements of a file, without comments and directives.
+std::vector<std::string> statementsOf(const fs::path& file) {
+    std::string text = fs::is_regular_file(file) && isCode(file)
+                           ? jc::detail::decodeText(detail::readFile(file))
+                           : "";
+    for (std::size_t at = 0; (at = text.find('/', at)) != text.npos; ++at) {
+        if (text.compare(at, 2, "//") == 0) {
+            text.erase(at, text.find('\n', at) - at);
+        } else if (text.compare(at, 2, "/*") == 0) {
+            text.replace(at, std::min(text.find("*/", at), text.size()) + 2 - at, " ");
+        }
+    }
+    std::vector<std::string> statements;
+    std::istringstream lines(text);
+    for (std::string line; std::getline(lines >> std::ws, line);) {
+        line.erase(line.find_last_not_of(" \t") + 1);
+        statements.insert(statements.end(), line.starts_with('#') ? 0 : 1, line);
+    }
+    return statements;
+}
+
+std::string codeOf(const fs::path& file) {
+    return squeezed(fmt::format("{}", fmt::join(statementsOf(file), "")));
+}
+
+class Secrets {
+public:
+    explicit Secrets(const Exercise& exercise) {
+        std::string starter;
+        for (const std::string& name : exercise.files) {
+            starter += codeOf(exercise.folder / name);
+        }
+        for (const auto& [name, file] : exercise.problemFiles()) {
+            problem_ += codeOf(file);
+        }
+        std::error_code absent;
+        for (const fs::path& file :
+             fs::recursive_directory_iterator(exercise.solutionFolder, absent)) {
+            CodeLines& lines = byFile_.emplace_back();
+            for (const std::string& line : statementsOf(file)) {
+                const std::string key = squeezed(line);
+                if (key.size() >= shortestSecret && starter.find(key) == starter.npos) {
+                    lines[key] = line;
+                }
+            }
+        }
+    }
+
+    /// One line of at least `least` characters that the squeezed `text` holds, or "".
+    std::string oneIn(const std::string& text, std::size_t least) const {
+        for (const CodeLines& lines : byFile_) {
+            for (const auto& [key, line] : lines) {
+                if (key.size() >= least && text.find(key) != text.npos &&
+                    problem_.find(key) == problem_.npos) {
+                    return line;
+                }
+            }
+        }
+        return "";
+    }
+
+    /// One line of a file of which the squeezed `text` holds much, or "".
+    std::string manyIn(const std::string& text) const {
+        for (const CodeLines& lines : byFile_) {
+            std::vector<std::string> found;
+            for (const auto& [key, line] : lines) {
+                found.insert(found.end(), text.find(key) != text.npos ? 1 : 0, line);
+            }
+            if ((found.size() >= fewestInCode && 2 * found.size() >= lines.size()) ||
+                (found.size() >= 2 && found.size() == lines.size())) {
+                return std::ranges::max(found, {}, &std::string::size);
+            }
+        }
+        return "";
+    }
+
+private:
+    std::vector<CodeLines> byFile_;
+    std::string problem_;
+};
+
+} // namespace
+
+std::string solutionLineIn(const Exercise& exercise, const std::string& text) {
+    return Secrets(exercise).oneIn(squeezed(text), 0);
+}
+
+std::vector<std::string> findLeaks(const Course& course,
+                                   const std::map<std::string, std::string>& files) {
+    std::map<std::string, std::string> texts;
+    for (const auto& [path, bytes] : files) {
+        texts[path] = squeezed(jc::detail::decodeText(bytes));
+    }
+    std::vector<std::string> leaks;
+    for (const Exercise& exercise : course.exercises) {
+        const std::string own = fmt::format("exercises/{}/{}/", exercise.unit, exercise.id);
+        for (const std::string& name : exercise.required) {
+            if (files.contains(own + name) && fs::exists(exercise.solutionFolder / name) &&
+                codeOf(exercise.solutionFolder / name) == codeOf(exercise.folder / name)) {
+                leaks.push_back(fmt::format("{}{} is the solution of {}", own, name, exercise.id));
+            }
+        }
+        const Secrets secrets(exercise);
+        for (const auto& [path, text] : texts) {
+            std::string line = secrets.manyIn(text);
+            if (line.empty() && (path.starts_with(own) || !isCode(path))) {
+                line = secrets.oneIn(text, path.starts_with(own) ? 0 : shortestInProse);
+            }
+            if (!line.empty()) {
+                leaks.push_back(
+                    fmt::format("{} has `{}` from the solution of {}", path, line, exercise.id));
+            }
+        }
+    }
+    return leaks;
+}
+
+} // namespace gpulab
