@@ -6,6 +6,7 @@ option(GPULAB_BUILD_TOOLS "Build the gpulab program, not only the libraries"
     ${PROJECT_IS_TOP_LEVEL})
 option(GPULAB_BUILD_TESTS "Build the tests" OFF)
 option(GPULAB_BUILD_BENCH "Build the benchmark, which needs OpenBLAS and CLBlast" OFF)
+option(GPULAB_SANITIZE "Build with ASan and UBSan" OFF)
 option(GPULAB_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -37,6 +38,10 @@ set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME kit)
 include(common/cmake/flags.cmake)
 include(common/cmake/dependencies.cmake)
 add_compile_options(${GPULAB_WARNING_FLAGS} $<$<BOOL:${GPULAB_WERROR}>:-Werror>)
+
+if(GPULAB_SANITIZE)
+    include(tools/cmake/sanitize.cmake)
+endif()
 
 add_subdirectory(common)
 if(GPULAB_BUILD_TOOLS)

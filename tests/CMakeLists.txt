@@ -24,6 +24,15 @@ if(GPULAB_HAS_RANKS)
     target_link_libraries(packing-on-ranks PRIVATE gpulab::packing)
 endif()
 
+# Every build compiles it. Only one that tools/sanitize has set up can link it.
+add_library(fuzzed-parsers OBJECT fuzz/parsers.cpp)
+target_compile_options(fuzzed-parsers PRIVATE -O0)
+target_link_libraries(fuzzed-parsers PUBLIC gpulab_classroom)
+if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+    add_executable(gpulab-fuzz)
+    target_link_libraries(gpulab-fuzz PRIVATE fuzzed-parsers -fsanitize=fuzzer)
+endif()
+
 set(cache "${PROJECT_BINARY_DIR}/test-cache")
 catch_discover_tests(gpulab-tests PROPERTIES
     SKIP_REGULAR_EXPRESSION SKIPPED: ENVIRONMENT "POCL_CACHE_DIR=${cache}/pocl")

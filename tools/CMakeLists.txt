@@ -26,10 +26,11 @@ gpulab_library(problem SOURCES problem/instance.cpp problem/sha256.cpp
     USES gpulab_jit "${GPULAB_NETTLE_LIBRARY}")
 target_include_directories(gpulab_problem PUBLIC problem/include)
 
-gpulab_library(course UNOPTIMIZED
+gpulab_library(course
     SOURCES course/course.cpp course/leaks.cpp course/mistakes.cpp course/private_cases.cpp
             course/progress.cpp course/submission.cpp course/toml_parse.cpp course/toml_table.cpp
     USES gpulab_result gpulab_jit nlohmann_json::nlohmann_json)
+target_compile_options(gpulab_course PRIVATE -O1) # Every command begins by reading the course.
 target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")
 
 gpulab_library(roofline UNOPTIMIZED
@@ -64,8 +65,9 @@ gpulab_library(judge
     SOURCES judge/assess.cpp judge/build.cpp judge/compare.cpp judge/completeness.cpp
             judge/correctness.cpp judge/diagnostics.cpp judge/figure.cpp judge/hearing.cpp
             judge/judge.cpp judge/kit.cpp judge/machine.cpp judge/marks.cpp judge/patterns.cpp
-            judge/safety.cpp judge/small_cases.cpp judge/speed.cpp judge/technique.cpp
-            judge/verify.cpp judge/watched_ranks.cpp judge/worker_process.cpp
+            judge/safety.cpp judge/small_cases.cpp judge/speed.cpp judge/standby.cpp
+            judge/technique.cpp judge/verify.cpp judge/watched_ranks.cpp 
+            judge/worker_process.cpp
     USES gpulab_conductor gpulab_sandbox gpulab_course gpulab_problem gpulab_roofline
          ${CMAKE_DL_LIBS})
 

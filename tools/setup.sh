@@ -1,12 +1,11 @@
 # shellcheck shell=bash
-# The set-up that quickstart, run-tests and the benchmark share. Source it; it goes to the
+# The set-up that the scripts in this folder share. Source it; it goes to the
 # repository's root and builds in $GPULAB_BUILD, by default build/.
 
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=${GPULAB_BUILD:-build}
 
-# shellcheck disable=SC2034 # The scripts that source this use it.
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
@@ -14,7 +13,6 @@ kit_packages=(
     libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
     gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
 )
-# shellcheck disable=SC2034
 rank_packages=(libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev)
 
 is_installed() {
@@ -29,7 +27,7 @@ as_root() {
     elif command -v sudo >/dev/null; then
         sudo "$@"
     else
-        echo "That needs root, and there is no sudo. Ask an administrator to install them." >&2
+        echo "That needs root, and there is no sudo. docs/setup.md says how to do without." >&2
         exit 3
     fi
 }
@@ -42,6 +40,7 @@ update_lists() {
 # Installs those of the named packages that are missing.
 install_packages() {
     local package missing=()
+    [[ -z ${GPULAB_NO_INSTALL:-} ]] || return 0
     if ! command -v apt-get >/dev/null; then
         echo "There is no apt here. If the build fails, install your system's equivalents of:"
         echo "  $*"
@@ -57,25 +56,41 @@ install_packages() {
         apt-get -qq install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# Not every system offers Oclgrind. Its plugin needs the headers of the LLVM that it was built with.
-install_oclgrind() {
+# A container's image often comes with no package lists at all.
+need_lists() {
+    compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null || update_lists
+}
+
+# Usage: oclgrind_packages [APT OPTION]... Prints nothing where the system does not offer Oclgrind.
+# The plugin needs the headers of the LLVM that it was built with.
+oclgrind_packages() {
     local library llvm
-    if ! command -v apt-get >/dev/null; then
-        echo "  and, for the safety and technique stages, Oclgrind with its headers and LLVM's."
-        return
+    library=$(apt-cache "$@" depends liboclgrind-dev 2>/dev/null |
+        grep -o 'liboclgrind-[0-9.]\+' | head -1) || return 0
+    llvm=$(apt-cache "$@" depends "$library" | grep -o 'libllvm[0-9]\+' | head -1)
+    printf '%s\n' oclgrind liboclgrind-dev "llvm-${llvm#libllvm}-dev"
+}
+
+# Usage: install_kit_packages [no]. With `no`, it leaves out MPI and Kokkos.
+# shellcheck disable=SC2120
+install_kit_packages() {
+    local packages=("${kit_packages[@]}") simulator=()
+    [[ -z ${GPULAB_NO_INSTALL:-} ]] || return 0
+    [[ ${1:-} == no ]] || packages+=("${rank_packages[@]}")
+    if command -v apt-get >/dev/null; then
+        is_installed liboclgrind-dev || need_lists
+        mapfile -t simulator < <(oclgrind_packages)
     fi
-    # A container's image often comes with no package lists at all.
-    is_installed liboclgrind-dev || compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null ||
-        update_lists
-    library=$(apt-cache depends liboclgrind-dev 2>/dev/null |
-        grep -o 'liboclgrind-[0-9.]\+' | head -1) || true
-    if [[ -z $library ]]; then
-        command -v oclgrind >/dev/null ||
-            echo "apt offers no Oclgrind here, so the safety and technique stages will not run."
-        return
+    install_packages "${packages[@]}" "${simulator[@]}"
+    ((${#simulator[@]} > 0)) || command -v oclgrind >/dev/null ||
+        echo "No package of Oclgrind is offered here, so the safety and technique stages will not run."
+}
+
+# For `gpulab docs`. Older systems do not offer the theme.
+install_site_packages() {
+    if apt-cache show doxygen-awesome-css &>/dev/null; then
+        install_packages doxygen doxygen-awesome-css cmark-gfm
     fi
-    llvm=$(apt-cache depends "$library" | grep -o 'libllvm[0-9]\+' | head -1)
-    install_packages oclgrind liboclgrind-dev "llvm-${llvm#libllvm}-dev"
 }
 
 # Usage: build_kit TARGET [CMAKE OPTION]...

@@ -136,3 +136,13 @@ TEST_CASE("an exercise's own CMake build runs one case, and ctest gives the verd
     CHECK(tested.code != 0);
     CHECK_CONTAINS(tested.output, "FAIL  correctness");
 }
+
+TEST_CASE("doctor explains WSL, and why a driver does not load") {
+    Lab lab;
+    lab.environment["WSL_DISTRO_NAME"] = "Debian";
+    lab.environment["OCL_ICD_VENDORS"] = lab.exercise();
+    lab.write("gone.icd", "libgone.so\n");
+    const std::string output = lab.json({"doctor"}).output;
+    CHECK_CONTAINS(output, "WSL usually offers no NVIDIA OpenCL device, even where CUDA");
+    CHECK_CONTAINS(output, "libgone.so");
+}

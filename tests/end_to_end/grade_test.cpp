@@ -59,6 +59,17 @@ TEST_CASE("grade: a class, and the term's routine") {
     CHECK(lab.grade({"--student", "bob"})["checks/1/findings/0/detail"] ==
           result["checks/1/findings/0/detail"]);
 
+    // A replay of other files leaves what is stored as it is.
+    const std::string stored = everyFileIn(lab.out());
+    fs::rename(lab.in(), lab.scratch() / "kept");
+    lab.hand("bob_LATE_2_14_notes.txt", "no kernel");
+    CHECK(lab.grade({"--student", "bob"})["checks/0/status"] == "failed");
+    lab.hand("bob_LATE_2_15_kernel.cl", lab.right);
+    CHECK(lab.grade({"--student", "bob"})["status"] == "passed");
+    CHECK(everyFileIn(lab.out()) == stored);
+    fs::remove_all(lab.in());
+    fs::rename(lab.scratch() / "kept", lab.in());
+
     const std::string overrides =
         "student,exercise,points,reason\ndi,copy,3.5,\"By mail, in time\"\n";
     detail::writeFile(lab.out() / "overrides.csv", overrides);

@@ -1,4 +1,6 @@
 // The student's loop: list, hint, watch, pack and the trail on the roofline.
+#include "judge/judge.h"
+#include "judge/standby.h"
 #include "support/program.h"
 
 #include <future>
@@ -115,6 +117,33 @@ TEST_CASE("a progress file of format 1 opens, and no other is overwritten") {
     detail::writeFile(lab.progressFile(), "{\"format\": 1, \"exer");
     CHECK_CONTAINS(lab.text({"list"}).output, "progress.json.damaged-");
     CHECK(lab.state() == "new");
+}
+
+TEST_CASE("a worker that was started ahead judges the newer files, or is not used") {
+    const Lab lab;
+    const Kit kit{.root = kitRoot(), .cache = kitRoot() / "test-cache"};
+    const Exercise exercise = loadCourse(lab.course()).exercise("copy");
+    Submission before = readSubmission(exercise, exercise.folder);
+    const bool readsEarly = GENERATE(false, true);
+    if (readsEarly) {
+        before.files["host.cpp"] += "const std::string early = jc::fileToString(\"kernel.cl\");\n";
+    }
+    Submission after = before;
+    after.files["kernel.cl"] = "no kernel";
+
+    const auto isUsed = [&] {
+        Standby standby(kit, exercise, before);
+        return standby.takeFor(Build(kit, exercise, after)) != nullptr;
+    };
+    CHECK(isUsed() == !readsEarly);
+    for (const auto& [from, to] : {std::pair{&before, &after}, {&after, &before}}) {
+        const JudgeOptions options{.stages = {Stage::Correctness},
+                                   .standby = std::make_shared<Standby>(kit, exercise, *from)};
+        CHECK(judge(kit, exercise, *to, options).result.verdict() ==
+              (to == &before ? Verdict::Passed : Verdict::Failed));
+    }
+    after.files["host.cpp"] += "int another;\n";
+    CHECK_FALSE(isUsed());
 }
 
 TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {

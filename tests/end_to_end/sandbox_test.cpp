@@ -51,7 +51,7 @@ private:
     detail::Descriptor local_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
 };
 
-bool skipWithout(const std::string& protection) {
+bool skipWithoutProtection(const std::string& protection) {
     const bool missing = !canConfine(protection);
     if (missing) {
         fmt::print("SKIPPED: the protection '{}' does not work here\n", protection);
@@ -60,7 +60,7 @@ bool skipWithout(const std::string& protection) {
 }
 
 void checkGuards(const std::string& protection) {
-    if (skipWithout(protection)) {
+    if (skipWithoutProtection(protection)) {
         return;
     }
     const ProbedLab lab(protection);
@@ -121,14 +121,14 @@ TEST_CASE("sandbox: without bubblewrap it falls back, and with nothing it refuse
     CHECK_CONTAINS(refused["error"], "--protection none");
 
     lab.environment.erase("GPULAB_READABLE");
-    if (!skipWithout("landlock")) {
+    if (!skipWithoutProtection("landlock")) {
         CHECK(lab.json(lab.gradeWords({"--untimed"})).status == 0);
         CHECK_CONTAINS(lab.output("results/ann/copy.json"), "landlock+seccomp");
     }
 }
 
 TEST_CASE("sandbox: too many processes or files, and crashes, are findings") {
-    if (skipWithout("bubblewrap")) {
+    if (skipWithoutProtection("bubblewrap")) {
         return;
     }
     const ClassLab lab;
@@ -159,7 +159,7 @@ TEST_CASE("sandbox: too many processes or files, and crashes, are findings") {
 }
 
 TEST_CASE("sandbox: ranks run inside it") {
-    if (skipWithoutRanks() || skipWithout("bubblewrap")) {
+    if (skipWithoutRanks() || skipWithoutProtection("bubblewrap")) {
         return;
     }
     const Lab lab("ranks-course", "swap");

@@ -106,20 +106,25 @@ fs::path kitRoot() {
     return GPULAB_KIT_ROOT;
 }
 
-bool skipWithoutSimulator() {
-    const bool missing = !fs::exists(kitRoot() / "lib/gpulab/libgpulab_simulator.so");
-    if (missing) {
-        std::cout << "SKIPPED: this test needs Oclgrind\n";
-    }
+namespace {
+
+bool skipIf(bool missing, const std::string& what) {
+    std::cout << (missing ? "SKIPPED: this test needs " + what + "\n" : "");
     return missing;
 }
 
+} // namespace
+
+bool skipWithoutSimulator() {
+    return skipIf(!fs::exists(kitRoot() / "lib/gpulab/libgpulab_simulator.so"), "Oclgrind");
+}
+
 bool skipWithoutRanks() {
-    const bool missing = !fs::exists(kitRoot() / "lib/gpulab/libgpulab_rank.a");
-    if (missing) {
-        std::cout << "SKIPPED: this test needs MPI and Kokkos\n";
-    }
-    return missing;
+    return skipIf(!fs::exists(kitRoot() / "lib/gpulab/libgpulab_rank.a"), "MPI and Kokkos");
+}
+
+bool skipWithout(const std::string& program) {
+    return skipIf(detail::findProgram(program).empty(), program);
 }
 
 } // namespace gpulab::test

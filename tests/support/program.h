@@ -73,4 +73,7 @@ Reply parsed(const std::string& json);
 /// As skipWithoutSimulator(), for MPI and Kokkos.
 bool skipWithoutRanks();
 
+/// The same, for a program on the PATH.
+bool skipWithout(const std::string& program);
+
 } // namespace gpulab::test

@@ -28,6 +28,7 @@ void benchSolutions(const Kit& kit, const Course& course);
 void benchGrading(const Kit& kit, const Course& course);
 void benchPacking(const Kit& kit);
 void benchLatency(const Kit& kit, const Course& course);
+void benchWatch(const Kit& kit, const Course& course);
 void benchSimulator(const Kit& kit, const Course& course);
 
 /// The peer of benchLatency(), in a process of its own: builds a 16x16 matmul and launches it once.

@@ -2,6 +2,7 @@
 #include "bench/bench.h"
 #include "course/submission.h"
 #include "judge/judge.h"
+#include "judge/standby.h"
 
 #include <JC/util.h>
 #include <gpulab/resources.h>
@@ -80,6 +81,26 @@ void benchLatency(const Kit& kit, const Course& course) {
                                {kit.root / "bin/gpulab-bench", "--launch", solution.kernelFile()});
                        }});
         printRatio(id + ": check / compile and launch", seconds[0], seconds[1], "s", {0, 2});
+    }
+}
+
+void benchWatch(const Kit& kit, const Course& course) {
+    for (const std::string id : {"vector-add", "transpose", "matmul-tiled", "reduction"}) {
+        const Exercise& exercise = course.exercise(id);
+        const auto saveAndWait = [&](bool ahead) {
+            Submission files = readSolution(exercise);
+            JudgeOptions options{exercise.rubric.stages(false), freshSeed()};
+            options.standby = ahead ? std::make_shared<Standby>(kit, exercise, files) : nullptr;
+            files.files["kernel.cl"] += fmt::format("typedef int Edit{};\n", freshSeed());
+            return secondsOf([&] {
+                if (judge(kit, exercise, files, options).result.verdict() != Verdict::Passed) {
+                    throw std::runtime_error("the solution of " + id + " did not pass");
+                }
+            });
+        };
+        const std::vector<double> seconds =
+            inTurn(5, {[&] { return saveAndWait(true); }, [&] { return saveAndWait(false); }});
+        printRatio(id + ": with / without a standby", seconds[0], seconds[1], "s", {0, 0.9});
     }
 }
 

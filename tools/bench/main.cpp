@@ -62,11 +62,12 @@ void run(const std::vector<std::string>& words) {
         {"solutions", [&] { benchSolutions(kit, course); }},
         {"grading", [&] { benchGrading(kit, course); }},
         {"latency", [&] { benchLatency(kit, course); }},
+        {"watch", [&] { benchWatch(kit, course); }},
         {"simulator", [&] { benchSimulator(kit, course); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
             throw std::invalid_argument("the parts are matmul, ceilings, launch, jit, packing, "
-                                        "solutions, grading, latency and simulator");
+                                        "solutions, grading, latency, watch and simulator");
         }
     }
     for (const auto& [name, value] : kit.driverEnvironment()) {

@@ -37,7 +37,8 @@ FileTree kitSource(const Kit& kit) {
     std::erase_if(tree, [](const auto& file) {
         const std::string& path = file.first;
         return path.starts_with("tools/bench/") || path == "tools/run-tests" ||
-               path == "tools/try-systems" || path.starts_with("tools/authoring/templates/new/");
+               path == "tools/sanitize" || path == "tools/try-systems" ||
+               path.starts_with("tools/authoring/templates/new/");
     });
     return tree;
 }

@@ -11,6 +11,7 @@
 #include <sys/utsname.h>
 
 #include <cstring>
+#include <fstream>
 
 namespace gpulab {
 namespace {
@@ -47,6 +48,16 @@ StatusRow loaderRow() {
                "libOpenCL.so.1");
 }
 
+/// The loader drops a driver in silence. A child loads it here, in case it crashes.
+std::string whyNotLoaded(const fs::path& vendorFile) {
+    std::string library;
+    std::getline(std::ifstream(vendorFile), library);
+    const detail::Outcome outcome = detail::run(
+        {.arguments = {"true"},
+         .environment = {{"LD_PRELOAD", fmt::format("libstdc++.so.6:{}", trimmed(library))}}});
+    return outcome.output.substr(0, outcome.output.find('\n')) + " ";
+}
+
 StatusRow vendorRow(const ProbeAnswer& answer) {
     if (!answer.platforms.empty()) {
         return row("OpenCL drivers", "", fmt::format("{}", fmt::join(answer.platforms, ", ")));
@@ -58,9 +69,13 @@ StatusRow vendorRow(const ProbeAnswer& answer) {
                      : fs::path(detail::environmentValue(variable));
     }
     std::vector<std::string> files;
+    std::string reasons;
     std::error_code absent;
     for (const fs::path& file : fs::directory_iterator(folder, absent)) {
-        files.insert(files.end(), file.extension() == ".icd" ? 1 : 0, file.filename());
+        if (file.extension() == ".icd") {
+            files.push_back(file.filename());
+            reasons += whyNotLoaded(file);
+        }
     }
     return row("OpenCL drivers",
                files.empty()
@@ -70,8 +85,8 @@ StatusRow vendorRow(const ProbeAnswer& answer) {
                                  folder.string())
                    : fmt::format("{} has {}, but no driver that they name loads. Install that "
                                  "driver again, or the package "
-                                 "pocl-opencl-icd to use the CPU. {}",
-                                 folder.string(), fmt::join(files, ", "), answer.error),
+                                 "pocl-opencl-icd to use the CPU. {}{}",
+                                 folder.string(), fmt::join(files, ", "), reasons, answer.error),
                "");
 }
 

@@ -1,7 +1,8 @@
-// Files are compared by content several times a second. Events do not arrive on WSL's Windows
+// Files are compared by content twenty times a second. Events do not arrive on WSL's Windows
 // drives or over NFS, times are coarse there, and an editor that saves by renaming defeats both.
 #include "cli/commands.h"
 #include "cli/keyboard.h"
+#include "judge/standby.h"
 #include "report/course_view.h"
 
 #include <gpulab/detail/errors.h>
@@ -40,7 +41,7 @@ public:
 
     void run() {
         Keyboard keyboard;
-        for (std::optional<char> key; key != 'q' && key != '\4'; key = keyboard.next(120ms)) {
+        for (std::optional<char> key; key != 'q' && key != '\4'; key = keyboard.next(50ms)) {
             detail::throwIfInterrupted();
             if (key) {
                 obey(*key);
@@ -92,18 +93,23 @@ private:
     }
 
     void startCheck(Submission submission) {
+        std::shared_ptr<Standby> standby;
+        if (standby_.valid() && standby_.wait_for(0s) == std::future_status::ready) {
+            standby = standby_.get();
+        }
         dropCheck();
         checked_ = std::move(submission);
         result_.reset();
-        const JudgeOptions options{exercise_->rubric.stages(timed_), freshSeed()};
+        JudgeOptions options{
+            exercise_->rubric.stages(timed_), freshSeed(), {}, {}, std::move(standby)};
         timed_ = false;
         Invocation::print(fmt::format(
             "{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",
             call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_->unit, exercise_->id));
-        check_ = std::async(std::launch::async,
-                            [this, exercise = exercise_, files = *checked_, options] {
-                                return judge(call_.kit, *exercise, files, options).result;
-                            });
+        check_ = std::async(std::launch::async, [this, exercise = exercise_, files = *checked_,
+                                                 options = std::move(options)] {
+            return judge(call_.kit, *exercise, files, options).result;
+        });
     }
 
     void finishCheck() {
@@ -112,6 +118,10 @@ private:
             Invocation::remember(course_, *exercise_, [&](Standing& standing) {
                 recordResult(standing, *exercise_, *checked_, *result_);
             });
+            standby_ =
+                std::async(std::launch::async, [this, exercise = exercise_, files = *checked_] {
+                    return std::make_shared<Standby>(call_.kit, *exercise, files);
+                });
         }
         Invocation::print(resultText(firstThingToFix(*result_), "", call_.style) +
                           (result_->verdict() == Verdict::Passed
@@ -121,12 +131,10 @@ private:
     }
 
     void dropCheck() {
-        if (check_.valid()) {
-            detail::setWaitsCancelled(true);
-            check_.wait();
-            detail::setWaitsCancelled(false);
-            check_ = {};
-        }
+        detail::setWaitsCancelled(true);
+        check_ = {}; // Each waits for its thread.
+        standby_ = {};
+        detail::setWaitsCancelled(false);
     }
 
     Progress progress() const { return readProgress(course_, Invocation::warn); }
@@ -144,6 +152,7 @@ private:
     std::string lastSeen_;
     std::optional<Submission> checked_;
     std::future<Result> check_;
+    std::future<std::shared_ptr<Standby>> standby_;
     std::optional<Result> result_;
     bool timed_ = false;
 };

@@ -30,7 +30,7 @@ bool isCode(const fs::path& file) {
     return std::set<fs::path>{".cl", ".cpp", ".h", ".hpp"}.contains(file.extension());
 }
 
-/// The statements of a file, without comments and directives.
+/// The statements of a file, without comments, directives and aliases.
 std::vector<std::string> statementsOf(const fs::path& file) {
     std::string text = fs::is_regular_file(file) && isCode(file)
                            ? jc::detail::decodeText(detail::readFile(file))
@@ -46,7 +46,10 @@ std::vector<std::string> statementsOf(const fs::path& file) {
     std::istringstream lines(text);
     for (std::string line; std::getline(lines >> std::ws, line);) {
         line.erase(line.find_last_not_of(" \t") + 1);
-        statements.insert(statements.end(), line.starts_with('#') ? 0 : 1, line);
+        if (!line.starts_with('#') && !line.starts_with("using ") &&
+            !line.starts_with("namespace ")) {
+            statements.push_back(line);
+        }
     }
     return statements;
 }
@@ -135,7 +138,9 @@ std::vector<std::string> findLeaks(const Course& course,
         const Secrets secrets(exercise);
         for (const auto& [path, text] : texts) {
             std::string line = secrets.manyIn(text);
-            if (line.empty() && (path.starts_with(own) || !isCode(path))) {
+            // The kit's own prose is not the instructor's to mend.
+            const bool prose = !isCode(path) && fs::exists(course.root / path);
+            if (line.empty() && (path.starts_with(own) || prose)) {
                 line = secrets.oneIn(text, path.starts_with(own) ? 0 : shortestInProse);
             }
             if (!line.empty()) {

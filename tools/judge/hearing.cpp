@@ -4,6 +4,7 @@
 #include "judge/machine.h"
 #include "judge/safety.h"
 #include "judge/speed.h"
+#include "judge/standby.h"
 #include "judge/technique.h"
 #include "result/units.h"
 
@@ -33,8 +34,11 @@ public:
     Hearing(const Trial& trial, const JudgeOptions& options, Judgement& judgement,
             std::future<Simulated> watching)
         : trial_(trial), options_(options), result_(judgement.result), profile_(judgement.profile),
-          driver_(judgement.driver), watching_(std::move(watching)) {
-        startWorker();
+          driver_(judgement.driver), watching_(std::move(watching)),
+          worker_(options.standby ? options.standby->takeFor(trial.build) : nullptr) {
+        if (!worker_) {
+            startWorker();
+        }
     }
 
     void hold() {
@@ -69,8 +73,10 @@ public:
 
 private:
     void startWorker() {
-        worker_.emplace(trial_.kit, trial_.build,
-                        WorkerPlan{.limits = limitsOf(trial_.kit, trial_.exercise.rubric)});
+        worker_.reset();
+        worker_ = std::make_unique<WorkerProcess>(
+            trial_.kit, trial_.build,
+            WorkerPlan{.limits = limitsOf(trial_.kit, trial_.exercise.rubric)});
     }
 
     /// They come last, so that nothing else in the result depends on them.
@@ -308,7 +314,7 @@ private:
     std::optional<Profile>& profile_;
     std::string& driver_;
     std::future<Simulated> watching_;
-    std::optional<WorkerProcess> worker_;
+    std::unique_ptr<WorkerProcess> worker_;
     detail::DeviceFacts device_;
     Correctness onDevice_;
     std::optional<Simulator> simulator_;

@@ -9,11 +9,14 @@
 
 namespace gpulab {
 
+class Standby;
+
 struct JudgeOptions {
     std::set<Stage> stages; ///< Empty for all. `build` always runs.
     std::uint64_t seed = 0;
     std::string gpuModel; ///< Empty for the rubric's.
     PrivateCases privateCases;
+    std::shared_ptr<Standby> standby; ///< May be null.
 };
 
 struct Judgement {

@@ -92,6 +92,11 @@ WorkerProcess::WorkerProcess(const Kit& kit, const Build& build, const WorkerPla
             setup.kernelFiles.push_back(name);
         }
     }
+    if (plan.warm) { // The name keeps it out of the driver's cache.
+        setup.warmUpSource = detail::readFile(kit.data("kernels") / "mark.cl") + "typedef int T" +
+                             detail::contentHash(folder_.path().string()) + ";\n";
+    }
+
     Hello hello;
     try {
         process_.restartClock(std::max(limits_.time, detail::Seconds(30)));

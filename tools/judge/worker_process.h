@@ -32,6 +32,7 @@ struct WorkerPlan {
     std::optional<detail::DeviceFacts> imitate;
     std::stop_token stop;
     bool mirrored = false;
+    bool warm = false; ///< Whether it builds a kernel as it starts, to have the compiler loaded.
 };
 
 class WorkerProcess {
@@ -42,6 +43,9 @@ public:
     const detail::DeviceFacts& device() const { return device_; }
     const detail::Limits& limits() const { return limits_; }
     bool alive() const { return !death_; }
+
+    /// Whether it has gone between two runs, as when somebody killed it.
+    bool hasEnded() { return process_.hasEnded(); }
 
     /// The most that any run so far has spent on building programs and making buffers.
     double setupSeconds() const { return setupSeconds_; }

@@ -23,7 +23,9 @@ struct Setup {
     std::vector<std::string> kernelFiles;       ///< To recognise in sources that the host loads.
     bool mirrored = false; ///< Whether work-items run from the last to the first.
 
-    void fields(auto& visit) { visit(pluginFile, imitate, kernelFiles, mirrored); }
+    std::string warmUpSource; ///< If there is one, it is built ahead of Hello.
+
+    void fields(auto& visit) { visit(pluginFile, imitate, kernelFiles, mirrored, warmUpSource); }
 };
 
 struct Hello {

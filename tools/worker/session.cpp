@@ -39,6 +39,12 @@ void addTime(double& seconds, const auto& work) {
 Session::Session(detail::Solve solve, const protocol::Setup& setup,
                  std::function<void(const protocol::Fault&)> onFault)
     : solve_(solve), resources_(openDevice(setup)), memory_(resources_, setup.pluginFile.empty()) {
+    if (!setup.warmUpSource.empty()) {
+        Trace::instance()
+            .setup.kernelFiles.clear(); // They must stay unopened until the first case.
+        cl::Program(resources_.context(), setup.warmUpSource).build();
+        Trace::instance().setup = setup;
+    }
     Trace::instance().onFault = std::move(onFault);
 }
 

@@ -8,8 +8,5 @@ export GPULAB_BUILD=$1
 # shellcheck source=tools/setup.sh
 source "$(dirname "$0")/kit/tools/setup.sh"
 
-install_packages "${kit_packages[@]}"
-needs_ranks=@RANKS@
-[[ $needs_ranks == no ]] || install_packages "${rank_packages[@]}"
-install_oclgrind
+install_kit_packages @RANKS@
 build_kit gpulab

@@ -1,0 +1,111 @@
+// The commands that the README and the manual show.
+#include "report/text.h"
+#include "support/own_course.h"
+
+#include <regex>
+#include <sstream>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+/// The bodies of a page's code blocks in that language.
+Words blocksOf(const fs::path& page, const std::string& language) {
+    Words blocks;
+    std::optional<std::string> open;
+    std::istringstream lines(detail::readFile(sourceRoot() / page));
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with("```")) {
+            open = open ? std::nullopt : std::optional(line.substr(3));
+            blocks.insert(blocks.end(), open == language ? 1 : 0, "");
+        } else if (open == language) {
+            blocks.back() += line + "\n";
+        }
+    }
+    return blocks;
+}
+
+/// Runs a page's `sh` blocks in order, each from the top of a course. tests/fixtures/guides.sh sets
+/// that up, and has the few commands that stand in for what cannot be run here.
+void followPage(const std::string& page, const char* reader) {
+    if (skipWithout("git")) {
+        return;
+    }
+    const Words blocks = blocksOf(page, "sh");
+    REQUIRE_FALSE(blocks.empty());
+    std::string script = "source " + shellWord(sourceRoot() / "tests/fixtures/guides.sh") + " " +
+                         reader + " " + shellWord(sourceRoot()) + " " + shellWord(kitRoot()) + "\n";
+    for (const std::string& block : blocks) {
+        script += "cd \"$top\"\n" + block;
+    }
+    const detail::ScratchFolder scratch;
+    mustRun(scratch.path(), script);
+}
+
+} // namespace
+
+TEST_CASE("guides: the README") {
+    followPage("README.md", "instructor");
+}
+
+TEST_CASE("guides: the student's") {
+    followPage("docs/student-guide.md", "student");
+    followPage("docs/mistakes.md", "student");
+}
+
+TEST_CASE("guides: the instructor's") {
+    if (!skipWithout("doxygen")) {
+        followPage("docs/instructor-guide.md", "instructor");
+    }
+}
+
+TEST_CASE("guides: the roofline and grading") {
+    followPage("docs/roofline.md", "student");
+    followPage("docs/grading.md", "instructor");
+}
+
+TEST_CASE("guides: the README's verdict is a real one") {
+    if (skipWithoutSimulator()) {
+        return;
+    }
+    const detail::ScratchFolder scratch;
+    const Reply verdict = shell(scratch.path(), "course=" + shellWord(sourceRoot()) + R"(
+        sed '/barrier.*Everyone/s/barrier[^;]*;//' "$course"/solutions/03-matmul/matmul-tiled/kernel.cl >kernel.cl
+        gpulab check matmul-tiled --course "$course" --from . --stage correctness --stage safety --stage technique)");
+    const std::string shown = blocksOf("README.md", "").at(0);
+    CHECK_CONTAINS(verdict.output, shown.substr(0, shown.find(" on ")));
+    CHECK_CONTAINS(verdict.output, shown.substr(shown.find('\n')));
+}
+
+TEST_CASE("guides: every command and option that a page names exists") {
+    FileTree pages;
+    for (const char* part : {"README.md", "docs", "exercises", "solutions"}) {
+        addFiles(pages, sourceRoot() / part, part);
+    }
+    std::erase_if(pages, [](const auto& file) { return !file.first.ends_with(".md"); });
+    std::map<std::string, Reply> helps;
+    const std::regex mention("`gpulab ([a-z]+)([^`]*)`");
+    const std::regex option("--[a-z-]+");
+    const std::sregex_iterator end;
+    for (const auto& [path, text] : pages) {
+        for (std::sregex_iterator it(text.begin(), text.end(), mention); it != end; ++it) {
+            const std::string command = (*it)[1];
+            const std::string rest = (*it)[2];
+            if (!helps.contains(command)) {
+                helps[command] = shell("/", "gpulab " + command + " --help");
+            }
+            INFO(path << ": " << it->str());
+            CHECK(contains(helps[command].output, "gpulab " + command));
+            for (std::sregex_iterator flag(rest.begin(), rest.end(), option); flag != end; ++flag) {
+                CHECK(contains(helps[command].output, flag->str()));
+            }
+        }
+    }
+    CHECK(helps.size() > 10);
+}
+
+TEST_CASE("guides: the page of mistakes has today's wording") {
+    INFO("Renew it with: gpulab __mistakes > docs/mistakes.md");
+    CHECK(mustRun("/", "gpulab __mistakes") == detail::readFile(sourceRoot() / "docs/mistakes.md"));
+}

@@ -1,0 +1,109 @@
+// The kit as others get it: installed, or fetched by their CMake.
+#include "report/text.h"
+#include "support/own_course.h"
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+class Installed {
+public:
+    Installed() {
+        mustRun(scratch.path(),
+                "cmake --install " + shellWord(kitRoot()) + " --prefix first; mv first 'the kit'");
+        fs::copy(sourceRoot() / "tests/fixtures/consumer", scratch.path() / "consumer");
+        fs::copy(sourceRoot() / "solutions/01-basics/vector-add/kernel.cl", scratch.path());
+        if (canConfine("bubblewrap")) {
+            hiding_ = {"bwrap",   "--dev-bind", "/",       "/",
+                       "--tmpfs", kitRoot(),    "--tmpfs", sourceRoot()};
+        }
+    }
+
+    /// Where it can be done, the checkout and the build folder are gone meanwhile.
+    std::string run(const std::string& script) const {
+        const char* lenient = fs::exists(kitRoot() / "lib/gpulab/libgpulab_simulator.so")
+                                  ? ""
+                                  : "gpulab() { command gpulab \"$@\" || [ $? = 3 ]; }\n";
+        const Reply reply =
+            shell(scratch.path(), lenient + script, scratch.path() / "the kit", hiding_);
+        INFO(script << "\n" << reply.output);
+        REQUIRE(reply.status == 0);
+        return reply.output;
+    }
+
+    detail::ScratchFolder scratch;
+
+private:
+    Words hiding_;
+};
+
+} // namespace
+
+TEST_CASE("install: an instructor adds an exercise to a course of their own") {
+    const Installed kit;
+    const std::string verified = kit.run(R"(
+        touch before; mkdir mine; cd mine
+        gpulab new sorting/my-lab
+        gpulab verify --untimed --jobs 1
+        gpulab bundle gradescope my-lab --out ../bundle.zip
+        cd exercises/sorting/my-lab; cp ../../../solutions/sorting/my-lab/kernel.cl .
+        cmake -B build; cmake --build build; build/my-lab)");
+    CHECK_CONTAINS(verified, " passed, 0 failed");
+    CHECK(kit.run("find 'the kit' -path '*/test-cache' -prune -o -type f -newer before -print")
+              .empty());
+}
+
+TEST_CASE("install: a student takes a handout, solves an exercise, checks it and plots it") {
+    const Installed kit;
+    CHECK_FALSE(fs::exists(kit.scratch.path() / "the kit/share/gpulab/course/solutions"));
+    const std::string output = kit.run(R"(
+        gpulab handout course; test -x course/tools/quickstart
+        cd course/exercises/01-basics/vector-add; cp ../../../../kernel.cl .
+        gpulab check --stage correctness --stage safety
+        gpulab roofline --gpu t4 --operations 1e6 --bytes 1.2e7 --out plot.svg; grep -q '<svg' plot.svg
+        cmake -B build; cmake --build build; build/vector-add; test ! -e build/kit)");
+    CHECK_CONTAINS(output, "ok    correctness");
+
+    const std::string manual = kit.run("cat 'the kit/share/man/man1/gpulab.1'");
+    CHECK_CONTAINS(manual, ".SS gpulab handout");
+    CHECK_CONTAINS(manual, "build|correctness|safety");
+    for (const auto& [typed, offered] : {std::pair{"ha", "handout\n"},
+                                         {"check vec", "vector-add\n"},
+                                         {"check --sol", "--solution\n"},
+                                         {"check --stage s", "safety speed\n"},
+                                         {"bundle gr", "gradescope\n"},
+                                         {"bundle autolab scan spm", "spmv\n"},
+                                         {"check --from ''", "\n"}}) {
+        CHECK(kit.run(std::string(
+                          "source 'the kit/share/bash-completion/completions/gpulab'; cd course\n"
+                          "COMP_WORDS=(gpulab ") +
+                      typed +
+                      "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _gpulab; echo ${COMPREPLY[*]}") ==
+              offered);
+    }
+}
+
+TEST_CASE("install: find_package gives the libraries") {
+    const Installed kit;
+    CHECK_CONTAINS(kit.run("cd consumer; cmake -B build; cmake --build build; build/consumer"),
+                   "bytes: 24");
+    CHECK(fs::exists(kit.scratch.path() / "consumer/build/packer") ==
+          fs::exists(kitRoot() / "lib/gpulab/libgpulab_rank.a"));
+}
+
+TEST_CASE("install: FetchContent builds the libraries and nothing else") {
+    if (skipWithout("git")) {
+        return;
+    }
+    const detail::ScratchFolder scratch;
+    fs::copy(sourceRoot() / "tests/fixtures/consumer", scratch.path() / "consumer");
+    const std::string output = mustRun(scratch.path(), "source=" + shellWord(sourceRoot()) + R"(
+        git init -q -b main gpulab; cp -r "$source"/{CMakeLists.txt,common,tools} gpulab
+        git -C gpulab add .; git -C gpulab -c user.name=test -c user.email=test commit -qm All
+        cd consumer; cmake -B build -DREPOSITORY="file://$PWD/../gpulab"; cmake --build build
+        build/consumer; cmake --install build --prefix installed; test ! -e installed
+        echo built: $(find build/_deps/gpulab-build -name '*.a' -printf '%f\n' -o -type f -executable -print | sort))");
+    CHECK_CONTAINS(output, "bytes: 24");
+    CHECK_CONTAINS(output, "built: libgpulab_jit.a libgpulab_launch.a libgpulab_launch_rules.a\n");
+}

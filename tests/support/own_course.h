@@ -1,0 +1,65 @@
+// A course of an instructor's own, which `gpulab new` has started, and ways to run shell commands.
+#pragma once
+
+#include "classroom/file_tree.h"
+#include "support/program.h"
+
+namespace gpulab::test {
+
+/// Runs `script` in `folder` with `set -e`, and with the gpulab of `kit` first on the PATH.
+inline Reply shell(const fs::path& folder, const std::string& script,
+                   const fs::path& kit = kitRoot(), const Words& wrapper = {}) {
+    const detail::Outcome outcome = detail::run(
+        {.arguments = {"bash", "-ec", script},
+         .wrapper = wrapper,
+         .folder = folder,
+         .environment = {{"PATH", (kit / "bin:").string() + detail::environmentValue("PATH")},
+                         {"GPULAB_CACHE", kit / "test-cache"}},
+         .limits = {.time = detail::Seconds(1200), .memoryBytes = 16ULL << 30}});
+    return {outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+}
+
+/// The output of a script that must succeed.
+inline std::string mustRun(const fs::path& folder, const std::string& script) {
+    const Reply reply = shell(folder, script);
+    INFO(script << "\n" << reply.output);
+    REQUIRE(reply.status == 0);
+    return reply.output;
+}
+
+class OwnCourse {
+public:
+    /// It has the exercises `unit/first` and `unit/second`, and lies in `mine`.
+    OwnCourse() {
+        mustRun(root(), "gpulab new unit/first --course mine; cd mine; gpulab new unit/second");
+    }
+
+    fs::path root() const { return detail::writableFolder(scratch_.path() / "l'été dernier"); }
+    Reply run(const std::string& script) const { return shell(root(), script); }
+    std::string read(const std::string& file) const { return detail::readFile(root() / file); }
+    void write(const std::string& file, const std::string& text) const {
+        detail::writeFile(root() / file, text);
+    }
+    void append(const std::string& file, const std::string& text) const {
+        write(file, read(file) + text);
+    }
+
+    /// The paths and the content of all that a folder holds, but for hidden files.
+    std::string everythingIn(const std::string& folder) const {
+        FileTree tree;
+        addFiles(tree, root() / folder, "");
+        std::string all;
+        for (const auto& [path, bytes] : tree) {
+            all += "\n/" + path + "\n" + bytes;
+        }
+        return all;
+    }
+
+    /// The line of the solutions that the starters lack.
+    static std::string secretLine() { return "out[i] = in[i] * in[i];"; }
+
+private:
+    detail::ScratchFolder scratch_;
+};
+
+} // namespace gpulab::test

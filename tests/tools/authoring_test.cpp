@@ -1,0 +1,116 @@
+#include "authoring/kept_folder.h"
+#include "authoring/links.h"
+#include "authoring/markdown.h"
+#include "support/program.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <random>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+FileTree treeIn(const fs::path& folder) {
+    FileTree tree;
+    addFiles(tree, folder, "");
+    return tree;
+}
+
+} // namespace
+
+TEST_CASE("kept folder: no edit is ever lost, and every fix arrives") {
+    std::mt19937 random(8);
+    for (int round = 0; round < 60; ++round) {
+        const detail::ScratchFolder folder;
+        FileTree course;
+        FileTree edits;
+        for (int step = 0; step < 12; ++step) {
+            const std::string name = "unit/" + std::to_string(random() % 3);
+            const std::string text = std::to_string(step) + "\n";
+            bool fixed = false;
+            if (const auto action = random() % 6; action < 2) {
+                course[name] = "course " + text;
+                fixed = true;
+            } else if (action == 2) {
+                course.erase(name);
+            } else if (action == 3) {
+                fs::remove(folder.path() / name);
+                edits.erase(name);
+            } else {
+                const std::string edited = action == 4 ? name : name + ".new";
+                detail::writeFile(folder.path() / edited, edits[edited] = "student " + text);
+            }
+            const FolderChanges changes = KeptFolder(folder.path(), ".record").update(course);
+
+            FileTree found = treeIn(folder.path());
+            for (const auto& [path, bytes] : edits) {
+                REQUIRE(found[path] == bytes);
+            }
+            for (const auto& [path, bytes] : course) {
+                REQUIRE((edits.contains(path) || found[path] == bytes));
+            }
+            REQUIRE((course.contains(name) || edits.contains(name) || !found.contains(name)));
+            REQUIRE(changes.conflicts.size() == (fixed && edits.contains(name) ? 1 : 0));
+            for (const auto& [kept, aside] : changes.conflicts) {
+                REQUIRE(found[aside] == course[kept]);
+            }
+        }
+    }
+}
+
+TEST_CASE("kept folder: line ends are no edit, and a bad record loses nothing") {
+    const detail::ScratchFolder scratch;
+    const fs::path folder = scratch.path() / "copy";
+    const auto update = [&](const FileTree& files) { KeptFolder(folder, ".record").update(files); };
+    update({{"a", "one\ntwo\n"}});
+    detail::writeFile(folder / "a", "\xEF\xBB\xBFone\r\ntwo\r\n");
+    update({{"a", "three\n"}});
+    CHECK(treeIn(folder) == FileTree{{"a", "three\n"}});
+
+    std::string record = detail::readFile(folder / ".record");
+    detail::writeFile(scratch.path() / "outside", "three\n");
+    detail::writeFile(folder / ".record",
+                      record.replace(record.find("\"a\""), 3, "\"../outside\""));
+    update({});
+    CHECK(fs::exists(scratch.path() / "outside"));
+
+    for (const auto& [text, complaint] :
+         {std::pair{"{", "is damaged"}, {"{\"format\": 2}", "newer"}}) {
+        detail::writeFile(folder / ".record", text);
+        CHECK_CONTAINS(messageOf<detail::UsageError>([&] { update({{"a", "four"}}); }), complaint);
+        CHECK(detail::readFile(folder / "a") == "three\n");
+    }
+}
+
+TEST_CASE("a site's broken links are found, and its others are not") {
+    const FileTree site{
+        {"a b.html", R"(<a id="top"></a><a href="#top"></a><a href="https://example.org/x"></a>)"},
+        {"in/good.html", R"(<a href="../a%20b.html#top"></a><a href="mailto:a@example.org"></a>)"},
+        {"in/bad.html",
+         R"(<img src="a%20b.html"><a href="../a%20b.html#end"></a><a href="%"></a>)"}};
+    CHECK(brokenLinks(site) == Words{"in/bad.html links to a b.html#end, which is not in the site",
+                                     "in/bad.html links to in/%, which is not in the site",
+                                     "in/bad.html links to in/a b.html, which is not in the site"});
+}
+
+TEST_CASE("any title stays text through Markdown") {
+    if (skipWithout("cmark-gfm")) {
+        return;
+    }
+    std::mt19937 random(3);
+    const std::string marks = "\\`*_[]()<>&|~#!;\"'ab1-";
+    Words titles(300);
+    std::string markdown;
+    for (std::string& title : titles) {
+        std::generate_n(std::back_inserter(title), 8,
+                        [&] { return marks[random() % marks.size()]; });
+        markdown += "## " + markdownText(title) + "\n";
+    }
+    const std::vector<PageSection> sections = sectionsOf(markdown);
+    REQUIRE(sections.size() == titles.size() + 1);
+    for (std::size_t i = 0; i < titles.size(); ++i) {
+        CHECK(sections[i + 1].title == titles[i]);
+    }
+}

@@ -1,0 +1,47 @@
+#include "judge/standby.h"
+
+#include <gpulab/detail/errors.h>
+
+#include <poll.h>
+#include <sys/inotify.h>
+
+namespace gpulab {
+
+Standby::Standby(const Kit& kit, const Exercise& exercise, Submission submission)
+    : submission_(std::move(submission)) {
+    if (exercise.onHost() || !submission_.problems.empty()) {
+        return;
+    }
+    try {
+        const Build& build = build_.emplace(kit, exercise, submission_);
+        // A global object of the student's may read a kernel as the program starts.
+        opened_ = detail::Descriptor(inotify_init1(IN_CLOEXEC));
+        const auto watch = [&](const fs::path& folder) {
+            return inotify_add_watch(opened_.get(), folder.c_str(), IN_OPEN) >= 0;
+        };
+        if (!build.compiled().product.empty() && watch(build.folder()) &&
+            watch(build.folder() / "problem")) {
+            worker_ = std::make_unique<WorkerProcess>(
+                kit, build, WorkerPlan{.limits = limitsOf(kit, exercise.rubric), .warm = true});
+        }
+        if (worker_ && worker_->device().kind != detail::DeviceKind::Cpu) {
+            worker_.reset(); // It would keep others from a GPU that they share.
+        }
+    } catch (const std::runtime_error&) {
+        worker_.reset(); // The check itself will say what is wrong.
+    }
+}
+
+std::unique_ptr<WorkerProcess> Standby::takeFor(const Build& build) {
+    std::unique_ptr<WorkerProcess> worker = std::move(worker_);
+    pollfd events{opened_.get(), POLLIN, 0};
+    if (!worker || !build_ || !worker->alive() || worker->hasEnded() || poll(&events, 1, 0) != 0 ||
+        build.compiled().product != build_->compiled().product) {
+        return nullptr;
+    }
+    fs::copy(build.folder(), build_->folder(),
+             fs::copy_options::recursive | fs::copy_options::overwrite_existing);
+    return worker;
+}
+
+} // namespace gpulab
