@@ -139,7 +139,7 @@ Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {
         }
     }
     std::istringstream warnings(detail::readFile(scratch.path() / "warnings.txt"));
-    for (std::string line; std::getline(warnings, line);) {
+    for (std::string line; std::getline(warnings >> std::ws, line);) {
         const std::string prefix = fs::canonical(scratch.path()) / "include/";
         site.problems.push_back(line.substr(line.starts_with(prefix) ? prefix.size() : 0));
     }

@@ -52,7 +52,7 @@ std::string exerciseTables(const std::vector<Exercise>& exercises) {
     std::string unit;
     for (const Exercise& e : exercises) {
         if (std::exchange(unit, e.unit) != e.unit) {
-            text += fmt::format("\n## {}\n\n| Lab sheet | Id | Points |\n|---|---|---|\n",
+            text += fmt::format("\n#### {}\n\n| Lab sheet | Id | Points |\n|---|---|---|\n",
                                 markdownText(unit));
         }
         const std::string sheet = fmt::format("exercises/{}/{}/README.md", e.unit, e.id);

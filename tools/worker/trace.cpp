@@ -102,6 +102,11 @@ cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_even
     }
     cl_event event = nullptr;
     const cl_int result = call(&event);
+    if (result == CL_SUCCESS && command.blocking && command.type == Enqueue::Type::Upload) {
+        // OpenCL 1.2 lets a blocking write return once it has copied the host's data, and Intel's
+        // CPU driver does. GPUs' drivers finish it, and so must every device that judges.
+        GPULAB_REAL(clWaitForEvents)(1, &event);
+    }
     if (!lock) {
         lock.lock();
     }

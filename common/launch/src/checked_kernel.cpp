@@ -60,6 +60,21 @@ std::string difference(const cl::Kernel& kernel, cl_uint index, const Parameter&
     return "";
 }
 
+/// Those that the kernel is built for.
+std::vector<cl::Device> devicesOf(const cl::Kernel& kernel) {
+    cl::Program program;
+    try {
+        program = kernel.getInfo<CL_KERNEL_PROGRAM>();
+    } catch (const cl::Error&) { // Intel's driver disowns a program that only a kernel still holds.
+        return kernel.getInfo<CL_KERNEL_CONTEXT>().getInfo<CL_CONTEXT_DEVICES>();
+    }
+    std::vector<cl::Device> devices = program.getInfo<CL_PROGRAM_DEVICES>();
+    std::erase_if(devices, [&](const cl::Device& device) {
+        return program.getBuildInfo<CL_PROGRAM_BUILD_STATUS>(device) != CL_BUILD_SUCCESS;
+    });
+    return devices;
+}
+
 } // namespace
 
 CheckedKernel::CheckedKernel(cl::Kernel kernel, const std::vector<Parameter>& declared,
@@ -91,11 +106,7 @@ CheckedKernel::CheckedKernel(cl::Kernel kernel, const std::vector<Parameter>& de
         }
         localElementBytes_ = declared[i].kind == Kind::Local ? declared[i].bytes : 0;
     }
-    const cl::Program program = kernel_.getInfo<CL_KERNEL_PROGRAM>();
-    for (const cl::Device& device : program.getInfo<CL_PROGRAM_DEVICES>()) {
-        if (program.getBuildInfo<CL_PROGRAM_BUILD_STATUS>(device) != CL_BUILD_SUCCESS) {
-            continue;
-        }
+    for (const cl::Device& device : devicesOf(kernel_)) {
         targets_.push_back({device(), launchLimitsOf(device(), kernel_()),
                             kernel_.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device),
                             kernel_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device),

@@ -68,9 +68,11 @@ Dim3 groupsCovering(Dim3 size, Dim3 block);
 
 /// A request that goes with a launch. See cooperative() and localMemoryCarveout().
 class LaunchAttribute {
+    /// @cond
     friend LaunchAttribute cooperative();
     friend LaunchAttribute localMemoryCarveout(int percent);
     friend class LaunchOn;
+    /// @endcond
 
     explicit LaunchAttribute(std::optional<int> carveout) : carveout_(carveout) {}
     std::optional<int> carveout_;

@@ -61,7 +61,9 @@ public:
     void upload(const Buffer<T>& to, std::span<const std::type_identity_t<T>> from) const {
         static_assert(!std::is_const_v<T>, "a buffer of const cannot be written");
         if (shouldCopy(from.size(), to.size())) {
-            queue_.enqueueWriteBuffer(to, CL_TRUE, 0, to.bytes(), from.data());
+            cl::Event written; // A blocking write need not be complete when it returns.
+            queue_.enqueueWriteBuffer(to, CL_TRUE, 0, to.bytes(), from.data(), nullptr, &written);
+            written.wait();
         }
     }
 

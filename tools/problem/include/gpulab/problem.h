@@ -125,11 +125,13 @@ public:
 private:
     friend struct detail::JobAccess;
 
+    /// @cond
     struct Array {
         detail::ArrayInfo info;
         std::vector<std::byte> data;
         std::function<Expected(std::size_t)> reference;
     };
+    /// @endcond
 
     template <typename T>
     T randomElement() {

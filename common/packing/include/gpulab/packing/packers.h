@@ -26,11 +26,13 @@ struct MpiArgs {
 
 namespace detail {
 
-/// `T` with a `*` for each dimension.
+// `T` with a `*` for each dimension.
+/// @cond
 template <typename T, std::size_t Rank>
 struct Starred : Starred<T*, Rank - 1> {};
 template <typename T>
 struct Starred<T, 0> : std::type_identity<T> {};
+/// @endcond
 
 } // namespace detail
 
