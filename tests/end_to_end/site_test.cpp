@@ -54,6 +54,7 @@ TEST_CASE("course: the site is whole, and fits a desktop and a phone") {
                                       "site/classgpulab_1_1Resources.html");
     CHECK_CONTAINS(seen, "FOUND launchKernel");
     CHECK_CONTAINS(seen, "FOUND data-race");
+    CHECK_CONTAINS(seen, "FOUND Transpose: coalescing and bank conflicts");
     std::size_t at = 0;
     for (const Exercise& exercise : loadCourse(sourceRoot()).exercises) {
         INFO(exercise.title << "\n" << seen);
@@ -97,7 +98,9 @@ TEST_CASE("site: a broken link and an undocumented name are faults") {
     for (const char* fault : {"no-idea", "gone.png", "unexplained"}) {
         CHECK_CONTAINS(reply.output, fault);
     }
-    CHECK(std::ranges::count(reply.output, '\n') == 4);
+    for (const char* sound : {"the-idea", "kernel.cl", "unit/second", "marks"}) {
+        CHECK_FALSE(contains(reply.output, sound));
+    }
 }
 
 TEST_CASE("site: an instructor's text stays text") {

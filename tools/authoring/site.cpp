@@ -3,6 +3,7 @@
 #include "authoring/handout.h"
 #include "authoring/lab_plots.h"
 #include "authoring/links.h"
+#include "authoring/search_index.h"
 
 #include <gpulab/detail/errors.h>
 
@@ -88,6 +89,7 @@ public:
             }
         }
         Site site = runDoxygen(kit, pages_);
+        addHeadingsToSearch(pages_, site.files);
         site.files.merge(linked);
         std::ranges::copy(brokenLinks(site.files), std::back_inserter(site.problems));
         return site;
