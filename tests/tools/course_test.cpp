@@ -21,6 +21,8 @@ TEST_CASE("course: an error gives the file, the line and the key") {
                    "exercise.toml:5: 'correctness.points' is -4");
     CHECK_CONTAINS(refusal("points = 4", "points = nan"), "exercise.toml:5:");
     CHECK_CONTAINS(refusal("1.5", "1,5"), "exercise.toml:12: this is not valid TOML");
+    CHECK_CONTAINS(refusal("points = 4", "points\u00A0= 4"), "line 5 of it has a no-break space");
+    CHECK_CONTAINS(refusal("\"Copy\"", "\u201CCopy\u201D"), "Type \" instead");
     CHECK_CONTAINS(refusal("format = 1", "format = 2"), "Upgrade gpulab");
     CHECK_CONTAINS(refusal("title = \"Copy\"", ""), "'title' is missing");
     CHECK_CONTAINS(refusal("title", "waive = [\"race\"]\ntitle"),

@@ -1,3 +1,4 @@
+#include "course/submission.h"
 #include "course/toml_table.h"
 
 #include <gpulab/detail/errors.h>
@@ -53,15 +54,19 @@ TomlNode parseToml(const std::string& text, const std::string& fileName) {
         // Every version of toml11 quotes the lines at fault as " 12 | text".
         std::istringstream message(error.what());
         std::string place = fileName;
+        std::string cause;
         for (std::string row; std::getline(message, row);) {
             std::istringstream words(row);
             int line = 0;
             char bar = 0;
             if (words >> line >> bar && bar == '|') {
                 place = fileName + ":" + std::to_string(line);
+                const std::vector<Finding> strays = strayCharacters(
+                    "it", std::string(std::max(line - 1, 0), '\n') + row.substr(0, row.find('#')));
+                cause = strays.empty() ? "" : ", since " + strays[0].message + ".";
             }
         }
-        throw detail::UsageError(place + ": this is not valid TOML\n" + error.what());
+        throw detail::UsageError(place + ": this is not valid TOML" + cause + "\n" + error.what());
     }
 }
 
