@@ -63,6 +63,7 @@ need_lists() {
 
 # Usage: oclgrind_packages [APT OPTION]... Prints nothing where the system does not offer Oclgrind.
 # The plugin needs the headers of the LLVM that it was built with.
+# shellcheck disable=SC2120
 oclgrind_packages() {
     local library llvm
     library=$(apt-cache "$@" depends liboclgrind-dev 2>/dev/null |
