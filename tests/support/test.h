@@ -36,7 +36,7 @@ std::string messageOf(const auto& action) {
 /// Shows the whole text on failure.
 #define CHECK_CONTAINS(text, part)                                                                 \
     do {                                                                                           \
-        const std::string whole = (text);                                                          \
+        const std::string whole = std::string(text);                                               \
         INFO(whole);                                                                               \
         CHECK(gpulab::test::contains(whole, part));                                                \
     } while (false)
