@@ -15,6 +15,14 @@
 #define FETCH(p) prefetch(p, 1)
 #endif
 
+// In a function that is not inlined, Clang gives a float16 two half-filled AVX-512 registers unless
+// told otherwise, and the sums no longer fit.
+#if defined(__clang__) && defined(__x86_64__) && WIDTH == 16
+#define WHOLE_REGISTERS __attribute__((min_vector_width(512)))
+#else
+#define WHOLE_REGISTERS
+#endif
+
 // A vector that may lie at any float's address, so that it moves with one instruction.
 typedef struct __attribute__((packed, aligned(4))) {
     VECTOR value;
@@ -52,8 +60,8 @@ void packStrip(global const float* a, int k, int height, int depth, float strip[
 
 // The block of c stays in 2 * ROWS registers. A step loads two vectors and ROWS scalars for
 // 2 * ROWS multiply-adds.
-void multiplyBlock(float strip[ROWS][DEPTH], local const VECTOR* panel, int depth, global float* c,
-                   int n, int height, int width, bool first) {
+WHOLE_REGISTERS void multiplyBlock(float strip[ROWS][DEPTH], local const VECTOR* panel, int depth,
+                                   global float* c, int n, int height, int width, bool first) {
     VECTOR sum[ROWS][2];
 #pragma unroll
     for (int r = 0; r < ROWS; ++r) {
