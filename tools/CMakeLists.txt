@@ -110,9 +110,9 @@ gpulab_helper(probe cli/probe_main.cpp gpulab_meter gpulab_problem)
 
 add_executable(gpulab
     cli/bundle.cpp cli/check.cpp cli/command_line.cpp cli/devices.cpp cli/docs.cpp cli/doctor.cpp
-    cli/generated.cpp cli/grade.cpp cli/handout.cpp cli/hint.cpp cli/invocation.cpp cli/keyboard.cpp
-    cli/list.cpp cli/main.cpp cli/new.cpp cli/pack.cpp cli/profile.cpp cli/roofline.cpp cli/show.cpp
-    cli/verify.cpp cli/watch.cpp)
+    cli/generated.cpp cli/grade.cpp cli/grade_outputs.cpp cli/handout.cpp cli/hint.cpp
+    cli/invocation.cpp cli/keyboard.cpp cli/list.cpp cli/main.cpp cli/new.cpp cli/pack.cpp
+    cli/profile.cpp cli/roofline.cpp cli/show.cpp cli/verify.cpp cli/watch.cpp)
 target_link_libraries(gpulab PRIVATE gpulab_authoring CLI11::CLI11)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab gpulab-conductor gpulab-confine gpulab-probe gpulab_serve gpulab_debug)

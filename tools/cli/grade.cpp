@@ -1,13 +1,8 @@
-#include "classroom/class_report.h"
 #include "classroom/download.h"
-#include "classroom/feedback.h"
-#include "classroom/gradebook.h"
-#include "classroom/junit.h"
 #include "classroom/names.h"
-#include "classroom/platforms.h"
 #include "classroom/slurm.h"
 #include "cli/commands.h"
-#include "result/units.h"
+#include "cli/grade_outputs.h"
 
 #include <gpulab/detail/errors.h>
 
@@ -47,9 +42,7 @@ public:
         if (!options_.due.empty() && !due_) {
             throw UsageError("--due needs a date and a time, such as \"2027-03-01 23:59\"");
         }
-        if (!options_.gradebook.empty()) {
-            gradebook_.emplace(options_.gradebook, options_.column, exercises_);
-        }
+        GradeOutputs outputs(call_, course_, store_, grader_);
         collect();
         if (replays()) {
             return replay();
@@ -59,7 +52,7 @@ public:
                           readSubmission(exercise, exercise.folder).files);
         }
         judgeWhatChanged();
-        return report();
+        return outputs.write(records_, summary_);
     }
 
 private:
@@ -193,86 +186,6 @@ private:
         }
     }
 
-    /// Takes in a student's results, and writes what the student gets back.
-    std::vector<Result> conclude(Record& record) const {
-        std::vector<Result> results;
-        for (std::size_t i = 0; i < exercises_.size(); ++i) {
-            const GradingTask task{record.handin.key, i};
-            const std::optional<Result> result =
-                record.marks[i].handedIn == Picked::State::Complete
-                    ? grader_.matchingResult(task)
-                    : store_.result(task.student, exercises_[i].id);
-            takeResult(record.marks[i], result);
-            results.push_back(
-                result ? *result : grader_.refusal(task, {"It has not been graded yet"}, false));
-        }
-        std::map<std::string, std::string> files{
-            {"feedback.html", feedbackPage(call_.kit, course_, record, results)}};
-        for (const Result& result : results) {
-            files[result.exercise + ".json"] = resultJson(result.forStudent());
-        }
-        Store::mirror(store_.folder() / "feedback" / record.handin.key, files);
-        return results;
-    }
-
-    int report() {
-        std::string suites;
-        std::vector<Result> results;
-        for (Record& record : records_) {
-            results = conclude(record);
-            suites += junitSuite(record.handin.key, results);
-            for (const std::string& note : record.notes(exercises_)) {
-                summary_.review.push_back(record.handin.key + ": " + note);
-            }
-        }
-        if (const auto platform = platformNamed(options_.platform)) {
-            detail::writeFile(options_.platformOut,
-                              platformResults(*platform, exercises_, results));
-        }
-        const MarkList marks = markListOf(records_, exercises_);
-        summary_.changes = changesBetween(store_.lastMarks(), marks);
-        summary_.submissions = records_.size();
-        summary_.folder = store_.folder();
-
-        const auto write = [&](const char* name, const std::string& bytes) {
-            detail::writeFile(store_.folder() / name, bytes);
-        };
-        write("grades.csv", gradesCsv(records_, exercises_));
-        write("junit.xml", junitDocument(suites));
-        if (gradebook_) {
-            summary_.unmatched = gradebook_->fill(records_, exercises_);
-            write("gradebook.csv", gradebook_->bytes());
-        }
-        ClassReport page{course_, exercises_, records_, summary_.review, summary_.changes};
-        page.review.insert(page.review.end(), summary_.unmatched.begin(), summary_.unmatched.end());
-        write("report.html", classReportPage(call_.kit, page, true));
-        write("report-anonymous.html", classReportPage(call_.kit, page, false));
-        store_.keep(marks);
-
-        Invocation::print(options_.json ? gradingJson(summary_) : summaryText());
-        if (std::ranges::count(records_, "review", &Record::status) > 0) {
-            return exitIncomplete;
-        }
-        const bool failed = std::ranges::count(results, Verdict::Failed, &Result::verdict) > 0;
-        return summary_.layout == "one submission" && failed ? exitFault : exitPassed;
-    }
-
-    std::string summaryText() const {
-        std::string text = fmt::format("\n{} ({}); {} judged in this run.\n",
-                                       counted(summary_.submissions, "submission"), summary_.layout,
-                                       counted(summary_.judged, "result"));
-        for (const auto& [title, lines] : {std::pair{"For review", &summary_.review},
-                                           {"Changed since the last run", &summary_.changes},
-                                           {"Not filled in the gradebook", &summary_.unmatched}}) {
-            text += lines->empty() ? "" : "\n" + call_.style.paint(Tone::Strong, title) + "\n";
-            for (const std::string& line : *lines) {
-                text += wrapped(line, 4).erase(0, 2);
-            }
-        }
-        return text + fmt::format("\nWrote grades.csv, {}report.html and feedback/ in {}\n",
-                                  gradebook_ ? "gradebook.csv, " : "", oneLine(options_.out));
-    }
-
     const Invocation& call_;
     const Options& options_;
     const Course& course_;
@@ -280,7 +193,6 @@ private:
     Grader& grader_;
     const std::vector<Exercise>& exercises_;
     std::optional<std::int64_t> due_;
-    std::optional<Gradebook> gradebook_;
     std::vector<Override> overrides_;
     std::vector<Record> records_;
     std::vector<GradingTask> tasks_;
