@@ -4,6 +4,7 @@ set(GPULAB_OPENCL_DEFINITIONS
     CL_TARGET_OPENCL_VERSION=120
     CL_HPP_TARGET_OPENCL_VERSION=120
     CL_HPP_MINIMUM_OPENCL_VERSION=120
+    CL_HPP_CL_1_2_DEFAULT_BUILD # Else `cl::Program(context, source, true)` asks for OpenCL C 2.0.
     CL_HPP_ENABLE_EXCEPTIONS)
 
 # A student's host.cpp only enqueues work, so it is not optimised: it compiles sooner, and a crash

@@ -67,7 +67,11 @@ TEST_CASE("bundle: Gradescope") {
     };
     const Reply right = graded(lab.right);
     CHECK(right.number("score") == 10);
-    CHECK(right.number("leaderboard/0/value") > 0);
+    if (skipWithoutSimulator()) {
+        CHECK(right.each("leaderboard", "value").empty()); // It is not known to be safe.
+    } else {
+        CHECK(right.number("leaderboard/0/value") > 0);
+    }
     CHECK(right.each("tests", "visibility").back() == "after_due_date");
     CHECK_FALSE(
         contains(right.output, parsed(detail::readFile(lab.root() / "source/seed.json"))["seed"]));

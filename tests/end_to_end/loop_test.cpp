@@ -162,8 +162,9 @@ TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {
               "#include <unistd.h>\nvoid solve(gpulab::Resources&, const Args&) { pause(); }\n");
     watch.until("Watching");
     lab.write("host.cpp", host);
-    CHECK_FALSE(contains(watch.until("Done."), "timeout"));
-    CHECK(lab.state() == "passed");
+    const bool whole = !skipWithoutSimulator();
+    CHECK_FALSE(contains(watch.until(whole ? "Done." : "not all was checked."), "timeout"));
+    CHECK(lab.state() == (whole ? "passed" : "incomplete"));
 
     watch.press('n');
     watch.until("unit/second");

@@ -91,7 +91,7 @@ TEST_CASE("site: a broken link and an undocumented name are faults") {
                   "[a](../second/README.md#the-idea) [b](kernel.cl) [c](../second) [d](#marks)\n"
                   "[e](../second/README.md#no-idea) ![f](gone.png)\n");
     mustRun(course.root(), "cmake --install " + shellWord(kitRoot()) + " --prefix kit");
-    course.append("kit/include/gpulab-kit/gpulab/buffer.h",
+    course.append("kit/include/gpulab-kit/gpulab/jit.h",
                   "namespace gpulab {\nint unexplained();\n}\n");
     const Reply reply = course.run("kit/bin/gpulab docs --course mine --out site --untimed");
     CHECK(reply.status == 1);

@@ -124,10 +124,16 @@ private:
                 });
         }
         Invocation::print(resultText(firstThingToFix(*result_), "", call_.style) +
-                          (result_->verdict() == Verdict::Passed
-                               ? "\n  Done. Press n for the next exercise.\n"
-                               : "") +
-                          keys());
+                          closing(result_->verdict()) + keys());
+    }
+
+    static std::string closing(Verdict verdict) {
+        return verdict == Verdict::Failed
+                   ? ""
+                   : fmt::format("\n  {} Press n for the next exercise.\n",
+                                 verdict == Verdict::Passed
+                                     ? "Done."
+                                     : "Nothing failed, but not all was checked.");
     }
 
     void dropCheck() {

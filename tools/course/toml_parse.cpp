@@ -44,6 +44,18 @@ TomlNode convert(const toml::value& value, const std::string& key) {
     return node;
 }
 
+/// Names a look-alike character on that line, as a clause; or gives "".
+std::string strayOn(const std::string& text, int line) {
+    std::istringstream rows(text);
+    std::string row;
+    for (int i = 0; i < line; ++i) {
+        std::getline(rows, row);
+    }
+    const std::vector<Finding> strays = strayCharacters(
+        "it", std::string(std::max(line - 1, 0), '\n') + row.substr(0, row.find('#')));
+    return strays.empty() ? "" : ", since " + strays[0].message + ".";
+}
+
 } // namespace
 
 TomlNode parseToml(const std::string& text, const std::string& fileName) {
@@ -61,9 +73,7 @@ TomlNode parseToml(const std::string& text, const std::string& fileName) {
             char bar = 0;
             if (words >> line >> bar && bar == '|') {
                 place = fileName + ":" + std::to_string(line);
-                const std::vector<Finding> strays = strayCharacters(
-                    "it", std::string(std::max(line - 1, 0), '\n') + row.substr(0, row.find('#')));
-                cause = strays.empty() ? "" : ", since " + strays[0].message + ".";
+                cause = strayOn(text, line);
             }
         }
         throw detail::UsageError(place + ": this is not valid TOML" + cause + "\n" + error.what());

@@ -35,6 +35,7 @@ detail::Command onRanks(int count, std::vector<std::string> arguments,
         {"OMPI_MCA_btl_vader_backing_directory", scratch},
         // Containers forbid single copies, and they overrun the buffer of a truncated message.
         {"OMPI_MCA_btl_vader_single_copy_mechanism", "none"},
+        {"OMPI_MCA_smsc", "^cma,knem,xpmem"},
         {"OMP_NUM_THREADS", "1"},
         {"OMP_PROC_BIND", "false"}};
     for (const auto& [name, value] : settings) {

@@ -89,7 +89,7 @@ Request isend(const Space& space, const View& view, int to, int tag, MPI_Comm co
 /// Starts to receive into `view`, which must not be used until the request is complete.
 ///
 /// Unlike recv(), this cannot look at a message first, and so relies on MPI to cut off one that is
-/// too long. Open MPI 4 fails to with large ones, unless its single-copy mechanism is `none`.
+/// too long. Open MPI 4 and 5 fail to with large ones, unless their single copies are off.
 template <template <typename> class Packer = DeepCopy, KokkosExecutionSpace Space, KokkosView View>
 Request irecv(const Space& space, const View& view, int from, int tag, MPI_Comm comm) {
     static_assert(!std::is_const_v<typename View::value_type>, "a const view cannot receive");

@@ -48,7 +48,7 @@ private:
                        arrived + ". Both ends need the same extents and element type.");
 }
 
-/// Drops a waiting message that is too long, and throws. Open MPI 4's single-copy transport would
+/// Drops a waiting message that is too long, and throws. Open MPI's single-copy transport would
 /// write all of it, past the end of the buffer, and only then report the error.
 inline void refuseIfTooLong(const MPI_Status& status, MPI_Datatype element, int expected,
                             MPI_Comm comm) {
