@@ -2,7 +2,8 @@
 # sanitizers' too.
 
 set(checks -fsanitize=address,undefined,float-cast-overflow)
-add_compile_options(${checks} -fno-sanitize-recover=all -g1)
+# The plugin, like LLVM, has no run-time type information for the vptr check to read.
+add_compile_options(${checks} -fno-sanitize=vptr -fno-sanitize-recover=all -g1)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
 # Crashes are the judge's to explain, and drivers leak. It is compiled in, because confined code gets

@@ -45,7 +45,14 @@ inline void catchSignals(std::initializer_list<int> numbers, void (*handler)(int
 /// For the handler of catchSignals().
 [[gnu::always_inline]] inline void noteInterruptedStack(std::span<std::uint64_t> stack) {
     backtrace(reinterpret_cast<void**>(stack.data()), static_cast<int>(stack.size()));
-    ++stack[2]; // Past the handler and the kernel's return: an instruction, not a return address.
+    // After the handler's own return address comes an instruction, not a return address.
+    const auto handlerReturn = reinterpret_cast<std::uint64_t>(__builtin_return_address(0));
+    for (std::size_t i = 1; i < stack.size(); ++i) {
+        if (stack[i - 1] == handlerReturn) {
+            ++stack[i];
+            break;
+        }
+    }
 }
 
 } // namespace gpulab
