@@ -190,8 +190,10 @@ void __asan_loadN_noabort(void* at, long bytes) {
 void __asan_storeN_noabort(void* at, long bytes) {
     gpulab::ranks::onAccess(gpulab::ranks::addressOf(at), bytes, true);
 }
+#ifndef __SANITIZE_ADDRESS__ // A kit that is itself built with ASan needs the real ones.
 void __asan_handle_no_return() {}
 void __asan_before_dynamic_init(const void* /*module*/) {}
 void __asan_after_dynamic_init() {}
+#endif
 }
 // NOLINTEND(readability-identifier-naming)
