@@ -53,6 +53,12 @@ set_tests_properties("util: an older course's program runs" PROPERTIES
     PASS_REGULAR_EXPRESSION "took [0-9]+ us\n0 1 4 9 16 25 \n" ENVIRONMENT
     "POCL_CACHE_DIR=${cache}/pocl")
 
+if(NOT GPULAB_SANITIZE) # It replaces malloc, as ASan does.
+    add_executable(allocation-after-fork fixtures/allocation_after_fork.cpp)
+    target_link_libraries(allocation-after-fork PRIVATE gpulab::jit)
+    add_test(NAME "process: nothing is allocated after a fork" COMMAND allocation-after-fork)
+endif()
+
 # The shipped course. Nothing here is timed; `gpulab verify` runs all the rest. These take longest,
 # so their cost makes them start first.
 function(add_verify_test name)

@@ -66,7 +66,8 @@ TEST_CASE("bundle: Gradescope") {
         return lab.results();
     };
     const Reply right = graded(lab.right);
-    CHECK(right.number("score") == 10);
+    INFO(right.output);
+    REQUIRE(right.number("score") == 10);
     if (skipWithoutSimulator()) {
         CHECK(right.each("leaderboard", "value").empty()); // It is not known to be safe.
     } else {

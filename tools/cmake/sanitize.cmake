@@ -9,7 +9,7 @@ add_compile_definitions(_GLIBCXX_ASSERTIONS)
 # Crashes are the judge's to explain, and drivers leak. It is compiled in, because confined code gets
 # no variables.
 set(options "${PROJECT_BINARY_DIR}/lib/gpulab/sanitizer_options")
-file(WRITE "${options}.c" [[const char* __asan_default_options(void) {
+file(WRITE "${options}.c" [[__attribute__((weak)) const char* __asan_default_options(void) {
     return "detect_leaks=0:verify_asan_link_order=0:handle_segv=0:handle_sigbus=0:handle_sigfpe=0:"
            "use_sigaltstack=0:allocator_may_return_null=1:quarantine_size_mb=32";
 }]])

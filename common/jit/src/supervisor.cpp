@@ -1,3 +1,5 @@
+// Nothing that supervise() reaches may allocate: it runs after a fork, and another thread may have
+// held the allocator's lock. glibc's survives that, but ASan's, for one, does not.
 #include "supervisor.h"
 
 #include <gpulab/detail/process.h>
@@ -9,6 +11,7 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -26,37 +29,55 @@ struct ProcessEntry {
     long residentPages;
 };
 
-// Allocates, which glibc permits after a fork.
-std::vector<int> numberedEntries(const char* path) {
-    std::vector<int> numbers;
-    if (DIR* folder = opendir(path)) {
-        while (const dirent* entry = readdir(folder)) {
+template <typename Visit>
+void forNumberedEntries(const char* path, Visit visit) {
+    const Descriptor folder(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    alignas(dirent64) char block[1 << 13];
+    for (ssize_t size = 0;
+         (size = syscall(SYS_getdents64, folder.get(), block, sizeof block)) > 0;) {
+        for (ssize_t at = 0; at < size;) {
+            const auto* entry = reinterpret_cast<const dirent64*>(block + at);
             if (const long number = std::strtol(entry->d_name, nullptr, 10); number > 0) {
-                numbers.push_back(static_cast<int>(number));
+                visit(static_cast<int>(number), folder.get());
             }
+            at += entry->d_reclen;
         }
-        closedir(folder);
     }
-    return numbers;
+}
+
+/// One that has gone has no parent.
+ProcessEntry processEntry(int id) {
+    char text[512] = {};
+    std::snprintf(text, sizeof text, "/proc/%d/stat", id);
+    const Descriptor file(open(text, O_RDONLY | O_CLOEXEC));
+    char* cursor = read(file.get(), text, sizeof text - 1) > 0 ? strrchr(text, ')') : nullptr;
+    if (cursor == nullptr) {
+        return {id, 0, 0};
+    }
+    cursor += 3; // past the name and the state, to field 4
+    ProcessEntry entry{id, static_cast<int>(std::strtol(cursor, &cursor, 10)), 0};
+    for (int field = 5; field <= 24; ++field) {
+        entry.residentPages = std::strtol(cursor, &cursor, 10);
+    }
+    return entry;
+}
+
+void killDescendants() {
+    const int self = getpid();
+    forNumberedEntries("/proc", [&](int id, int /*folder*/) {
+        int ancestor = processEntry(id).parent;
+        while (ancestor > 1 && ancestor != self) {
+            ancestor = processEntry(ancestor).parent;
+        }
+        if (ancestor == self) {
+            kill(id, SIGKILL);
+        }
+    });
 }
 
 std::vector<ProcessEntry> descendants(int ancestor) {
     std::vector<ProcessEntry> all;
-    for (const int id : numberedEntries("/proc")) {
-        char text[512] = {};
-        std::snprintf(text, sizeof text, "/proc/%d/stat", id);
-        const Descriptor file(open(text, O_RDONLY | O_CLOEXEC));
-        char* cursor = read(file.get(), text, sizeof text - 1) > 0 ? strrchr(text, ')') : nullptr;
-        if (cursor == nullptr) {
-            continue;
-        }
-        cursor += 3; // past the name and the state, to field 4
-        ProcessEntry entry{id, static_cast<int>(std::strtol(cursor, &cursor, 10)), 0};
-        for (int field = 5; field <= 24; ++field) {
-            entry.residentPages = std::strtol(cursor, &cursor, 10);
-        }
-        all.push_back(entry);
-    }
+    forNumberedEntries("/proc", [&](int id, int /*folder*/) { all.push_back(processEntry(id)); });
     std::vector<ProcessEntry> found{{ancestor, 0, 0}};
     for (std::size_t i = 0; i < found.size() && i <= all.size(); ++i) {
         for (const ProcessEntry& entry : all) {
@@ -76,11 +97,11 @@ void arrangeDescriptors(const Launch& launch) {
     for (int number = 0; number <= lifelineDescriptor; ++number) {
         dup2(wanted[number], number);
     }
-    for (const int number : numberedEntries("/proc/self/fd")) {
-        if (number > lifelineDescriptor) {
+    forNumberedEntries("/proc/self/fd", [](int number, int folder) {
+        if (number > lifelineDescriptor && number != folder) {
             close(number);
         }
-    }
+    });
 }
 
 [[noreturn]] void becomeChild(const Launch& launch) {
@@ -100,7 +121,9 @@ void arrangeDescriptors(const Launch& launch) {
     if (*launch.folder == '\0' || chdir(launch.folder) == 0) {
         execve(launch.program, launch.arguments, launch.environment);
     }
-    dprintf(STDERR_FILENO, "cannot start %s: %s\n", launch.program, std::strerror(errno));
+    char text[1 << 12];
+    std::snprintf(text, sizeof text, "cannot start %s: %s\n", launch.program, std::strerror(errno));
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, text, std::strlen(text));
     _exit(127);
 }
 
@@ -146,9 +169,7 @@ void supervise(const Launch& launch) {
     }
     for (pid_t ended = reap(WNOHANG); ended >= 0; ended = reap(WNOHANG)) {
         if (ended == 0) {
-            for (const ProcessEntry& entry : descendants(getpid())) {
-                kill(entry.id, SIGKILL);
-            }
+            killDescendants();
             reap(0);
         }
     }
