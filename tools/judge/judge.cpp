@@ -34,6 +34,16 @@ std::vector<Finding> hostBuildFindings(const Build& build) {
     return compileFindings(outcome.output, "host.cpp", build.submission());
 }
 
+void warnOfStrayCharacters(const Submission& submission, Check& build) {
+    if (!build.findings.empty()) {
+        return;
+    }
+    for (const auto& [name, text] : submission.files) {
+        const std::vector<Finding> strays = strayCharacters(name, text);
+        build.warnings.insert(build.warnings.end(), strays.begin(), strays.end());
+    }
+}
+
 void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& submission,
                  const JudgeOptions& options, Judgement& judgement) {
     Check& check = judgement.result.checks.front();
@@ -69,11 +79,8 @@ void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& sub
     }
     const Trial trial{where, exercise, problem, build};
     holdHearing(trial, options, judgement, std::move(watching));
-    for (const auto& [name, text] : submission.files) {
-        const std::vector<Finding> strays =
-            check.findings.empty() ? strayCharacters(name, text) : std::vector<Finding>();
-        check.warnings.insert(check.warnings.end(), strays.begin(), strays.end());
-    }
+    // Not `check`: the hearing may have added a check, and so moved them all.
+    warnOfStrayCharacters(submission, judgement.result.checks.front());
 }
 
 } // namespace
