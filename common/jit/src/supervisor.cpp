@@ -121,8 +121,13 @@ void arrangeDescriptors(const Launch& launch) {
     if (*launch.folder == '\0' || chdir(launch.folder) == 0) {
         execve(launch.program, launch.arguments, launch.environment);
     }
+#if __GLIBC_PREREQ(2, 32)
+    const char* reason = strerrordesc_np(errno); // strerror may allocate, to translate it.
+#else
+    const char* reason = std::strerror(errno);
+#endif
     char text[1 << 12];
-    std::snprintf(text, sizeof text, "cannot start %s: %s\n", launch.program, std::strerror(errno));
+    std::snprintf(text, sizeof text, "cannot start %s: %s\n", launch.program, reason);
     [[maybe_unused]] const auto written = write(STDERR_FILENO, text, std::strlen(text));
     _exit(127);
 }
