@@ -6,7 +6,6 @@
 
 using namespace gpulab;
 using namespace gpulab::worker;
-using Type = Enqueue::Type;
 
 namespace {
 
@@ -53,7 +52,7 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
     cl_mem buffer = GPULAB_REAL(clCreateBuffer)(context, flags, size, host, &status);
     trace.noteSetup(began);
     if (host != nullptr) {
-        trace.noteHostData(Type::Upload);
+        trace.noteHostData(Enqueue::Type::Upload);
     }
     trace.check(status, "clCreateBuffer", fmt::format("it asks for {} bytes", size));
     return finish(buffer, status, statusOut);
@@ -82,7 +81,7 @@ cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocki
                            size_t size, void* host, cl_uint waits, const cl_event* waitList,
                            cl_event* event) {
     return record(
-        {.type = Type::Download,
+        {.type = Enqueue::Type::Download,
          .what = "clEnqueueReadBuffer",
          .queue = queue,
          .waitList = {waitList, waits},
@@ -100,7 +99,7 @@ cl_int clEnqueueWriteBuffer(cl_command_queue queue, cl_mem buffer, cl_bool block
                             size_t size, const void* host, cl_uint waits, const cl_event* waitList,
                             cl_event* event) {
     return record(
-        {.type = Type::Upload,
+        {.type = Enqueue::Type::Upload,
          .what = "clEnqueueWriteBuffer",
          .queue = queue,
          .waitList = {waitList, waits},
@@ -118,7 +117,7 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
                            size_t toOffset, size_t size, cl_uint waits, const cl_event* waitList,
                            cl_event* event) {
     return record(
-        {.type = Type::DeviceCopy,
+        {.type = Enqueue::Type::DeviceCopy,
          .what = "clEnqueueCopyBuffer",
          .queue = queue,
          .waitList = {waitList, waits},
@@ -136,7 +135,7 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void* pa
                            size_t patternSize, size_t offset, size_t size, cl_uint waits,
                            const cl_event* waitList, cl_event* event) {
     return record(
-        {Type::DeviceCopy, "clEnqueueFillBuffer", queue, {waitList, waits}, event},
+        {Enqueue::Type::DeviceCopy, "clEnqueueFillBuffer", queue, {waitList, waits}, event},
         [&](cl_event* made) {
             return GPULAB_REAL(clEnqueueFillBuffer)(queue, buffer, pattern, patternSize, offset,
                                                     size, waits, waitList, made);
@@ -151,7 +150,7 @@ cl_int clEnqueueReadBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool bl
                                size_t hostSlicePitch, void* host, cl_uint waits,
                                const cl_event* waitList, cl_event* event) {
     const cl_int status =
-        record(moving(region, {Type::Download,
+        record(moving(region, {Enqueue::Type::Download,
                                "clEnqueueReadBufferRect",
                                queue,
                                {waitList, waits},
@@ -179,7 +178,7 @@ cl_int clEnqueueWriteBufferRect(cl_command_queue queue, cl_mem buffer, cl_bool b
                                 const size_t* region, size_t rowPitch, size_t slicePitch,
                                 size_t hostRowPitch, size_t hostSlicePitch, const void* host,
                                 cl_uint waits, const cl_event* waitList, cl_event* event) {
-    return record(moving(region, {Type::Upload,
+    return record(moving(region, {Enqueue::Type::Upload,
                                   "clEnqueueWriteBufferRect",
                                   queue,
                                   {waitList, waits},
@@ -197,14 +196,16 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem from, cl_mem to,
                                const size_t* region, size_t fromRowPitch, size_t fromSlicePitch,
                                size_t toRowPitch, size_t toSlicePitch, cl_uint waits,
                                const cl_event* waitList, cl_event* event) {
-    return record(
-        moving(region,
-               {Type::DeviceCopy, "clEnqueueCopyBufferRect", queue, {waitList, waits}, event}),
-        [&](cl_event* made) {
-            return GPULAB_REAL(clEnqueueCopyBufferRect)(
-                queue, from, to, fromOrigin, toOrigin, region, fromRowPitch, fromSlicePitch,
-                toRowPitch, toSlicePitch, waits, waitList, made);
-        });
+    return record(moving(region, {Enqueue::Type::DeviceCopy,
+                                  "clEnqueueCopyBufferRect",
+                                  queue,
+                                  {waitList, waits},
+                                  event}),
+                  [&](cl_event* made) {
+                      return GPULAB_REAL(clEnqueueCopyBufferRect)(
+                          queue, from, to, fromOrigin, toOrigin, region, fromRowPitch,
+                          fromSlicePitch, toRowPitch, toSlicePitch, waits, waitList, made);
+                  });
 }
 
 void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking,
@@ -214,7 +215,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
     void* mapped = nullptr;
     const bool showsData = flags != CL_MAP_WRITE_INVALIDATE_REGION;
     const cl_int status = record(
-        {showsData ? Type::Download : Type::Upload,
+        {showsData ? Enqueue::Type::Download : Enqueue::Type::Upload,
          "clEnqueueMapBuffer",
          queue,
          {waitList, waits},
@@ -232,7 +233,7 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
         trace.noteOwnMemoryMapped();
     }
     if (status == CL_SUCCESS && flags != CL_MAP_READ) {
-        trace.noteHostData(Type::Upload);
+        trace.noteHostData(Enqueue::Type::Upload);
     }
     if (status == CL_SUCCESS && (flags & CL_MAP_READ) != 0 && trace.scrambling()) {
         scramble(scrambledMappings[mapped] = {static_cast<std::byte*>(mapped), size});
@@ -245,9 +246,10 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* mapp
     if (const auto mapping = scrambledMappings.extract(mapped)) {
         scramble(mapping.mapped()); // The mapping is the simulator's own memory.
     }
-    return record({Type::Unmap, "clEnqueueUnmapMemObject", queue, {waitList, waits}, event},
-                  [&](cl_event* made) {
-                      return GPULAB_REAL(clEnqueueUnmapMemObject)(queue, buffer, mapped, waits,
-                                                                  waitList, made);
-                  });
+    return record(
+        {Enqueue::Type::Unmap, "clEnqueueUnmapMemObject", queue, {waitList, waits}, event},
+        [&](cl_event* made) {
+            return GPULAB_REAL(clEnqueueUnmapMemObject)(queue, buffer, mapped, waits, waitList,
+                                                        made);
+        });
 }
