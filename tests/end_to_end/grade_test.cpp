@@ -65,7 +65,9 @@ TEST_CASE("grade: a class, and the term's routine") {
     lab.hand("bob_LATE_2_14_notes.txt", "no kernel");
     CHECK(lab.grade({"--student", "bob"})["checks/0/status"] == "failed");
     lab.hand("bob_LATE_2_15_kernel.cl", lab.right);
-    CHECK(lab.grade({"--student", "bob"})["checks/1/status"] == "passed");
+    const Reply mended = lab.grade({"--student", "bob"});
+    CHECK(mended["checks/1/status"] == "passed");
+    CHECK(mended["status"] == (skipWithoutSimulator() ? "incomplete" : "passed"));
     CHECK(everyFileIn(lab.out()) == stored);
     fs::remove_all(lab.in());
     fs::rename(lab.scratch() / "kept", lab.in());
