@@ -128,12 +128,12 @@ private:
     }
 
     static std::string closing(Verdict verdict) {
-        return verdict == Verdict::Failed
-                   ? ""
-                   : fmt::format("\n  {} Press n for the next exercise.\n",
-                                 verdict == Verdict::Passed
-                                     ? "Done."
-                                     : "Nothing failed, but not all was checked.");
+        if (verdict == Verdict::Failed) {
+            return "";
+        }
+        const char* state =
+            verdict == Verdict::Passed ? "Done." : "Nothing failed, but not all was checked.";
+        return fmt::format("\n  {} Press n for the next exercise.\n", state);
     }
 
     void dropCheck() {

@@ -46,11 +46,7 @@ TomlNode convert(const toml::value& value, const std::string& key) {
 
 /// Names a look-alike character on that line, as a clause; or gives "".
 std::string strayOn(const std::string& text, int line) {
-    std::istringstream rows(text);
-    std::string row;
-    for (int i = 0; i < line; ++i) {
-        std::getline(rows, row);
-    }
+    const std::string row = Submission{.files = {{"it", text}}}.line("it", line);
     const std::vector<Finding> strays = strayCharacters(
         "it", std::string(std::max(line - 1, 0), '\n') + row.substr(0, row.find('#')));
     return strays.empty() ? "" : ", since " + strays[0].message + ".";
