@@ -7,39 +7,33 @@ function(gpulab_public_headers target scope)
     target_include_directories(${target} INTERFACE $<INSTALL_INTERFACE:include/gpulab-kit>)
 endfunction()
 
+add_library(gpulab_base STATIC base/src/device_facts.cpp base/src/files.cpp
+    base/src/kernel_source.cpp base/src/parallel.cpp base/src/process.cpp base/src/quota.cpp
+    base/src/supervisor.cpp base/src/text.cpp)
+gpulab_public_headers(gpulab_base PUBLIC base/include)
+target_include_directories(gpulab_base PRIVATE "${GPULAB_XXHASH_DIR}")
+target_link_libraries(gpulab_base PUBLIC fmt::fmt Threads::Threads
+    PRIVATE ICU::uc "${GPULAB_XXHASH_LIBRARY}")
+target_compile_features(gpulab_base PUBLIC cxx_std_20)
+
 add_library(gpulab_util INTERFACE)
-gpulab_public_headers(gpulab_util INTERFACE util/include util/legacy)
+gpulab_public_headers(gpulab_util INTERFACE util/include)
 target_include_directories(gpulab_util SYSTEM INTERFACE ${OpenCL_INCLUDE_DIRS}
     "${GPULAB_OPENCL_HPP_DIR}")
 target_compile_definitions(gpulab_util INTERFACE ${GPULAB_OPENCL_DEFINITIONS})
-target_link_libraries(gpulab_util INTERFACE OpenCL::OpenCL)
+target_link_libraries(gpulab_util INTERFACE gpulab_base OpenCL::OpenCL)
 
-# Text decoding is all that jit takes from util, so it needs no OpenCL.
-add_library(gpulab_jit STATIC
-    jit/src/compile_cache.cpp
-    jit/src/files.cpp
-    jit/src/jit.cpp
-    jit/src/process.cpp
-    jit/src/quota.cpp
-    jit/src/supervisor.cpp)
-gpulab_public_headers(gpulab_jit PUBLIC jit/include util/include)
-target_include_directories(gpulab_jit PRIVATE "${GPULAB_XXHASH_DIR}")
-target_link_libraries(gpulab_jit PUBLIC fmt::fmt Threads::Threads PRIVATE "${GPULAB_XXHASH_LIBRARY}"
-    ${CMAKE_DL_LIBS})
+add_library(gpulab_jit STATIC jit/src/compile_cache.cpp jit/src/jit.cpp)
+gpulab_public_headers(gpulab_jit PUBLIC jit/include)
+target_link_libraries(gpulab_jit PUBLIC gpulab_base PRIVATE ${CMAKE_DL_LIBS})
 target_compile_definitions(gpulab_jit PRIVATE "GPULAB_COMPILER=\"${CMAKE_CXX_COMPILER}\"")
-target_compile_features(gpulab_jit PUBLIC cxx_std_20)
-
-# The part of launch that is plain data. The judge links it, and must start where OpenCL is missing.
-add_library(gpulab_launch_rules STATIC launch/src/device_facts.cpp launch/src/launch_rules.cpp)
-gpulab_public_headers(gpulab_launch_rules PUBLIC launch/include)
-target_link_libraries(gpulab_launch_rules PUBLIC gpulab_jit)
-set_target_properties(gpulab_launch_rules PROPERTIES EXPORT_NAME detail_launch_rules)
 
 add_library(gpulab_launch STATIC launch/src/checked_kernel.cpp launch/src/devices.cpp
-    launch/src/resources.cpp)
-target_link_libraries(gpulab_launch PUBLIC gpulab_launch_rules gpulab_util)
+    launch/src/launch_rules.cpp launch/src/resources.cpp)
+gpulab_public_headers(gpulab_launch PUBLIC launch/include)
+target_link_libraries(gpulab_launch PUBLIC gpulab_util)
 
-foreach(name util jit launch)
+foreach(name base util jit launch)
     add_library(gpulab::${name} ALIAS gpulab_${name})
     set_target_properties(gpulab_${name} PROPERTIES EXPORT_NAME ${name})
 endforeach()

@@ -49,12 +49,8 @@ foreach(case IN LISTS cases)
     set_tests_properties(${case} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT GPULAB_CASE=${case})
 endforeach()
 
-add_executable(old-course-program fixtures/old_course_program.cpp)
-target_link_libraries(old-course-program PRIVATE gpulab::util)
-set_target_properties(old-course-program PROPERTIES CXX_STANDARD 11)
-
 if(NOT GPULAB_SANITIZE) # It replaces malloc, as ASan does.
     add_executable(allocation-after-fork fixtures/allocation_after_fork.cpp)
-    target_link_libraries(allocation-after-fork PRIVATE gpulab::jit)
+    target_link_libraries(allocation-after-fork PRIVATE gpulab::base)
     add_test(NAME "process: nothing is allocated after a fork" COMMAND allocation-after-fork)
 endif()

@@ -16,9 +16,9 @@ list(APPEND GPULAB_HOST_FLAGS -std=c++20 -O0 -Wall -Werror=return-type
 # Kokkos kernels are host code, so a program that runs on ranks is built twice: optimised, and with
 # a call ahead of each memory access, which tools/ranks/kokkos_hooks.cpp answers.
 set(GPULAB_FAST_RANK_FLAGS -O2)
-set(GPULAB_WATCHED_RANK_FLAGS -DKOKKOS_ENABLE_DEBUG_BOUNDS_CHECK -fsanitize=kernel-address)
+set(GPULAB_INSTRUMENTED_RANK_FLAGS -DKOKKOS_ENABLE_DEBUG_BOUNDS_CHECK -fsanitize=kernel-address)
 if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
-    list(APPEND GPULAB_WATCHED_RANK_FLAGS -mllvm -asan-instrumentation-with-call-threshold=0
+    list(APPEND GPULAB_INSTRUMENTED_RANK_FLAGS -mllvm -asan-instrumentation-with-call-threshold=0
         -mllvm -asan-stack=0 -mllvm -asan-globals=0)
 endif()
 

@@ -18,7 +18,7 @@ struct Unrelated : gpulab::DynamicAlgoBase {};
 } // namespace shapes
 
 using namespace gpulab;
-using namespace gpulab::detail;
+
 using namespace gpulab::test;
 
 namespace {

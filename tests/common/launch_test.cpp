@@ -1,7 +1,7 @@
 #include "support/test.h"
 
-#include <gpulab/detail/device_facts.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/device_facts.h>
+#include <gpulab/base/errors.h>
 #include <gpulab/detail/launch_rules.h>
 
 #include <map>

@@ -11,14 +11,14 @@ namespace {
 enum class SingleCopies : std::uint8_t { Off, AsByDefault };
 
 void runOnTwoRanks(const char* scenario, SingleCopies copies = SingleCopies::Off) {
-    const detail::ScratchFolder scratch;
-    detail::Command command =
+    const ScratchFolder scratch;
+    Command command =
         ranks::onRanks(2, {kitRoot() / "tests/packing-on-ranks", scenario}, scratch.path());
     if (copies == SingleCopies::AsByDefault) {
         REQUIRE(command.environment.erase("OMPI_MCA_btl_vader_single_copy_mechanism") == 1);
         REQUIRE(command.environment.erase("OMPI_MCA_smsc") == 1);
     }
-    const detail::Outcome outcome = detail::run(command);
+    const ProcessResult outcome = runCommand(command);
     INFO(outcome.output);
     CHECK(outcome.succeeded());
 }

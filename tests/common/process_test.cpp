@@ -1,18 +1,18 @@
 #include "support/test.h"
 
-#include <gpulab/detail/compile_cache.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/jit/compile_cache.h>
 
 #include <csignal>
 #include <future>
 
-using namespace gpulab::detail;
+using namespace gpulab;
 using namespace gpulab::test;
 
 namespace {
 
-Outcome shell(const std::string& script, const Limits& limits = {}) {
-    return run({.arguments = {"sh", "-c", script}, .limits = limits});
+ProcessResult shell(const std::string& script, const Limits& limits = {}) {
+    return runCommand({.arguments = {"sh", "-c", script}, .limits = limits});
 }
 
 class Project {
@@ -33,30 +33,30 @@ public:
 };
 
 int resultOf(const Compiled& compiled) {
-    return run({.arguments = {compiled.product}}).code;
+    return runCommand({.arguments = {compiled.product}}).code;
 }
 
 } // namespace
 
 TEST_CASE("process: arguments, wrapper, environment and endings") {
-    CHECK(run({.arguments = {"$HOME; x"}, .wrapper = {"echo"}}).output == "$HOME; x\n");
-    CHECK(run({.arguments = {"sh", "-c", "echo $A >&2; pwd"},
-               .folder = "/",
-               .environment = {{"A", "b"}}})
+    CHECK(runCommand({.arguments = {"$HOME; x"}, .wrapper = {"echo"}}).output == "$HOME; x\n");
+    CHECK(runCommand({.arguments = {"sh", "-c", "echo $A >&2; pwd"},
+                      .folder = "/",
+                      .environment = {{"A", "b"}}})
               .output == "b\n/\n");
     CHECK(shell("exit 7").code == 7);
-    CHECK(shell("kill -SEGV $$").ending == Ending::Signaled);
-    CHECK(shell("sleep 600", {.time = Seconds(0.1)}).ending == Ending::OutOfTime);
-    const Outcome flood = shell("yes", {.outputBytes = 5000});
-    CHECK(flood.ending == Ending::TooMuchOutput);
+    CHECK(shell("kill -SEGV $$").exitReason == ExitReason::Signaled);
+    CHECK(shell("sleep 600", {.time = Seconds(0.1)}).exitReason == ExitReason::OutOfTime);
+    const ProcessResult flood = shell("yes", {.outputBytes = 5000});
+    CHECK(flood.exitReason == ExitReason::TooMuchOutput);
     CHECK(flood.output.size() == 5000);
-    CHECK(shell("head -c 2G /dev/zero | tail", {.memoryBytes = 50 << 20}).ending ==
-          Ending::OutOfMemory);
-    CHECK_THROWS_AS(run({.arguments = {"no-such-program"}}), MachineError);
+    CHECK(shell("head -c 2G /dev/zero | tail", {.memoryBytes = 50 << 20}).exitReason ==
+          ExitReason::OutOfMemory);
+    CHECK_THROWS_AS(runCommand({.arguments = {"no-such-program"}}), MachineError);
 }
 
 TEST_CASE("process: not even a daemon outlives the run") {
-    const Outcome outcome = shell("(setsid sleep 600 & echo $!)");
+    const ProcessResult outcome = shell("(setsid sleep 600 & echo $!)");
     CHECK(outcome.succeeded());
     CHECK(kill(std::stoi(outcome.output), 0) != 0);
 }

@@ -77,7 +77,7 @@ TEST_CASE("util: readableStatus knows every code") {
     CHECK(jc::readableStatus(-1001) == std::string("CL_PLATFORM_NOT_FOUND_KHR"));
 }
 
-TEST_CASE("util: showMatrix, Timer and options") {
+TEST_CASE("util: showMatrix and Timer") {
     const int matrix[] = {1, 2, 3, 4, 5, 6};
     CHECK(captured(std::cout, [&] { jc::showMatrix(matrix, 3, 2); }) == "1 2 3 \n4 5 6 \n");
 
@@ -91,44 +91,19 @@ TEST_CASE("util: showMatrix, Timer and options") {
     timer.stop();
     CHECK(timer.elapsed() == reading);
     CHECK(timer.getTime() == reading.count() / 1000);
-
-    const char* argv[] = {"program", "-s", "-12", "-p3", "-x", "1e3", "-d"};
-    CHECK(defaultOrViaArgs(7, 's', 7, argv) == -12);
-    CHECK(defaultOrViaArgs(7, 'p', 7, argv) == 3);
-    CHECK(defaultOrViaArgs(7, 'q', 7, argv) == 7);
-    CHECK_THROWS(defaultOrViaArgs(7, 'x', 7, argv));
-    CHECK_THROWS(defaultOrViaArgs(7, 'd', 7, argv));
-    CHECK_FALSE(argsContainsUnknownOption("spxd", 7, argv));
-    CHECK_CONTAINS(captured(std::cerr, [&] { CHECK(argsContainsUnknownOption("spd", 7, argv)); }),
-                   "-x");
-}
-
-TEST_CASE("util: any bytes decode to valid text, which decodes to itself") {
-    std::mt19937 random(3);
-    const char* starts[] = {"", "\xFF\xFE", "\xFE\xFF", "\xEF\xBB\xBF"};
-    for (int i = 0; i < 2000; ++i) {
-        std::string bytes = starts[i % 4];
-        for (auto count = random() % 24; count > 0; --count) {
-            bytes += static_cast<char>(random());
-        }
-        const std::string text = "x" + jc::detail::decodeText(bytes);
-        REQUIRE(jc::detail::toUtf8(text, "UTF-8") == text);
-        REQUIRE(jc::detail::decodeText(text) == text);
-    }
-    CHECK(jc::detail::decodeText("caf\xE9\r\nx") == "café\nx\n");
 }
 
 TEST_CASE("util: building and timing a kernel") {
     const Resources resources;
-    const detail::ScratchFolder folder;
+    const ScratchFolder folder;
     const std::string file = folder.path() / "my kernel.cl";
     const auto build = [&](const char* options) {
         return jc::buildProgram(file, resources.context(), resources.device(), options);
     };
     CHECK_CONTAINS(messageOf([&] { build(""); }), "my kernel.cl: No such file");
 
-    detail::writeFile(file, "\xEF\xBB\xBF#pragma OPENCL EXTENSION cl_amd_printf : enable\r\nkernel "
-                            "void f() {\r\n VALUE; }");
+    writeFile(file, "\xEF\xBB\xBF#pragma OPENCL EXTENSION cl_amd_printf : enable\r\nkernel "
+                    "void f() {\r\n VALUE; }");
     CHECK_CONTAINS(captured(std::cerr, [&] { CHECK_THROWS_AS(build(""), cl::Error); }),
                    "my kernel.cl:3:");
     const cl::Kernel kernel(build("-Werror -D VALUE=return"), "f");
@@ -151,11 +126,4 @@ TEST_CASE("launch: the pool lends memory again only when every copy has gone") {
     CHECK(resources.allocate<int>(100)() == memory);
     CHECK(resources.allocate<float>(0).size() == 0);
     CHECK_THROWS_AS(resources.allocate<double>(SIZE_MAX / 4), std::length_error);
-}
-
-TEST_CASE("util: an older course's program runs") {
-    const gpulab::detail::Outcome outcome = gpulab::detail::run(
-        {.arguments = {gpulab::test::kitRoot() / "tests/old-course-program", "-s", "5"}});
-    CHECK(outcome.succeeded());
-    CHECK_CONTAINS(outcome.output, " us\n0 1 4 9 16 25 \n");
 }

@@ -11,9 +11,9 @@ namespace {
 class PlatformLab : public ClassLab {
 public:
     PlatformLab(const std::string& platform, const std::string& unpackInto, Words more = {}) {
-        detail::writeFile(solution() / "kernel.cl", "// THE SOLUTION\n" + right);
-        detail::writeFile(solution() / "private.toml",
-                          "format = 1\nvisibility = \"after_due_date\"\ncases = [\"4321\"]\n");
+        writeFile(solution() / "kernel.cl", "// THE SOLUTION\n" + right);
+        writeFile(solution() / "private.toml",
+                  "format = 1\nvisibility = \"after_due_date\"\ncases = [\"4321\"]\n");
         write("../../course.toml",
               read("../../course.toml") + "weight = 2\ncorrectness = { points = 5 }\n");
         more.insert(more.begin(), {"bundle", platform, "copy", "--out", "package.zip",
@@ -23,33 +23,32 @@ public:
         readArchive(exercise() / "package.zip", budget, [&](const ArchivedFile& file) {
             const std::string bytes = file.read(1 << 30);
             CHECK_FALSE(contains(bytes, "THE SOLUTION"));
-            detail::writeFile(root() / unpackInto / file.path, bytes);
+            writeFile(root() / unpackInto / file.path, bytes);
         });
         environment["GPULAB_KIT"] = kitRoot();
-        fs::create_directory_symlink(detail::writableFolder(kitRoot() / "test-cache"),
-                                     root() / "cache");
+        fs::create_directory_symlink(writableFolder(kitRoot() / "test-cache"), root() / "cache");
     }
 
     fs::path root() const { return scratch() / "platform"; }
 
-    detail::Outcome run(const Words& words) const {
-        return detail::run({.arguments = words,
-                            .folder = root(),
-                            .environment = environment,
-                            .limits = {.time = detail::Seconds(600)}});
+    ProcessResult run(const Words& words) const {
+        return runCommand({.arguments = words,
+                           .folder = root(),
+                           .environment = environment,
+                           .limits = {.time = Seconds(600)}});
     }
 
     /// Packs `kernel` as a student would, into `file`. With none, the submission is empty.
     void submit(const std::string& kernel, const std::string& file) const {
         fs::remove(root() / file);
-        detail::writableFolder((root() / file).parent_path());
+        writableFolder((root() / file).parent_path());
         if (!kernel.empty()) {
             write("kernel.cl", kernel);
             REQUIRE(text({"pack", "--out", root() / file}).status == 0);
         }
     }
 
-    Reply results() const { return parsed(detail::readFile(root() / "results/results.json")); }
+    Reply results() const { return parsed(readFile(root() / "results/results.json")); }
 };
 
 } // namespace
@@ -57,7 +56,7 @@ public:
 TEST_CASE("bundle: Gradescope") {
     PlatformLab lab("gradescope", "source");
     fs::copy(lab.root() / "source/run_autograder", lab.root());
-    const detail::Outcome setup = lab.run({"bash", "source/setup.sh"});
+    const ProcessResult setup = lab.run({"bash", "source/setup.sh"});
     CHECK_CONTAINS(setup.output, "The self-test has passed");
     const auto graded = [&](const std::string& kernel) {
         lab.submit(kernel, "submission/copy.zip");
@@ -70,8 +69,7 @@ TEST_CASE("bundle: Gradescope") {
     const bool knownToBeSafe = lackOf("simulator").empty();
     CHECK(right.each("leaderboard", "value").size() == (knownToBeSafe ? 1 : 0));
     CHECK(right.each("tests", "visibility").back() == "after_due_date");
-    CHECK_FALSE(
-        contains(right.output, parsed(detail::readFile(lab.root() / "source/seed.json"))["seed"]));
+    CHECK_FALSE(contains(right.output, parsed(readFile(lab.root() / "source/seed.json"))["seed"]));
 
     const Reply wrong = graded(lab.wrong);
     CHECK(wrong.number("score") == 0);
@@ -87,14 +85,14 @@ TEST_CASE("bundle: Gradescope") {
 TEST_CASE("bundle: PrairieLearn") {
     const PlatformLab lab("prairielearn", "package", {"--untimed"});
     fs::rename(lab.root() / "package/question/tests", lab.root() / "tests");
-    CHECK(parsed(detail::readFile(lab.root() / "package/question/info.json"))["uuid"].size() == 36);
+    CHECK(parsed(readFile(lab.root() / "package/question/info.json"))["uuid"].size() == 36);
     CHECK(fs::exists(lab.root() / "package/image/kit/tools/setup.sh"));
     for (const auto& [kernel, score] : {std::pair{lab.right, 1}, {lab.wrong, 0}, {"", 0}}) {
         lab.submit(kernel, "student/submission.zip");
         CHECK(lab.run({"bash", "tests/run.sh"}).succeeded());
         CHECK(lab.results().number("score") == score);
     }
-    detail::writeFile(lab.root() / "student/submission.zip", "no zip");
+    writeFile(lab.root() / "student/submission.zip", "no zip");
     lab.run({"bash", "tests/run.sh"});
     CHECK(lab.results()["gradable"] == "false");
 }
@@ -106,7 +104,7 @@ TEST_CASE("bundle: Autolab") {
                                          {"", "\n{\"scores\":{\"copy\":0.0}}\n"}}) {
         lab.submit(kernel, "handin.zip");
         if (kernel.empty()) {
-            detail::writeFile(lab.root() / "handin.zip", "");
+            writeFile(lab.root() / "handin.zip", "");
         }
         const std::string output =
             lab.run({"make", "--no-print-directory", "-f", "autograde-Makefile"}).output;
@@ -120,7 +118,7 @@ TEST_CASE("bundle: Autolab") {
         return lab.run({"make", "--no-print-directory", "-f", "autograde-Makefile", variable})
             .output;
     };
-    detail::writeFile(lab.root() / "handin.zip", zip({{"report.pdf", ""}}));
+    writeFile(lab.root() / "handin.zip", zip({{"report.pdf", ""}}));
     CHECK_CONTAINS(outputWith("TIME_LIMIT=170"), undecided);
     lab.submit(lab.right, "handin.zip");
     CHECK_CONTAINS(outputWith("TIME_LIMIT=0.01"), undecided);

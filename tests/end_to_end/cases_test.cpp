@@ -42,8 +42,8 @@ void checkList(const Reply& reply, const std::string& list, const std::string& f
 }
 
 void checkCaseFile() {
-    const fs::path file = sourceRoot() / "tests" / detail::environmentValue("GPULAB_CASE");
-    const std::string source = detail::readFile(file);
+    const fs::path file = sourceRoot() / "tests" / environmentValue("GPULAB_CASE");
+    const std::string source = readFile(file);
     const std::string name = file.extension() == ".cl" ? "kernel.cl" : "host.cpp";
     const auto stages = marks(source, "stage");
     const std::string stage = stages.empty() ? "safety" : stages[0].first;

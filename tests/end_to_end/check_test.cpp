@@ -189,12 +189,12 @@ TEST_CASE("check: Ctrl-C and kill -9 leave no process behind") {
                 }
                 for (;;) pause();
             })");
-        detail::Command command = lab.command({"check", "--stage", "correctness"});
+        Command command = lab.command({"check", "--stage", "correctness"});
         // The shell stays, so that this test's own supervisor does not do the cleaning up.
         command.wrapper = {
             "bash", "-c",
             "set -m; \"$@\" & echo $! >judge.pid; wait $!; echo $? >status; sleep 600", "bash"};
-        const detail::Process shell(command);
+        const Process shell(command);
         const auto written = [&](const char* file) {
             return waitUntil([&] {
                 return fs::exists(lab.exercise() / file) && lab.read(file).ends_with('\n');

@@ -41,7 +41,7 @@ TEST_CASE("doctor tells the causes of a missing driver apart") {
 
 TEST_CASE("doctor tells why PoCL has no device", "[needs-pocl]") {
     Lab lab;
-    lab.write("vendors/pocl.icd", detail::readFile("/etc/OpenCL/vendors/pocl.icd"));
+    lab.write("vendors/pocl.icd", readFile("/etc/OpenCL/vendors/pocl.icd"));
     lab.environment["OCL_ICD_VENDORS"] = lab.exercise() / "vendors";
     CHECK_CONTAINS(diagnosisWith(lab, "POCL_DEVICES", "none"), "offers no device");
     CHECK_CONTAINS(diagnosisWith(lab, "POCL_CACHE_DIR", lab.exercise() / "kernel.cl/cache"),
@@ -128,10 +128,10 @@ TEST_CASE("an exercise's own CMake build runs one case, and ctest gives the verd
     Lab lab;
     const fs::path build = lab.scratch() / "build";
     const auto run = [&](Words arguments) {
-        detail::Command command = lab.command({});
+        Command command = lab.command({});
         command.arguments = std::move(arguments);
         command.folder = "/";
-        return detail::run(command);
+        return runCommand(command);
     };
     const auto configured = run({"cmake", "-S", sourceRoot() / "exercises/03-matmul/matmul-naive",
                                  "-B", build, "-DGPULAB_KIT=" + kitRoot().string()});

@@ -1,5 +1,5 @@
+#include "backends/devices.h"
 #include "judge/judge.h"
-#include "judge/machine.h"
 #include "support/class_lab.h"
 
 #include <sys/mount.h>
@@ -12,14 +12,14 @@ using namespace gpulab::test;
 
 TEST_CASE("grade: a class, and the term's routine") {
     const ClassLab lab;
-    detail::writeFile(lab.solution() / "kernel.cl", "// Ours.\n" + lab.right);
+    writeFile(lab.solution() / "kernel.cl", "// Ours.\n" + lab.right);
     lab.hand("ann_1_10_kernel.cl", lab.right);
     lab.hand("bob_LATE_2_11_kernel.cl", ClassLab::kernel("out[i] = -in[i];"));
     lab.hand("cy_3_12_report.pdf", "");
     lab.hand("di_4_13_work.zip", "no zip");
     lab.write("book.csv", "Student,ID,Section,copy (7)\nPoints "
                           "Possible,,,8\nAnn,1,,\nBob,2,,\nDi,4,,5\nEve,5,,6\nFay,6,,\n");
-    detail::writeFile(lab.out() / "teams.csv", "1,6\n");
+    writeFile(lab.out() / "teams.csv", "1,6\n");
 
     const Reply first = lab.grade({"--gradebook", "book.csv", "--jobs", "2"});
     INFO(first.output);
@@ -65,7 +65,7 @@ TEST_CASE("grade: a class, and the term's routine") {
 
     const std::string overrides =
         "student,exercise,points,reason\ndi,copy,3.5,\"By mail, in time\"\ncy,copy,0,No code\n";
-    detail::writeFile(lab.out() / "overrides.csv", overrides);
+    writeFile(lab.out() / "overrides.csv", overrides);
     lab.hand("bob_LATE_2_14_kernel-1.cl", ClassLab::kernel("out[i] = in[i];"));
     const Reply second = lab.grade();
     CHECK(second.status == 0);
@@ -81,13 +81,13 @@ TEST_CASE("grade: a class, and the term's routine") {
     CHECK(lab.grade().number("judged") == 2);
     CHECK(lab.output("overrides.csv") == overrides);
 
-    detail::writeFile(lab.out() / "overrides.csv", overrides + "ann,copy,many,\n");
+    writeFile(lab.out() / "overrides.csv", overrides + "ann,copy,many,\n");
     CHECK_CONTAINS(lab.grade()["error"], "overrides.csv:4");
 }
 
 TEST_CASE("grade: private cases count, and stay private") {
     const ClassLab lab;
-    detail::writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
+    writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
     lab.hand("kernel.cl",
              ClassLab::kernel("out[i] = in[i % 1000]; if (i == 2000) printf(\"secret %d\", n);"));
     CHECK(lab.json({"check", "--from", lab.in(), "--stage", "correctness"}).status == 0);
@@ -109,7 +109,7 @@ TEST_CASE("grade: private cases count, and stay private") {
     CHECK(lab.output("feedback/handed_in/feedback.html") == page);
 
     fs::copy(lab.in() / "kernel.cl", lab.solution());
-    detail::writeFile(lab.solution() / "mistakes.toml", "format = 1\n");
+    writeFile(lab.solution() / "mistakes.toml", "format = 1\n");
     CHECK(lab.json({"verify", "--only", "solution", "--untimed"}).status == 1);
 }
 
@@ -144,15 +144,16 @@ TEST_CASE("grade: a worker that gets another device than the chosen one earns no
     const Course course = loadCourse(lab.course());
     const Exercise& exercise = course.exercises[0];
     const fs::path cache = kitRoot() / "test-cache";
-    Kit kit{.root = kitRoot(), .cache = cache, .roofs = cache / "roofs"};
+    const Kit kit{.root = kitRoot(), .cache = cache};
+    RunOptions run;
     const auto judged = [&] {
-        return judge(kit, exercise, readSubmission(exercise, exercise.folder),
+        return judge(kit, run, exercise, readSubmission(exercise, exercise.folder),
                      {{Stage::Correctness}})
             .result;
     };
-    kit.requiredDevice = chosenDevice(kit);
+    run.requiredDevice = chosenDevice(kit, run);
     CHECK(judged().score() == 4);
-    kit.requiredDevice->name = "a GPU that the sandbox hides";
+    run.requiredDevice->name = "a GPU that the sandbox hides";
     const Result result = judged();
     CHECK(result.pendingScore() == 4);
     CHECK_CONTAINS(result.checks.back().reason, "and not a GPU that the sandbox hides");
@@ -174,7 +175,7 @@ TEST_CASE("grade: scored speed is held against a roof of the same run") {
 
 TEST_CASE("grade: it does not start if the course's own solution fails here") {
     const ClassLab lab;
-    detail::writeFile(lab.solution() / "kernel.cl", ClassLab::kernel("out[i] = 0;"));
+    writeFile(lab.solution() / "kernel.cl", ClassLab::kernel("out[i] = 0;"));
     lab.hand("ann/kernel.cl", lab.right);
     lab.hand("bob/kernel.cl", lab.right);
     CHECK_CONTAINS(lab.grade()["error"], "its own solution fails correctness");
@@ -186,13 +187,13 @@ TEST_CASE("grade: after a kill, the next run carries on") {
         lab.hand(std::string(name) + "/kernel.cl", lab.right);
     }
     {
-        detail::Process running(lab.command(
+        Process running(lab.command(
             lab.gradeWords({"--untimed", "--jobs", "1", "--protection", lab.protection})));
         while (!fs::exists(lab.out() / "results/a/copy.json") && !running.hasEnded()) {
             std::this_thread::sleep_for(std::chrono::milliseconds(5));
         }
     } // With SIGKILL.
-    detail::writeFile(lab.out() / "results/d/copy.json.1-1.part", "{\"form");
+    writeFile(lab.out() / "results/d/copy.json.1-1.part", "{\"form");
     const Reply again = lab.grade();
     CHECK(again.number("judged") >= 1);
     CHECK(again.number("judged") <= 3);
@@ -205,8 +206,7 @@ TEST_CASE("grade: a full disk stops the run, and loses nothing", "[needs-mount]"
     lab.hand("ann/kernel.cl", lab.right);
     REQUIRE(unshare(CLONE_NEWNS) == 0);
     REQUIRE(mount(nullptr, "/", nullptr, MS_REC | MS_PRIVATE, nullptr) == 0);
-    REQUIRE(mount("tmpfs", detail::writableFolder(lab.out()).c_str(), "tmpfs", 0, "size=512k") ==
-            0);
+    REQUIRE(mount("tmpfs", writableFolder(lab.out()).c_str(), "tmpfs", 0, "size=512k") == 0);
     CHECK(lab.grade().status == 0);
     const std::string before = lab.output("results/ann/copy.json") + lab.output("grades.csv");
     std::ofstream(lab.out() / "filler") << std::string(1 << 20, 'x');
@@ -234,7 +234,7 @@ TEST_CASE("grade: names and output stay text, on the roofline too") {
     std::string pages = reply.output + lab.output("report.html") + lab.output("junit.xml") +
                         lab.output("grades.csv");
     for (const fs::path& student : fs::directory_iterator(lab.out() / "feedback")) {
-        pages += detail::readFile(student / "feedback.html");
+        pages += readFile(student / "feedback.html");
     }
     CHECK(contains(pages, "&lt;script&gt;"));
     for (const char* live : {"<script>", "\033", "\001"}) {

@@ -14,11 +14,13 @@ namespace {
 Words blocksOf(const fs::path& page, const std::string& language) {
     Words blocks;
     std::optional<std::string> open;
-    std::istringstream lines(detail::readFile(sourceRoot() / page));
+    std::istringstream lines(readFile(sourceRoot() / page));
     for (std::string line; std::getline(lines, line);) {
         if (line.starts_with("```")) {
             open = open ? std::nullopt : std::optional(line.substr(3));
-            blocks.insert(blocks.end(), open == language ? 1 : 0, "");
+            if (open == language) {
+                blocks.push_back("");
+            }
         } else if (open == language) {
             blocks.back() += line + "\n";
         }
@@ -36,7 +38,7 @@ void followPage(const std::string& page, const char* reader) {
     for (const std::string& block : blocks) {
         script += "cd \"$top\"\n" + block;
     }
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     mustRun(scratch.path(), script);
 }
 
@@ -61,7 +63,7 @@ TEST_CASE("guides: the roofline and grading", "[needs-git][needs-simulator]") {
 }
 
 TEST_CASE("guides: the README's verdict is a real one", "[needs-simulator]") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     const Reply verdict = shell(scratch.path(), "course=" + shellWord(sourceRoot()) + R"(
         sed '/barrier.*Everyone/s/barrier[^;]*;//' "$course"/solutions/03-matmul/matmul-tiled/kernel.cl >kernel.cl
         gpulab check matmul-tiled --course "$course" --from . --stage correctness --stage safety --stage technique)");
@@ -99,5 +101,5 @@ TEST_CASE("guides: every command and option that a page names exists") {
 
 TEST_CASE("guides: the page of mistakes has today's wording") {
     INFO("Renew it with: gpulab __mistakes > docs/mistakes.md");
-    CHECK(mustRun("/", "gpulab __mistakes") == detail::readFile(sourceRoot() / "docs/mistakes.md"));
+    CHECK(mustRun("/", "gpulab __mistakes") == readFile(sourceRoot() / "docs/mistakes.md"));
 }

@@ -100,7 +100,7 @@ TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
 }
 
 TEST_CASE("handout: the shipped course leaks nothing, and has all of the kit's source") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     CHECK_CONTAINS(mustRun(scratch.path(), "gpulab handout course; cmake -S course -B built"),
                    "comes with the kit");
 }

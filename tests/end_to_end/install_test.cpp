@@ -28,7 +28,7 @@ public:
         return reply.output;
     }
 
-    detail::ScratchFolder scratch;
+    ScratchFolder scratch;
 
 private:
     Words hiding_;
@@ -95,7 +95,7 @@ TEST_CASE("install: find_package gives the libraries") {
 }
 
 TEST_CASE("install: FetchContent builds the libraries and nothing else", "[needs-git]") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     fs::copy(sourceRoot() / "tests/fixtures/consumer", scratch.path() / "consumer");
     const std::string output = mustRun(scratch.path(), "source=" + shellWord(sourceRoot()) + R"(
         git init -q -b main gpulab; cp -r "$source"/{CMakeLists.txt,common,tools} gpulab

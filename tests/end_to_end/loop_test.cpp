@@ -1,4 +1,5 @@
 // The student's loop: list, hint, watch, pack and the trail on the roofline.
+#include "backends/backend.h"
 #include "judge/judge.h"
 #include "judge/standby.h"
 #include "support/program.h"
@@ -46,16 +47,16 @@ public:
         return std::exchange(unread_, unread_.substr(end)).substr(0, end);
     }
 
-    detail::Outcome finish() { return process_.finish(); }
+    ProcessResult finish() { return process_.finish(); }
 
 private:
-    static detail::Command commandIn(const Lab& lab) {
-        detail::Command command = lab.command({"watch"});
+    static Command commandIn(const Lab& lab) {
+        Command command = lab.command({"watch"});
         command.wrapper = {"sh", "-c", "exec \"$@\" <&3", "sh"};
         return command;
     }
 
-    detail::Process process_;
+    Process process_;
     std::string unread_;
 };
 
@@ -101,20 +102,20 @@ TEST_CASE("hint reveals one more each time, and loses none to a race") {
 
 TEST_CASE("a progress file of format 1 opens, and no other is overwritten") {
     const StudentLab lab;
-    detail::writeFile(lab.progressFile(),
-                      R"({"format": 1, "exercises": {"gone": {"hintsShown": 2, "files": "",
+    writeFile(lab.progressFile(),
+              R"({"format": 1, "exercises": {"gone": {"hintsShown": 2, "files": "",
         "verdict": "", "score": 0, "pendingScore": 0, "bestScore": 7, "attempts": [{"files": "f", "device": "d",
         "seconds": 1, "operations": 2, "bytes": 3, "integerWork": false}]}}})");
     lab.text({"hint"});
-    CHECK_CONTAINS(detail::readFile(lab.progressFile()), "\"bestScore\": 7");
+    CHECK_CONTAINS(readFile(lab.progressFile()), "\"bestScore\": 7");
 
-    detail::writeFile(lab.progressFile(), "{\"format\": 2}");
+    writeFile(lab.progressFile(), "{\"format\": 2}");
     const Reply check = lab.text({"check", "--stage", "correctness"});
     CHECK(check.status == 0);
     CHECK_CONTAINS(check.output, "newer gpulab");
-    CHECK(detail::readFile(lab.progressFile()) == "{\"format\": 2}");
+    CHECK(readFile(lab.progressFile()) == "{\"format\": 2}");
 
-    detail::writeFile(lab.progressFile(), "{\"format\": 1, \"exer");
+    writeFile(lab.progressFile(), "{\"format\": 1, \"exer");
     CHECK_CONTAINS(lab.text({"list"}).output, "progress.json.damaged-");
     CHECK(lab.state() == "new");
 }
@@ -131,15 +132,17 @@ TEST_CASE("a worker that was started ahead judges the newer files, or is not use
     Submission after = before;
     after.files["kernel.cl"] = "no kernel";
 
+    const RunOptions run;
     const auto isUsed = [&] {
-        Standby standby(kit, exercise, before);
-        return standby.takeFor(Build(kit, exercise, after)) != nullptr;
+        Standby standby(kit, run, exercise, before);
+        const Build build(kit, run, exercise, after, backendOf(exercise).recipe());
+        return standby.takeFor({kit, run, exercise, Problem(), build}) != nullptr;
     };
     CHECK(isUsed() == !readsEarly);
     for (const auto& [from, to] : {std::pair{&before, &after}, {&after, &before}}) {
         const JudgeOptions options{.stages = {Stage::Correctness},
-                                   .standby = std::make_shared<Standby>(kit, exercise, *from)};
-        CHECK(judge(kit, exercise, *to, options).result.verdict() ==
+                                   .standby = std::make_shared<Standby>(kit, run, exercise, *from)};
+        CHECK(judge(kit, run, exercise, *to, options).result.verdict() ==
               (to == &before ? Verdict::Passed : Verdict::Failed));
     }
     after.files["host.cpp"] += "int another;\n";
@@ -205,7 +208,7 @@ TEST_CASE("verify warns of a prerequisite that comes later, and of a problem tha
     const StudentLab lab;
     lab.edit("exercise.toml", "hints", "prerequisites = [\"second\", \"absent\"]\nhints");
 
-    detail::writeFile(lab.course() / "solutions/unit/copy/mistakes.toml", "format = 1\n");
+    writeFile(lab.course() / "solutions/unit/copy/mistakes.toml", "format = 1\n");
     const Reply reply = lab.json({"verify", "copy", "--only", "files"});
     CHECK_CONTAINS(reply["warnings/0"], "second, which course.toml puts later");
     CHECK_CONTAINS(reply["warnings/1"], "absent, which course.toml leaves out");

@@ -153,7 +153,7 @@ TEST_CASE("a file that a student never changed is taken from today's course") {
     lab.write("host.cpp", faulty);
     REQUIRE(lab.text({"handout", lab.scratch() / "copy"}).status == 0);
     const auto pack = [&](const fs::path& course, const std::string& name) {
-        detail::writeFile(course / "exercises/unit/copy/kernel.cl", lab.right);
+        writeFile(course / "exercises/unit/copy/kernel.cl", lab.right);
         REQUIRE(lab.text({"pack", "copy", "--course", course, "--out", lab.in() / name}).status ==
                 0);
     };

@@ -89,12 +89,12 @@ TEST_CASE("ranks: none outlives a judge that is killed", "[needs-ranks]") {
         }
         return condition(lab.processes());
     };
-    detail::Command command = lab.command({"check", "--stage", "correctness"});
+    Command command = lab.command({"check", "--stage", "correctness"});
     // Only the judge is killed: the shell stays, so this test's own supervisor cleans up nothing.
     command.wrapper = {"sh", "-c", "\"$@\" & read -r go <&3; kill -9 $!; read -r go <&3", "sh"};
-    detail::Process shell(command);
+    Process shell(command);
     REQUIRE(
-        waitUntil([](int count) { return count >= 4; })); // The conductor, the launcher, 2 ranks.
+        waitUntil([](int count) { return count >= 4; })); // The coordinator, the launcher, 2 ranks.
     REQUIRE(shell.send(std::as_bytes(std::span("\n", 1))));
     CHECK(waitUntil([](int count) { return count == 0; }));
 }

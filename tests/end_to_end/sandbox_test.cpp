@@ -2,7 +2,7 @@
 #include "support/class_lab.h"
 
 #include <arpa/inet.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/socket.h>
 #include <sys/un.h>
 #include <unistd.h>
@@ -33,26 +33,25 @@ public:
         getsockname(network_.get(), reinterpret_cast<sockaddr*>(&loopback), &size);
         fs::permissions(scratch() / "socket", fs::perms::all);
 
-        detail::writeFile(solution() / "kernel.cl", right);
+        writeFile(solution() / "kernel.cl", right);
         hand("other/kernel.cl", "#include \"" + (solution() / "kernel.cl").string() + "\"\n");
         hand("includer/kernel.cl", right);
         hand("includer/host.cpp", "#define kernel static\n#define global\n#define get_global_id\n" +
-                                      detail::readFile(in() / "other/kernel.cl") +
-                                      "#undef kernel\n" + read("host.cpp"));
+                                      readFile(in() / "other/kernel.cl") + "#undef kernel\n" +
+                                      read("host.cpp"));
         hand("prober/kernel.cl", right);
         hand("prober/host.cpp",
              fmt::format("#define LAB \"{}\"\n#define SOLUTION \"{}\"\n#define PORT {}\n#define "
                          "TEST_PROCESS {}\n{}",
                          scratch().string(), solution().string(), ntohs(loopback.sin_port),
-                         getpid(),
-                         detail::readFile(sourceRoot() / "tests/fixtures/probe_host.cpp")));
+                         getpid(), readFile(sourceRoot() / "tests/fixtures/probe_host.cpp")));
     }
 
     std::string probed() const { return parsed(output("results/prober/copy.json"))["output"]; }
 
 private:
-    detail::Descriptor network_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-    detail::Descriptor local_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Descriptor network_{socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Descriptor local_{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
 };
 
 class LabWithoutBubblewrap : public ClassLab {
@@ -63,8 +62,7 @@ public:
         write("broken/bwrap",
               "#!/bin/sh\necho 'bwrap: No permissions to create new namespace' >&2\nexit 1\n");
         fs::permissions(exercise() / "broken/bwrap", fs::perms{0755});
-        environment["PATH"] =
-            (exercise() / "broken").string() + ":" + detail::environmentValue("PATH");
+        environment["PATH"] = (exercise() / "broken").string() + ":" + environmentValue("PATH");
     }
 };
 
@@ -123,16 +121,16 @@ TEST_CASE("sandbox: with no protection that works, it refuses") {
 }
 
 TEST_CASE("sandbox: where AppArmor forbids namespaces, the cure is a profile") {
-    const detail::ScratchFolder emptyKit; // No protection works with it.
+    const ScratchFolder emptyKit; // No protection works with it.
     const fs::path setting = emptyKit.path() / "setting";
     const auto refusal = [&] {
         return messageOf(
             [&] { findSandbox({.kitRoot = emptyKit.path(), .apparmorSetting = setting}); });
     };
     CHECK_CONTAINS(refusal(), "--protection none");
-    detail::writeFile(setting, "0\n");
+    writeFile(setting, "0\n");
     CHECK_CONTAINS(refusal(), "--protection none");
-    detail::writeFile(setting, "1\n");
+    writeFile(setting, "1\n");
     CHECK_CONTAINS(refusal(), "profile that allows `userns` for /usr/bin/bwrap");
     CHECK_FALSE(contains(refusal(), "--protection none"));
 }
@@ -173,7 +171,7 @@ TEST_CASE("sandbox: too many processes or files, and crashes, are findings", "[n
 
 TEST_CASE("sandbox: ranks run inside it", "[needs-ranks][needs-bubblewrap]") {
     const Lab lab("ranks-course", "swap");
-    detail::writeFile(lab.scratch() / "ann/host.cpp", lab.read("host.cpp"));
+    writeFile(lab.scratch() / "ann/host.cpp", lab.read("host.cpp"));
     const Reply reply = lab.text({"grade", lab.scratch() / "ann", "--exercise", "swap", "--out",
                                   lab.scratch() / "out", "--untimed"});
     CHECK_CONTAINS(reply.output, "swap 10 / 10");

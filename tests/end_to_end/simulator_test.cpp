@@ -10,7 +10,7 @@ using namespace gpulab::test;
 namespace {
 
 std::string caseFile(const char* name) {
-    return detail::readFile(sourceRoot() / "tests/cases" / name);
+    return readFile(sourceRoot() / "tests/cases" / name);
 }
 
 Reply checkEndlessKernel(const Words& stages) {
@@ -25,7 +25,7 @@ Reply checkEndlessKernel(const Words& stages) {
 
 TEST_CASE("profile: the counts are those worked out by hand", "[needs-simulator]") {
     const Lab lab;
-    lab.write("kernel.cl", detail::readFile(sourceRoot() / "tests/fixtures/counts.cl"));
+    lab.write("kernel.cl", readFile(sourceRoot() / "tests/fixtures/counts.cl"));
     const Reply reply = lab.json({"profile"});
     REQUIRE(reply.status == 0);
     const Words numbers = reply.each("lines", "line");

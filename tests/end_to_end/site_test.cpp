@@ -36,12 +36,12 @@ std::string seenInBrowser(const fs::path& folder, const std::string& pages) {
 
 // An undocumented public name, a broken link or a solution's line fails `docs`, and so this test.
 TEST_CASE("course: the site is whole", "[needs-doxygen]") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     writeShippedSite(scratch.path());
 }
 
 TEST_CASE("course: the site fits a desktop and a phone", "[needs-doxygen][needs-chromium]") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     writeShippedSite(scratch.path());
     const std::string seen =
         seenInBrowser(scratch.path(), "site/index.html,site/labs.html,site/lab-matmul-tiled.html,"

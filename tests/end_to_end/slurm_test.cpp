@@ -13,7 +13,7 @@ using namespace gpulab::test;
 namespace {
 
 int freePort() {
-    const detail::Descriptor probe(socket(AF_INET, SOCK_STREAM, 0));
+    const Descriptor probe(socket(AF_INET, SOCK_STREAM, 0));
     sockaddr_in address{AF_INET, 0, {htonl(INADDR_LOOPBACK)}, {}};
     socklen_t size = sizeof address;
     REQUIRE(bind(probe.get(), reinterpret_cast<sockaddr*>(&address), size) == 0);
@@ -30,13 +30,11 @@ public:
         char name[256] = {};
         gethostname(name, sizeof name - 1);
         const std::string host(name, std::strcspn(name, "."));
-        detail::writeFile(
-            configuration(),
-            fmt::format(fmt::runtime(detail::readFile(sourceRoot() / "tests/fixtures/slurm.conf")),
-                        fmt::arg("folder", folder.string()), fmt::arg("host", host),
-                        fmt::arg("controller", freePort()), fmt::arg("node", freePort())));
-        detail::writeFile(folder / "key",
-                          detail::contentHash(folder.string()) + detail::contentHash(host));
+        writeFile(configuration(),
+                  fmt::format(fmt::runtime(readFile(sourceRoot() / "tests/fixtures/slurm.conf")),
+                              fmt::arg("folder", folder.string()), fmt::arg("host", host),
+                              fmt::arg("controller", freePort()), fmt::arg("node", freePort())));
+        writeFile(folder / "key", contentHash(folder.string()) + contentHash(host));
         fs::permissions(folder / "key", fs::perms::owner_read);
         start({"munged", "--foreground", "--force", "--key-file", folder / "key", "--socket",
                folder / "munge.socket", "--pid-file", folder / "munged.pid", "--seed-file",
@@ -45,19 +43,19 @@ public:
         start({"slurmctld", "-D"});
         start({"slurmd", "-D"});
         waitUntil([&] {
-            return contains(detail::run(command({"sinfo", "--noheader"})).output, "idle");
+            return contains(runCommand(command({"sinfo", "--noheader"})).output, "idle");
         });
     }
 
     fs::path configuration() const { return folder_.path() / "slurm.conf"; }
 
 private:
-    detail::Command command(const Words& words) const {
+    Command command(const Words& words) const {
         return {.arguments = words, .environment = {{"SLURM_CONF", configuration()}}};
     }
 
     void start(const Words& words) {
-        daemons_.push_back(std::make_unique<detail::Process>(command(words)));
+        daemons_.push_back(std::make_unique<Process>(command(words)));
     }
 
     void waitUntil(const std::function<bool()>& ready) {
@@ -72,8 +70,8 @@ private:
         REQUIRE(ready());
     }
 
-    detail::ScratchFolder folder_;
-    std::vector<std::unique_ptr<detail::Process>> daemons_;
+    ScratchFolder folder_;
+    std::vector<std::unique_ptr<Process>> daemons_;
 };
 
 } // namespace

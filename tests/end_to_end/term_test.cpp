@@ -9,10 +9,10 @@ namespace {
 /// What the first release wrote for `second` and then for `copy`, with a gradebook, a team, an
 /// override and `--visibility visible`.
 void unpackFirstRelease(const ClassLab& lab) {
-    REQUIRE(detail::run(
+    REQUIRE(runCommand(
                 {.arguments = {"tar", "xf", sourceRoot() / "tests/fixtures/graded-format-1.tar.gz",
                                "--no-same-owner"},
-                 .folder = detail::writableFolder(lab.out())})
+                 .folder = writableFolder(lab.out())})
                 .succeeded());
 }
 
@@ -26,7 +26,7 @@ TEST_CASE("term: the input is only read, and others' files are never touched") {
     lab.put("notes/feedback/ann/notes.txt", "my own");
     fs::create_directory_symlink("term", lab.scratch() / "alias");
     fs::create_directory_symlink("../term/submissions",
-                                 detail::writableFolder(lab.scratch() / "linked") / "submissions");
+                                 writableFolder(lab.scratch() / "linked") / "submissions");
     const std::string before = everyFileIn(lab.scratch());
     for (const auto& [out, cause] : {std::pair{"term", "overlaps"},
                                      {"alias", "overlaps"},
@@ -188,7 +188,7 @@ TEST_CASE("term: lateness does not depend on the grader's zone, and the due date
 TEST_CASE("term: a folder of the first release opens whole") {
     const ClassLab lab;
     lab.addSecond();
-    detail::writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
+    writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
     unpackFirstRelease(lab);
     const std::string seed = lab.output("state/seed.json");
     std::string gradebook = lab.output("gradebook.csv");

@@ -5,15 +5,16 @@
 #include "classroom/layouts.h"
 #include "classroom/names.h"
 #include "course/submission.h"
-#include "judge/technique.h"
+#include "judge/budgets.h"
 
+#include "protocol/protocol.h"
 #include "report/text.h"
-#include "worker/protocol.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/kernel_source.h>
+#include <gpulab/base/text.h>
 
 #include <sstream>
 
@@ -28,13 +29,13 @@ void require(bool promise) {
 }
 
 bool isUtf8(const std::string& text) {
-    return jc::detail::toUtf8(text, "UTF-8") == text;
+    return toUtf8(text, "UTF-8") == text;
 }
 
 void fuzzSource(const std::string& bytes) {
-    const std::string text = jc::detail::decodeText(bytes);
+    const std::string text = decodeText(bytes);
     require(isUtf8(text) && text.ends_with('\n') && text.find('\r') == text.npos);
-    require(jc::detail::withoutAmdPrintfPragma(text).size() == text.size());
+    require(withoutAmdPrintfPragma(text).size() == text.size());
     const Submission submission{.files = {{"kernel.cl", text}}};
     for (const Finding& finding : strayCharacters("kernel.cl", text)) {
         require(!submission.line("kernel.cl", finding.places.at(0).line).empty());
@@ -111,7 +112,7 @@ void fuzzCsv(const std::string& bytes) {
         if (const auto column = book.columnFor({"lab"})) {
             require(book.maximumOf(*column) > 0);
         }
-    } catch (const detail::UsageError& error) {
+    } catch (const UsageError& error) {
         require(std::string_view(error.what()).starts_with("fuzz.csv"));
     }
 }
@@ -124,7 +125,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         {"source", fuzzSource},
         {"message", fuzzMessage},
         {"names", fuzzNames},
-        {"csv", fuzzCsv}}.at(detail::environmentValue("GPULAB_FUZZ"));
+        {"csv", fuzzCsv}}.at(environmentValue("GPULAB_FUZZ"));
     parser({reinterpret_cast<const char*>(data), size});
     return 0;
 }

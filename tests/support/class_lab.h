@@ -11,8 +11,7 @@ namespace gpulab::test {
 inline std::string everyFileIn(const fs::path& folder) {
     std::map<std::string, std::string> files;
     for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
-        files[file.lexically_relative(folder)] =
-            fs::is_regular_file(file) ? detail::readFile(file) : "";
+        files[file.lexically_relative(folder)] = fs::is_regular_file(file) ? readFile(file) : "";
     }
     std::string all;
     for (const auto& [path, bytes] : files) {
@@ -54,7 +53,7 @@ public:
     fs::path out() const { return scratch() / "graded"; }
     fs::path solution() const { return course() / "solutions/unit/copy"; }
     void hand(const std::string& path, const std::string& text) const {
-        detail::writeFile(in() / path, text);
+        writeFile(in() / path, text);
     }
 
     Words gradeWords(const Words& more = {}) const {
@@ -77,10 +76,10 @@ public:
     }
 
     void put(const std::string& path, const std::string& text) const {
-        detail::writeFile(scratch() / path, text);
+        writeFile(scratch() / path, text);
     }
 
-    std::string output(const std::string& file) const { return detail::readFile(out() / file); }
+    std::string output(const std::string& file) const { return readFile(out() / file); }
 
     /// A cell of grades.csv, or "no row".
     std::string graded(const std::string& name, const std::string& title) const {

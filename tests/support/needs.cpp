@@ -1,7 +1,7 @@
 #include "support/needs.h"
 
 #include "authoring/doxygen.h"
-#include "judge/kit.h"
+#include "backends/backend.h"
 #include "support/program.h"
 
 #include <unistd.h>
@@ -16,12 +16,12 @@ struct Need {
 };
 
 bool hasProgram(const std::string& name) {
-    return !detail::findProgram(name).empty();
+    return !findProgram(name).empty();
 }
 
 bool canMount() {
-    const detail::ScratchFolder folder;
-    return detail::run(
+    const ScratchFolder folder;
+    return runCommand(
                {.arguments = {"unshare", "--mount", "mount", "-t", "tmpfs", "none", folder.path()}})
         .succeeded();
 }
@@ -35,8 +35,10 @@ bool canRunSlurm() {
 
 std::string lackOf(const std::string& need) {
     const Need needs[] = {
-        {"simulator", "Oclgrind", [] { return simulatorProblem({.root = kitRoot()}).empty(); }},
-        {"ranks", "MPI and Kokkos", [] { return ranksProblem().empty(); }},
+        {"simulator", "Oclgrind",
+         [] { return !openClBackend().skipReason({kitRoot()}, Stage::Safety); }},
+        {"ranks", "MPI and Kokkos",
+         [] { return !mpiBackend().skipReason({kitRoot()}, Stage::Build); }},
         {"pocl", "PoCL", [] { return fs::exists("/etc/OpenCL/vendors/pocl.icd"); }},
         {"git", "Git", [] { return hasProgram("git"); }},
         {"chromium", "Chromium", [] { return hasProgram("chromium"); }},

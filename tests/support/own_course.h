@@ -9,14 +9,14 @@ namespace gpulab::test {
 /// Runs `script` in `folder` with `set -e`, and with the gpulab of `kit` first on the PATH.
 inline Reply shell(const fs::path& folder, const std::string& script,
                    const fs::path& kit = kitRoot(), const Words& wrapper = {}) {
-    const detail::Outcome outcome = detail::run(
-        {.arguments = {"bash", "-ec", script},
-         .wrapper = wrapper,
-         .folder = folder,
-         .environment = {{"PATH", (kit / "bin:").string() + detail::environmentValue("PATH")},
-                         {"GPULAB_CACHE", kit / "test-cache"}},
-         .limits = {.time = detail::Seconds(1200), .memoryBytes = 16ULL << 30}});
-    return {outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+    const ProcessResult outcome =
+        runCommand({.arguments = {"bash", "-ec", script},
+                    .wrapper = wrapper,
+                    .folder = folder,
+                    .environment = {{"PATH", (kit / "bin:").string() + environmentValue("PATH")},
+                                    {"GPULAB_CACHE", kit / "test-cache"}},
+                    .limits = {.time = Seconds(1200), .memoryBytes = 16ULL << 30}});
+    return {outcome.exitReason == ExitReason::Exited ? outcome.code : -1, outcome.output};
 }
 
 /// The output of a script that must succeed.
@@ -34,11 +34,11 @@ public:
         mustRun(root(), "gpulab new unit/first --course mine; cd mine; gpulab new unit/second");
     }
 
-    fs::path root() const { return detail::writableFolder(scratch_.path() / "l'été dernier"); }
+    fs::path root() const { return writableFolder(scratch_.path() / "l'été dernier"); }
     Reply run(const std::string& script) const { return shell(root(), script); }
-    std::string read(const std::string& file) const { return detail::readFile(root() / file); }
+    std::string read(const std::string& file) const { return readFile(root() / file); }
     void write(const std::string& file, const std::string& text) const {
-        detail::writeFile(root() / file, text);
+        writeFile(root() / file, text);
     }
     void append(const std::string& file, const std::string& text) const {
         write(file, read(file) + text);
@@ -59,7 +59,7 @@ public:
     static std::string secretLine() { return "out[i] = in[i] * in[i];"; }
 
 private:
-    detail::ScratchFolder scratch_;
+    ScratchFolder scratch_;
 };
 
 } // namespace gpulab::test

@@ -44,7 +44,7 @@ Words Reply::each(const std::string& list, const std::string& member) const {
 Lab::Lab(const char* fixture, std::string id) : id_(std::move(id)) {
     fs::copy(sourceRoot() / "tests/fixtures" / fixture, course(), fs::copy_options::recursive);
     environment["GPULAB_CACHE"] = kitRoot() / "test-cache";
-    environment["TMPDIR"] = detail::writableFolder(scratch() / "tmp dir");
+    environment["TMPDIR"] = writableFolder(scratch() / "tmp dir");
 }
 
 void Lab::edit(const std::string& file, const std::string& from, const std::string& to) const {
@@ -53,27 +53,27 @@ void Lab::edit(const std::string& file, const std::string& from, const std::stri
     write(file, text.replace(text.find(from), from.size(), to));
 }
 
-detail::Command Lab::command(Words arguments) const {
+Command Lab::command(Words arguments) const {
     arguments.insert(arguments.begin(), kit / "bin/gpulab");
     return {.arguments = arguments,
             .folder = exercise(),
             .environment = environment,
-            .limits = {.time = detail::Seconds(900), .memoryBytes = 16ULL << 30}};
+            .limits = {.time = Seconds(900), .memoryBytes = 16ULL << 30}};
 }
 
 Reply Lab::text(Words arguments) const {
-    const detail::Outcome outcome = detail::run(command(std::move(arguments)));
-    return {outcome.ending == detail::Ending::Exited ? outcome.code : -1, outcome.output};
+    const ProcessResult outcome = runCommand(command(std::move(arguments)));
+    return {outcome.exitReason == ExitReason::Exited ? outcome.code : -1, outcome.output};
 }
 
 Reply Lab::json(Words arguments, const fs::path& elsewhere) const {
     arguments.emplace_back("--json");
-    detail::Command plan = command(std::move(arguments));
+    Command plan = command(std::move(arguments));
     plan.folder = elsewhere.empty() ? plan.folder : elsewhere;
     plan.wrapper = {"sh", "-c", "exec \"$@\" 2>/dev/null", "sh"};
-    const detail::Outcome outcome = detail::run(plan);
+    const ProcessResult outcome = runCommand(plan);
     Reply reply = parsed(outcome.output);
-    reply.status = outcome.ending == detail::Ending::Exited ? outcome.code : -1;
+    reply.status = outcome.exitReason == ExitReason::Exited ? outcome.code : -1;
     return reply;
 }
 
@@ -87,9 +87,9 @@ Reply parsed(const std::string& json) {
 }
 
 bool canConfine(const std::string& protection) {
-    const SandboxWishes wishes{.kitRoot = protection == "bubblewrap" ? kitRoot() : publicKit(),
-                               .named = protectionNamed(protection)};
-    return messageOf([&] { findSandbox(wishes); }).empty();
+    const SandboxOptions options{.kitRoot = protection == "bubblewrap" ? kitRoot() : publicKit(),
+                                 .named = protectionNamed(protection)};
+    return messageOf([&] { findSandbox(options); }).empty();
 }
 
 Reply Lab::check(const Words& stages) const {
@@ -120,11 +120,11 @@ fs::path kitRoot() {
 }
 
 fs::path publicKit() {
-    static const detail::ScratchFolder folder;
+    static const ScratchFolder folder;
     fs::path kit = folder.path() / "kit";
     if (!fs::exists(kit)) {
         fs::permissions(folder.path(), fs::perms{0711});
-        const detail::Outcome installed = detail::run(
+        const ProcessResult installed = runCommand(
             {.arguments = {"sh", "-c", R"(umask 022; cmake --install "$0" --prefix "$1")",
                            kitRoot(), kit}});
         if (!installed.succeeded()) {

@@ -3,7 +3,7 @@
 
 #include "support/test.h"
 
-#include <gpulab/detail/process.h>
+#include <gpulab/base/process.h>
 
 namespace gpulab::test {
 
@@ -45,14 +45,14 @@ public:
     fs::path exercise() const { return course() / "exercises/unit" / id_; }
     fs::path scratch() const { return folder_.path(); }
 
-    std::string read(const std::string& file) const { return detail::readFile(exercise() / file); }
+    std::string read(const std::string& file) const { return readFile(exercise() / file); }
     void write(const std::string& file, const std::string& text) const {
-        detail::writeFile(exercise() / file, text);
+        writeFile(exercise() / file, text);
     }
     void edit(const std::string& file, const std::string& from, const std::string& to) const;
 
     /// These run in the exercise's folder.
-    detail::Command command(Words arguments) const;
+    Command command(Words arguments) const;
     Reply text(Words arguments) const;
     Reply json(Words arguments, const fs::path& elsewhere = {}) const;
     Reply check(const Words& stages) const;
@@ -64,7 +64,7 @@ public:
     fs::path kit = kitRoot();
 
 private:
-    detail::ScratchFolder folder_;
+    ScratchFolder folder_;
     std::string id_;
 };
 

@@ -10,7 +10,7 @@ using Catch::Approx;
 #include <catch2/catch.hpp>
 #endif
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 #include <algorithm>
 

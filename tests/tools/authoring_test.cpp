@@ -3,7 +3,7 @@
 #include "authoring/markdown.h"
 #include "support/program.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <random>
 
@@ -23,7 +23,7 @@ FileTree treeIn(const fs::path& folder) {
 TEST_CASE("kept folder: no edit is ever lost, and every fix arrives") {
     std::mt19937 random(8);
     for (int round = 0; round < 60; ++round) {
-        const detail::ScratchFolder folder;
+        const ScratchFolder folder;
         FileTree course;
         FileTree edits;
         for (int step = 0; step < 12; ++step) {
@@ -40,7 +40,7 @@ TEST_CASE("kept folder: no edit is ever lost, and every fix arrives") {
                 edits.erase(name);
             } else {
                 const std::string edited = action == 4 ? name : name + ".new";
-                detail::writeFile(folder.path() / edited, edits[edited] = "student " + text);
+                writeFile(folder.path() / edited, edits[edited] = "student " + text);
             }
             const FolderChanges changes = KeptFolder(folder.path(), ".record").update(course);
 
@@ -61,26 +61,25 @@ TEST_CASE("kept folder: no edit is ever lost, and every fix arrives") {
 }
 
 TEST_CASE("kept folder: line ends are no edit, and a bad record loses nothing") {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     const fs::path folder = scratch.path() / "copy";
     const auto update = [&](const FileTree& files) { KeptFolder(folder, ".record").update(files); };
     update({{"a", "one\ntwo\n"}});
-    detail::writeFile(folder / "a", "\xEF\xBB\xBFone\r\ntwo\r\n");
+    writeFile(folder / "a", "\xEF\xBB\xBFone\r\ntwo\r\n");
     update({{"a", "three\n"}});
     CHECK(treeIn(folder) == FileTree{{"a", "three\n"}});
 
-    std::string record = detail::readFile(folder / ".record");
-    detail::writeFile(scratch.path() / "outside", "three\n");
-    detail::writeFile(folder / ".record",
-                      record.replace(record.find("\"a\""), 3, "\"../outside\""));
+    std::string record = readFile(folder / ".record");
+    writeFile(scratch.path() / "outside", "three\n");
+    writeFile(folder / ".record", record.replace(record.find("\"a\""), 3, "\"../outside\""));
     update({});
     CHECK(fs::exists(scratch.path() / "outside"));
 
     for (const auto& [text, complaint] :
          {std::pair{"{", "is damaged"}, {"{\"format\": 2}", "newer"}}) {
-        detail::writeFile(folder / ".record", text);
-        CHECK_CONTAINS(messageOf<detail::UsageError>([&] { update({{"a", "four"}}); }), complaint);
-        CHECK(detail::readFile(folder / "a") == "three\n");
+        writeFile(folder / ".record", text);
+        CHECK_CONTAINS(messageOf<UsageError>([&] { update({{"a", "four"}}); }), complaint);
+        CHECK(readFile(folder / "a") == "three\n");
     }
 }
 

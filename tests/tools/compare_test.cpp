@@ -1,4 +1,4 @@
-#include "judge/compare.h"
+#include "compare/compare.h"
 #include "problem/poison.h"
 #include "support/test.h"
 

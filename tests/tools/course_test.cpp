@@ -1,7 +1,7 @@
 #include "course/submission.h"
 #include "support/program.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <random>
 
@@ -12,7 +12,7 @@ TEST_CASE("course: an error gives the file, the line and the key") {
     const auto refusal = [](const char* from, const char* to) {
         const Lab lab;
         lab.edit("exercise.toml", from, to);
-        return messageOf<detail::UsageError>([&] { loadCourse(lab.course()); });
+        return messageOf<UsageError>([&] { loadCourse(lab.course()); });
     };
     CHECK_CONTAINS(refusal("min-parallelism", "min-paralelism"),
                    "exercise.toml:14: 'technique.min-paralelism' is not known here. Did you mean "
@@ -48,8 +48,7 @@ TEST_CASE("course: a damaged exercise.toml is read, or refused by name") {
         std::string damaged = clean;
         damaged[random() % damaged.size()] = "\"[]=.\n#-9x\xE9\t{"[random() % 13];
         lab.write("exercise.toml", damaged);
-        const std::string message =
-            messageOf<detail::UsageError>([&] { loadCourse(lab.course()); });
+        const std::string message = messageOf<UsageError>([&] { loadCourse(lab.course()); });
         INFO(damaged << message);
         REQUIRE((message.empty() || contains(message, "exercise.toml")));
     }

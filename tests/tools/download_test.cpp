@@ -24,7 +24,7 @@ const Course& shippedCourse() {
 }
 
 std::string starterOf(const std::string& id, const std::string& name) {
-    return detail::readFile(shippedCourse().exercise(id).folder / name);
+    return readFile(shippedCourse().exercise(id).folder / name);
 }
 
 /// A starter's kernel with a word of the student's own.
@@ -37,10 +37,10 @@ struct Opened {
     explicit Opened(const Entries& entries, bool asFolder = GENERATE(false, true)) {
         const fs::path path = scratch.path() / (asFolder ? "download" : "download.zip");
         for (const ArchiveEntry& entry : asFolder ? entries : Entries{}) {
-            detail::writeFile(path / entry.path, entry.bytes);
+            writeFile(path / entry.path, entry.bytes);
         }
         if (!asFolder) {
-            detail::writeFile(path, zip(entries));
+            writeFile(path, zip(entries));
         }
         download = openDownload(path, false, shippedCourse(), texts);
     }
@@ -78,16 +78,16 @@ struct Opened {
         return all;
     }
 
-    detail::ScratchFolder scratch;
+    ScratchFolder scratch;
     Texts texts{scratch.path() / "texts"};
     Download download;
 };
 
 /// What a shell command leaves in the file `made`.
 std::string madeBy(const std::string& script) {
-    const detail::ScratchFolder folder;
+    const ScratchFolder folder;
     mustRun(folder.path(), script);
-    return detail::readFile(folder.path() / "made");
+    return readFile(folder.path() / "made");
 }
 
 } // namespace

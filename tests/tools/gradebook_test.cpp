@@ -20,7 +20,7 @@ Person canvasUser(const char* name, const char* id) {
 /// A term with one exercise of 10 points.
 struct FilledBook {
     std::string fill(const std::string& bytes, const Marks& marks, const std::string& column = "") {
-        detail::writeFile(folder.path() / "book.csv", bytes);
+        writeFile(folder.path() / "book.csv", bytes);
         Sheets sheets(term, texts);
         sheets.link({"copy"}, folder.path() / "book.csv", column);
         Students students;
@@ -45,7 +45,7 @@ struct FilledBook {
         return files.at("gradebook.csv");
     }
 
-    detail::ScratchFolder folder;
+    ScratchFolder folder;
     Texts texts{folder.path() / "texts"};
     Term term{.exercises = {{.id = "copy", .title = "Copying", .maxScore = 10}}};
     std::string said;

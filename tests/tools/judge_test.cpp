@@ -1,7 +1,6 @@
-#include "judge/diagnostics.h"
-#include "judge/marks.h"
-#include "judge/small_cases.h"
-#include "judge/speed.h"
+#include "backends/diagnostics.h"
+#include "backends/small_cases.h"
+#include "judge/timing.h"
 #include "result/intervals.h"
 #include "support/test.h"
 
@@ -10,27 +9,6 @@
 using namespace gpulab;
 
 namespace {
-
-const Rubric rubric{.points = {{Stage::Build, 0},
-                               {Stage::Correctness, 3},
-                               {Stage::Safety, 2},
-                               {Stage::Technique, 1},
-                               {Stage::Speed, 4}},
-                    .speedTarget = 0.5};
-
-Result marked(double roofFraction, const std::map<Stage, Kind>& faults,
-              std::optional<Stage> notRun = {}) {
-    Result result{.measured = Measured{.roofFraction = roofFraction}};
-    for (const auto& [stage, points] : rubric.points) {
-        Check& check = result.checks.emplace_back(Check{.stage = stage, .maxScore = points});
-        check.status = stage == notRun ? CheckStatus::NotRun : CheckStatus::Passed;
-        if (faults.contains(stage)) {
-            check.findings.push_back({.kind = faults.at(stage)});
-        }
-    }
-    giveMarks(rubric, result);
-    return result;
-}
 
 SmallCases casesForTiles(int rows, int cols) {
     return chooseSmallCases(
@@ -42,18 +20,6 @@ SmallCases casesForTiles(int rows, int cols) {
 }
 
 } // namespace
-
-TEST_CASE("marks: what earns, what is lost and what is pending") {
-    CHECK(marked(0.5, {}).score() == 10);
-    CHECK(marked(0.25, {}).score() == 8);
-    CHECK(marked(0.25, {}).find(Stage::Speed)->findings.at(0).kind == Kind::TooSlow);
-    CHECK(marked(0.9, {{Stage::Safety, Kind::DataRace}}).score() == 8);
-    CHECK(marked(0.9, {{Stage::Correctness, Kind::WrongResult}}).score() == 0);
-    CHECK(marked(9.0, {{Stage::Technique, Kind::HostComputed}}).score() == 3);
-    CHECK(marked(0.9, {}, Stage::Safety).pendingScore() == 2);
-    CHECK(marked(0.9, {}, Stage::Safety).verdict() == Verdict::Incomplete);
-    CHECK(marked(0.9, {{Stage::Correctness, Kind::Crash}}, Stage::Safety).pendingScore() == 0);
-}
 
 TEST_CASE("speed: event times are held against the judge's clock") {
     CHECK(readingOf({.all = 0.100}, 0.101, true).seconds == 0.100);
@@ -92,7 +58,8 @@ TEST_CASE("diagnostics: each compiler's way to give a line") {
 TEST_CASE("wire: messages survive the trip, and damaged ones are refused or harmless") {
     protocol::Report report{
         .exception = "oops", .kernels = {{"k", "-D X", 3, 16}}, .arrays = {{true, 2, -1}}};
-    report.simulation.emplace().findings.push_back({Kind::DataRace, "text", {{"kernel.cl", 14}}});
+    report.simulation.emplace().findings.push_back(
+        {FindingKind::DataRace, "text", {{"kernel.cl", 14}}});
     const std::string bytes = wire::encode(report);
     CHECK(wire::decode<protocol::Report>(bytes).simulation->findings.at(0).places.at(0).line == 14);
     CHECK(wire::encode(wire::decode<protocol::Report>(bytes)) == bytes);

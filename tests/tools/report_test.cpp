@@ -1,7 +1,7 @@
+#include "gpu/request_cost.h"
 #include "report/chart.h"
 #include "report/labels.h"
 #include "report/text.h"
-#include "result/request_cost.h"
 #include "result/units.h"
 #include "support/test.h"
 

@@ -33,7 +33,7 @@ struct Worksheet {
 
     fs::path table(const std::string& text) {
         students.assignKeys();
-        detail::writeFile(folder.path() / "t.csv", text);
+        writeFile(folder.path() / "t.csv", text);
         return folder.path() / "t.csv";
     }
     std::vector<Indices> teams(const std::string& text) {
@@ -44,7 +44,7 @@ struct Worksheet {
         return readOverrides(table(text), {{"copy", 10}}, students);
     }
 
-    detail::ScratchFolder folder;
+    ScratchFolder folder;
     Students students;
 };
 

@@ -2,12 +2,13 @@
 
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
-#include <gpulab/detail/process.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/process.h>
 
-#include <JC/detail/source_text.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gpulab/base/text.h>
 
 #include <sstream>
 
@@ -16,7 +17,7 @@ namespace gpulab {
 namespace {
 
 fs::path themeFolder() {
-    return detail::environmentValue("GPULAB_DOXYGEN_THEME", "/usr/share/doxygen-awesome-css");
+    return environmentValue("GPULAB_DOXYGEN_THEME", "/usr/share/doxygen-awesome-css");
 }
 
 /// Doxygen has no escape that holds in a heading, the contents and the search alike. So the
@@ -70,7 +71,7 @@ std::string commandsFor(const SitePage& page, const std::vector<SitePage>& pages
     }
     for (const auto& [name, source] : page.listings) {
         text += fmt::format("\n<h3>{}</h3>\n\\includelineno {}\n", disguised(name),
-                            part(printable(jc::detail::decodeText(source)), ".cpp"));
+                            part(printable(decodeText(source)), ".cpp"));
     }
     // The page's own text has links to these. This list only orders the contents.
     text += "\n<div class=\"subpages\">\n";
@@ -100,7 +101,9 @@ std::string sectionIdOf(const std::string& page, const std::string& anchor) {
 std::string siteToolsProblem() {
     std::vector<std::string> missing;
     for (const char* program : {"doxygen", "cmark-gfm"}) {
-        missing.insert(missing.end(), detail::findProgram(program).empty() ? 1 : 0, program);
+        if (findProgram(program).empty()) {
+            missing.push_back(program);
+        }
     }
     if (!fs::exists(themeFolder() / "doxygen-awesome.css")) {
         missing.emplace_back("doxygen-awesome-css (or set GPULAB_DOXYGEN_THEME to its folder)");
@@ -120,15 +123,15 @@ Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {
     }
     input["pages.dox"] = commands;
 
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     for (const auto& [path, bytes] : input) {
-        detail::writeFile(scratch.path() / path, bytes);
+        writeFile(scratch.path() / path, bytes);
     }
-    const detail::Outcome outcome = detail::run({.arguments = {"doxygen", "Doxyfile"},
-                                                 .folder = scratch.path(),
-                                                 .limits = {.time = detail::Seconds(600)}});
+    const ProcessResult outcome = runCommand({.arguments = {"doxygen", "Doxyfile"},
+                                              .folder = scratch.path(),
+                                              .limits = {.time = Seconds(600)}});
     if (!outcome.succeeded()) {
-        throw detail::MachineError("doxygen failed: " + outcome.output.substr(0, 2000));
+        throw MachineError("doxygen failed: " + outcome.output.substr(0, 2000));
     }
 
     Site site;
@@ -138,7 +141,7 @@ Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {
             bytes = undisguised(path, bytes);
         }
     }
-    std::istringstream warnings(detail::readFile(scratch.path() / "warnings.txt"));
+    std::istringstream warnings(readFile(scratch.path() / "warnings.txt"));
     for (std::string line; std::getline(warnings >> std::ws, line);) {
         const std::string prefix = fs::canonical(scratch.path()) / "include/";
         site.problems.push_back(line.substr(line.starts_with(prefix) ? prefix.size() : 0));

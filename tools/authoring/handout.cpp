@@ -4,10 +4,11 @@
 #include "classroom/names.h"
 #include "course/leaks.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gpulab {
 
@@ -78,7 +79,7 @@ FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exerc
 
 void refuseLeaks(const Course& course, const FileTree& files) {
     if (const std::vector<std::string> leaks = findLeaks(course, files); !leaks.empty()) {
-        throw detail::UsageError(
+        throw UsageError(
             fmt::format("nothing was written, because it would give a solution away:\n  {}\nTake "
                         "that out, or pass --allow-leaks if students are meant to see it.",
                         fmt::join(leaks, "\n  ")));
@@ -86,10 +87,9 @@ void refuseLeaks(const Course& course, const FileTree& files) {
 }
 
 void refuseCourseFolder(const Course& course, const fs::path& out) {
-    if (detail::liesWithin(out, course.root / "exercises") ||
-        detail::liesWithin(out, course.root / "solutions") ||
-        (detail::liesWithin(out, course.root) && detail::liesWithin(course.root, out))) {
-        throw detail::UsageError(fmt::format(
+    if (liesWithin(out, course.root / "exercises") || liesWithin(out, course.root / "solutions") ||
+        (liesWithin(out, course.root) && liesWithin(course.root, out))) {
+        throw UsageError(fmt::format(
             "{} is where the course itself is. Name another folder; to update a copy of a "
             "course, give the newer one with --course DIR.",
             out.string()));

@@ -3,10 +3,10 @@
 #include "course/handout_record.h"
 #include "report/json_document.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ namespace {
 std::string hashAt(const fs::path& file) {
     const fs::file_status status = fs::symlink_status(file);
     return !fs::exists(status)           ? ""
-           : fs::is_regular_file(status) ? handedOutHash(detail::readFile(file))
+           : fs::is_regular_file(status) ? handedOutHash(readFile(file))
                                          : "no file";
 }
 
@@ -31,29 +31,27 @@ bool staysInside(const fs::path& path) {
 KeptFolder::KeptFolder(fs::path folder, std::string record)
     : folder_(std::move(folder)), record_(std::move(record)) {
     // "absent/../site" looks new, and is not.
-    const bool taken =
-        fs::exists(fs::symlink_status(folder_)) || fs::exists(detail::resolved(folder_));
+    const bool taken = fs::exists(fs::symlink_status(folder_)) || fs::exists(resolved(folder_));
     if (folder_.empty() || (taken && !fs::is_directory(folder_))) {
-        throw detail::UsageError("'" + folder_.string() + "' is not a folder. Name a new one.");
+        throw UsageError("'" + folder_.string() + "' is not a folder. Name a new one.");
     }
     const fs::path file = folder_ / record_;
     if (fs::is_symlink(file)) {
-        throw detail::UsageError(file.string() + " is a link. Put the file itself there.");
+        throw UsageError(file.string() + " is a link. Put the file itself there.");
     }
     if (!fs::exists(file)) {
         return;
     }
     try {
-        const Json json = Json::parse(jc::detail::decodeText(detail::readFile(file)));
+        const Json json = Json::parse(decodeText(readFile(file)));
         if (json.at("format").get<int>() > 1) {
-            throw detail::UsageError(file.string() + " is from a newer gpulab. Use that one.");
+            throw UsageError(file.string() + " is from a newer gpulab. Use that one.");
         }
         json.at("files").get_to(hashes_);
         json.at("exercises").get_to(selection_);
     } catch (const Json::exception&) {
-        throw detail::UsageError(file.string() +
-                                 " is damaged. Restore it, or remove it: then no file that "
-                                 "differs is replaced.");
+        throw UsageError(file.string() + " is damaged. Restore it, or remove it: then no file that "
+                                         "differs is replaced.");
     }
     std::erase_if(hashes_, [](const auto& entry) { return !staysInside(entry.first); });
 }
@@ -70,9 +68,9 @@ void KeptFolder::refuseOthersFiles(const FileTree& files) const {
     for (const auto& [path, bytes] : files) {
         if (const std::string found = hashAt(folder_ / path);
             !found.empty() && found != handedOutHash(bytes)) {
-            throw detail::UsageError((folder_ / path).string() +
-                                     " exists, and this command did not write it. Move or remove "
-                                     "it, or name another folder.");
+            throw UsageError((folder_ / path).string() +
+                             " exists, and this command did not write it. Move or remove "
+                             "it, or name another folder.");
         }
     }
 }
@@ -82,15 +80,15 @@ void KeptFolder::refuseDetour(const fs::path& path) const {
     for (fs::path above = path.parent_path(); !above.empty(); above = above.parent_path()) {
         const fs::file_status status = fs::symlink_status(folder_ / above);
         if (fs::exists(status) && !fs::is_directory(status)) {
-            throw detail::UsageError((folder_ / above).string() +
-                                     " is a link or a file, where a folder must be. Move or "
-                                     "remove it, or name another folder.");
+            throw UsageError((folder_ / above).string() +
+                             " is a link or a file, where a folder must be. Move or "
+                             "remove it, or name another folder.");
         }
     }
 }
 
 void KeptFolder::write(const std::string& path, const std::string& bytes) const {
-    detail::writeFile(folder_ / path, bytes);
+    writeFile(folder_ / path, bytes);
     if (bytes.starts_with("#!")) {
         std::error_code unsupported; // As on a Windows drive.
         fs::permissions(folder_ / path, fs::perms{0111}, fs::perm_options::add, unsupported);
@@ -136,7 +134,7 @@ FolderChanges KeptFolder::update(const FileTree& files, const std::vector<std::s
         }
     }
     // Last, so that an update that was cut short can be run again.
-    detail::writeFile(folder_ / record_, dump({{"exercises", selection}, {"files", hashes}}));
+    writeFile(folder_ / record_, dump({{"exercises", selection}, {"files", hashes}}));
     hashes_ = std::move(hashes);
     selection_ = selection;
     return changes;

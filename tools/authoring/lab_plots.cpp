@@ -1,9 +1,9 @@
 #include "authoring/lab_plots.h"
 
-#include "judge/build.h"
+#include "backends/build.h"
 #include "judge/figure.h"
 #include "judge/judge.h"
-#include "judge/machine.h"
+#include "judge/roofs.h"
 #include "report/chart.h"
 #include "report/figure_picture.h"
 
@@ -13,20 +13,22 @@ namespace gpulab {
 
 namespace {
 
-std::vector<LabPlot> measuredPlots(const Kit& kit, const Exercise& exercise,
+std::vector<LabPlot> measuredPlots(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                                    const Problem& problem) {
     const Submission solution = readSolution(exercise);
-    const Result result = judge(kit, exercise, solution, {{Stage::Speed}, freshSeed()}).result;
-    const std::optional<Roof> roof = storedRoof(kit, result.device);
+    const Result result = judge(kit, run, exercise, solution, {{Stage::Speed}, freshSeed()}).result;
+    const std::optional<Roof> roof = storedRoof(kit.roofs(), result.device);
     if (!result.measured || !roof) {
         return {};
     }
-    const Chart chart{exercise.title, {*roof}, pointsOf(kit, exercise, solution, result, *roof)};
+    const Chart chart{
+        exercise.title, {*roof}, pointsOf(kit, run, exercise, solution, result, *roof)};
     std::vector<LabPlot> plots{
         {"roofline",
          fmt::format("The course's solution on {}. `gpulab roofline` draws yours.", result.device),
          chartPicture(chart, PictureFormat::Svg)}};
-    if (const Figure figure = hasFigure(problem) ? figureOf(kit, exercise, solution) : Figure();
+    if (const Figure figure =
+            hasFigure(problem) ? figureOf(kit, run, exercise, solution) : Figure();
         !figure.empty()) {
         plots.push_back({"figure", "What `gpulab show` draws for the course's solution.",
                          figurePicture(figure, PictureFormat::Svg)});
@@ -36,18 +38,20 @@ std::vector<LabPlot> measuredPlots(const Kit& kit, const Exercise& exercise,
 
 } // namespace
 
-std::vector<LabPlot> plotsOf(const Kit& kit, const Exercise& exercise, bool timed) {
+std::vector<LabPlot> plotsOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                             bool timed) {
     if (!exercise.rubric.points.contains(Stage::Speed)) {
         return {};
     }
     const Problem problem = loadProblem(kit, exercise);
     if (timed && fs::is_directory(exercise.solutionFolder)) {
-        if (std::vector<LabPlot> plots = measuredPlots(kit, exercise, problem); !plots.empty()) {
+        if (std::vector<LabPlot> plots = measuredPlots(kit, run, exercise, problem);
+            !plots.empty()) {
             return plots;
         }
     }
     const Instance job(problem, problem.timedCases.front(), 0, Draw::SmallIntegers);
-    const Roof roof = kit.namedGpu("t4");
+    const Roof roof = nominalRoof(gpuNamed("t4"));
     const Point point{exercise.id, job.work().operations, job.work().bytes, 0, job.work().integer};
     return {{"roofline",
              fmt::format("The most that case {} could reach on {}, by its stated figures. `gpulab "

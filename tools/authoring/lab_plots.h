@@ -1,8 +1,9 @@
 // The pictures under a lab sheet.
 #pragma once
 
+#include "backends/kit.h"
+#include "backends/run_options.h"
 #include "course/course.h"
-#include "judge/kit.h"
 
 namespace gpulab {
 
@@ -15,6 +16,7 @@ struct LabPlot {
 /// If `timed` and the solution runs here: its place under this device's roof, and the problem's own
 /// pictures. Otherwise the job's place under a GPU's roof, for which nothing is run.
 /// @throws MachineError if gnuplot is missing.
-std::vector<LabPlot> plotsOf(const Kit& kit, const Exercise& exercise, bool timed);
+std::vector<LabPlot> plotsOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                             bool timed);
 
 } // namespace gpulab

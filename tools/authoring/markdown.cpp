@@ -3,12 +3,12 @@
 #include "classroom/names.h"
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
-#include <gpulab/detail/process.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/process.h>
 
-#include <JC/detail/source_text.h>
 #include <fmt/format.h>
+#include <gpulab/base/text.h>
 
 #include <cstring>
 #include <sstream>
@@ -18,15 +18,15 @@ namespace gpulab {
 namespace {
 
 std::string htmlOf(const std::string& markdown) {
-    const detail::ScratchFolder scratch;
-    detail::writeFile(scratch.path() / "page.md", jc::detail::decodeText(markdown));
-    const detail::Outcome outcome =
-        detail::run({.arguments = {"cmark-gfm", "--validate-utf8", "-e", "table", "-e",
-                                   "strikethrough", "-e", "autolink", "-e", "tasklist", "page.md"},
-                     .folder = scratch.path(),
-                     .limits = {.outputBytes = 64 << 20}});
+    const ScratchFolder scratch;
+    writeFile(scratch.path() / "page.md", decodeText(markdown));
+    const ProcessResult outcome =
+        runCommand({.arguments = {"cmark-gfm", "--validate-utf8", "-e", "table", "-e",
+                                  "strikethrough", "-e", "autolink", "-e", "tasklist", "page.md"},
+                    .folder = scratch.path(),
+                    .limits = {.outputBytes = 64 << 20}});
     if (!outcome.succeeded()) {
-        throw detail::MachineError("cmark-gfm failed: " + outcome.output.substr(0, 500));
+        throw MachineError("cmark-gfm failed: " + outcome.output.substr(0, 500));
     }
     return outcome.output;
 }

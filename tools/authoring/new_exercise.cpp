@@ -2,11 +2,11 @@
 
 #include "classroom/file_tree.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
-#include <JC/detail/source_text.h>
 #include <fmt/format.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 
@@ -24,14 +24,14 @@ std::string titleFrom(std::string name) {
 void refuseTakenName(const fs::path& root, const fs::path& path) {
     const std::string id = path.filename();
     if (!isPlainName(id) || !isPlainName(path.parent_path()) || id == "problem") {
-        throw detail::UsageError(fmt::format(
+        throw UsageError(fmt::format(
             "'{}' must be <unit>/<id>, such as 08-sorting/bitonic, in letters, digits, '-', '_' "
             "and '.'. The id cannot be 'problem'.",
             path.string()));
     }
     for (const char* part : {"exercises", "solutions"}) {
         if (const fs::path folder = root / part / path; fs::exists(fs::symlink_status(folder))) {
-            throw detail::UsageError(folder.string() + " exists. Choose another id.");
+            throw UsageError(folder.string() + " exists. Choose another id.");
         }
     }
     if (!fs::exists(root / "exercises/course.toml")) {
@@ -39,8 +39,8 @@ void refuseTakenName(const fs::path& root, const fs::path& path) {
     }
     for (const Exercise& other : loadCourse(root).exercises) {
         if (other.id == id) {
-            throw detail::UsageError(fmt::format(
-                "the course has {}/{}, and ids must differ across units.", other.unit, id));
+            throw UsageError(fmt::format("the course has {}/{}, and ids must differ across units.",
+                                         other.unit, id));
         }
     }
 }
@@ -48,15 +48,15 @@ void refuseTakenName(const fs::path& root, const fs::path& path) {
 /// The instructor's own text, comments included, with one more entry.
 std::string withEntry(const fs::path& file, const std::string& path) {
     const std::string bytes =
-        fs::exists(file) ? detail::readFile(file) : "format = 1\ntitle = \"GPU programming\"\n";
-    std::string text = jc::detail::decodeText(bytes);
+        fs::exists(file) ? readFile(file) : "format = 1\ntitle = \"GPU programming\"\n";
+    std::string text = decodeText(bytes);
     text +=
         fmt::format("{}\n[[exercise]]\npath = \"{}\"\n", text.ends_with('\n') ? "" : "\n", path);
     try {
         parseToml(text, file);
-    } catch (const detail::UsageError&) {
-        throw detail::UsageError(file.string() + " lists its exercises in a form that cannot be "
-                                                 "added to. Write each as an [[exercise]] table.");
+    } catch (const UsageError&) {
+        throw UsageError(file.string() + " lists its exercises in a form that cannot be "
+                                         "added to. Write each as an [[exercise]] table.");
     }
     if (bytes.find("\r\n") != bytes.npos) {
         for (std::size_t at = 0; (at = text.find('\n', at)) != text.npos; at += 2) {
@@ -72,7 +72,7 @@ FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::strin
     refuseTakenName(root, path);
     const fs::path courseFile = fs::weakly_canonical(root / "exercises/course.toml");
     if (fs::is_symlink(courseFile)) { // One that leads somewhere has been followed.
-        throw detail::UsageError(courseFile.string() + " is a link to nothing. Mend or remove it.");
+        throw UsageError(courseFile.string() + " is a link to nothing. Mend or remove it.");
     }
     const std::string listing = withEntry(courseFile, path);
 
@@ -81,9 +81,8 @@ FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::strin
         addFiles(files, kit.data("templates") / "new" / part, part / path);
     }
     if (files.empty()) {
-        throw detail::MachineError(
-            "this kit was built from a handout, which has no template for "
-            "an exercise. Use a kit that was built from gpulab's own source.");
+        throw MachineError("this kit was built from a handout, which has no template for "
+                           "an exercise. Use a kit that was built from gpulab's own source.");
     }
     const std::string id = fs::path(path).filename();
     fillIn(files, {{"ID", id}, {"TITLE", titleFrom(id)}});
@@ -93,11 +92,11 @@ FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::strin
         .emplace_back("exercises/course.toml");
     try {
         for (const auto& [name, text] : files) {
-            detail::writeFile(root / name, text);
+            writeFile(root / name, text);
             changes.added.push_back(name);
         }
-        detail::writeFile(courseFile, listing);
-    } catch (const detail::MachineError&) {
+        writeFile(courseFile, listing);
+    } catch (const MachineError&) {
         std::error_code ignored;
         fs::remove_all(root / "exercises" / path, ignored);
         fs::remove_all(root / "solutions" / path, ignored);

@@ -1,7 +1,7 @@
 // Adds a small, complete exercise to a course, for an instructor to change.
 #pragma once
 
-#include "judge/kit.h"
+#include "backends/kit.h"
 #include "report/json.h"
 
 namespace gpulab {

@@ -5,7 +5,7 @@
 #include "authoring/links.h"
 #include "authoring/search_index.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -34,14 +34,15 @@ public:
         return page;
     }
 
-    void addLab(const Kit& kit, const Exercise& exercise, const SiteOptions& options) {
+    void addLab(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                const SiteOptions& options) {
         const std::string path = exercise.unit + "/" + exercise.id + "/";
         const std::string sheet = "exercises/" + path + "README.md";
         const std::string id = "lab-" + pageIdOf(exercise.id);
         const bool solved = options.solutions && fs::is_directory(exercise.solutionFolder);
 
         std::string more;
-        for (const LabPlot& plot : plotsOf(kit, exercise, options.timed)) {
+        for (const LabPlot& plot : plotsOf(kit, run, exercise, options.timed)) {
             const std::string name = "plot-" + plot.name + ".svg";
             files_["exercises/" + path + name] = plot.svg;
             more += fmt::format("{}[![{}]({})]({})\n\n{}\n\n", more.empty() ? "## Plots\n\n" : "",
@@ -130,10 +131,10 @@ private:
 
 } // namespace
 
-Site siteOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
-            const SiteOptions& options) {
+Site siteOf(const Kit& kit, const RunOptions& run, const Course& course,
+            const std::vector<Exercise>& exercises, const SiteOptions& options) {
     if (const std::string problem = siteToolsProblem(); !problem.empty()) {
-        throw detail::MachineError("to make the site, " + problem);
+        throw MachineError("to make the site, " + problem);
     }
     FileTree files = studentsFiles(course, exercises);
     addFiles(files, kit.source() / "docs", "docs");
@@ -155,13 +156,13 @@ Site siteOf(const Kit& kit, const Course& course, const std::vector<Exercise>& e
     plan.add("exercises/README.md", "index", "", course.title);
     plan.add("labs.md", "labs", "", "Lab sheets");
     for (const Exercise& exercise : exercises) {
-        Kit named = kit;
-        named.progress = [&](const std::string& what) { kit.progress(exercise.id + ": " + what); };
+        RunOptions named = run;
+        named.progress = [&](const std::string& what) { run.progress(exercise.id + ": " + what); };
         named.progress("plotting");
-        plan.addLab(named, exercise, options);
+        plan.addLab(kit, named, exercise, options);
     }
     plan.addManual();
-    kit.progress("running Doxygen");
+    run.progress("running Doxygen");
     return plan.build(kit);
 }
 

@@ -12,7 +12,7 @@ struct SiteOptions {
 };
 
 /// @throws MachineError if a tool is missing; UsageError if a solution would leak.
-Site siteOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
-            const SiteOptions& options);
+Site siteOf(const Kit& kit, const RunOptions& run, const Course& course,
+            const std::vector<Exercise>& exercises, const SiteOptions& options);
 
 } // namespace gpulab

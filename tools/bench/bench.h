@@ -1,8 +1,8 @@
 // What the parts of the benchmark share.
 #pragma once
 
+#include "backends/kit.h"
 #include "course/course.h"
-#include "judge/kit.h"
 
 #include <functional>
 

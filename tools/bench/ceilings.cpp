@@ -8,7 +8,7 @@ namespace gpulab::bench {
 void benchCeilings(const Kit& kit) {
     Resources resources;
     RoofMeter meter(resources, kit.data("kernels"));
-    const unsigned threads = detail::usableCores();
+    const unsigned threads = usableCores();
     const std::vector<double> rates =
         inTurn(3, {[&] { return meter.peak().rate; }, [&] { return nativeGflops(threads); },
                    [&] { return meter.mainMemory().rate; },

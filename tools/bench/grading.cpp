@@ -2,9 +2,9 @@
 #include "bench/bench.h"
 #include "course/submission.h"
 
-#include <gpulab/detail/process.h>
+#include <gpulab/base/process.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
@@ -24,21 +24,20 @@ void makeClass(const fs::path& folder, int size) {
                                 : i % 10 == 2  ? "c[i] = a[i] + b[i]"
                                 : i % 5 == 4   ? "c[i] = a[i] - b[i];"
                                                : "c[i] = a[i] + b[i];";
-        detail::writeFile(
-            folder / fmt::format("student-{}", i) / "kernel.cl",
-            fmt::format("constant int number = {};\n"
-                        "kernel void vectorAdd(global const float* a, global const float* b, "
-                        "global float* c, int n) {{\n"
-                        "    const int i = get_global_id(0);\n    if (i < n) {{ {} }}\n}}\n",
-                        i, statement));
+        writeFile(folder / fmt::format("student-{}", i) / "kernel.cl",
+                  fmt::format("constant int number = {};\n"
+                              "kernel void vectorAdd(global const float* a, global const float* b, "
+                              "global float* c, int n) {{\n"
+                              "    const int i = get_global_id(0);\n    if (i < n) {{ {} }}\n}}\n",
+                              i, statement));
     }
 }
 
 Graded grade(const Kit& kit, const Course& course, const fs::path& in, const fs::path& out,
              const std::string& option) {
-    detail::Outcome outcome;
+    ProcessResult outcome;
     Graded graded{secondsOf([&] {
-        outcome = detail::run(
+        outcome = runCommand(
             {.arguments = {kit.root / "bin/gpulab", "grade", in, "--course", course.root,
                            "--exercise", "vector-add", "--out", out, "--untimed", option},
              .limits = {.time = std::chrono::hours(3)}});
@@ -66,7 +65,7 @@ double fillGradebook(const Kit& kit, const Course& course, const fs::path& root,
     for (int i = 0; i < rows; ++i) {
         text += fmt::format("\"Number {0}, Student\",{0},student-{0},A,{1}\n", i, marks);
     }
-    detail::writeFile(root / "export.csv", text);
+    writeFile(root / "export.csv", text);
     return grade(kit, course, root / "20", root / "two",
                  "--gradebook=" + (root / "export.csv").string())
         .seconds;
@@ -75,12 +74,12 @@ double fillGradebook(const Kit& kit, const Course& course, const fs::path& root,
 } // namespace
 
 void benchGrading(const Kit& kit, const Course& shipped) {
-    const detail::ScratchFolder scratch;
+    const ScratchFolder scratch;
     const fs::path& root = scratch.path();
     // A shorter limit, or the endless loops would be most of what is measured.
     Exercise exercise = shipped.exercise("vector-add");
     exercise.rubric.secondsPerCase = 5;
-    detail::writeFile(root / "course/exercises/course.toml", courseFileOf(shipped, {exercise}));
+    writeFile(root / "course/exercises/course.toml", courseFileOf(shipped, {exercise}));
     fs::create_directory_symlink(exercise.folder.parent_path(),
                                  root / "course/exercises" / exercise.unit);
     const Course course = loadCourse(root / "course");

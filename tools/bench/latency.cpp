@@ -7,7 +7,7 @@
 #include <JC/util.h>
 #include <gpulab/resources.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpulab::bench {
 namespace {
@@ -20,7 +20,7 @@ public:
           check_{kit.root / "bin/gpulab", "check", exercise.id, "--course", course.root, "--from",
                  folder_.path()} {
         for (const auto& [name, text] : submission_.files) {
-            detail::writeFile(folder_.path() / name, text);
+            writeFile(folder_.path() / name, text);
         }
         check({"build"}); // Compiles the C++, which an edit of the kernel must leave alone.
     }
@@ -34,12 +34,11 @@ public:
     }
 
     double editAndTime(const std::vector<std::string>& command) {
-        detail::writeFile(
-            kernelFile(),
-            fmt::format("{}typedef int Edit{};\n", submission_.files.at("kernel.cl"), freshSeed()));
-        detail::Outcome outcome;
+        writeFile(kernelFile(), fmt::format("{}typedef int Edit{};\n",
+                                            submission_.files.at("kernel.cl"), freshSeed()));
+        ProcessResult outcome;
         const double seconds = secondsOf([&] {
-            outcome = detail::run({.arguments = command, .limits = {.time = detail::Seconds(600)}});
+            outcome = runCommand({.arguments = command, .limits = {.time = Seconds(600)}});
         });
         if (!outcome.succeeded()) {
             throw std::runtime_error("a solution did not pass:\n" + outcome.output);
@@ -52,7 +51,7 @@ public:
     std::size_t peakBytes = 0; ///< Of the largest process of the last command.
 
 private:
-    detail::ScratchFolder folder_;
+    ScratchFolder folder_;
     Submission submission_;
     std::vector<std::string> check_;
 };
@@ -90,10 +89,11 @@ void benchWatch(const Kit& kit, const Course& course) {
         const auto saveAndWait = [&](bool ahead) {
             Submission files = readSolution(exercise);
             JudgeOptions options{exercise.rubric.stages(false), freshSeed()};
-            options.standby = ahead ? std::make_shared<Standby>(kit, exercise, files) : nullptr;
+            options.standby =
+                ahead ? std::make_shared<Standby>(kit, RunOptions(), exercise, files) : nullptr;
             files.files["kernel.cl"] += fmt::format("typedef int Edit{};\n", freshSeed());
             return secondsOf([&] {
-                if (judge(kit, exercise, files, options).result.verdict() != Verdict::Passed) {
+                if (judge(kit, {}, exercise, files, options).result.verdict() != Verdict::Passed) {
                     throw std::runtime_error("the solution of " + id + " did not pass");
                 }
             });

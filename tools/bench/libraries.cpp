@@ -66,19 +66,18 @@ void benchJit() {
         }
         return algo;
     };
-    std::optional<detail::ScratchFolder> cache;
+    std::optional<ScratchFolder> cache;
     // Each in a child, so that nothing is loaded already.
     const auto milliseconds = [&] {
         const fs::path note = cache->path() / "milliseconds";
         if (const pid_t child = fork(); child == 0) {
-            detail::writeFile(note, std::to_string(1e3 * secondsOf([&] {
-                                                       make(cache->path(), "ValuesOf<short>");
-                                                   })));
+            writeFile(note, std::to_string(
+                                1e3 * secondsOf([&] { make(cache->path(), "ValuesOf<short>"); })));
             _exit(0);
         } else {
             waitpid(child, nullptr, 0);
         }
-        return std::stod(detail::readFile(note));
+        return std::stod(readFile(note));
     };
     const auto fromNothing = [&] {
         cache.emplace();

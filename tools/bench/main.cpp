@@ -1,8 +1,8 @@
+#include "backends/devices.h"
 #include "bench/bench.h"
-#include "judge/machine.h"
 #include "result/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -13,7 +13,7 @@ namespace gpulab::bench {
 double secondsOf(const std::function<void()>& work) {
     const auto began = std::chrono::steady_clock::now();
     work();
-    return detail::Seconds(std::chrono::steady_clock::now() - began).count();
+    return Seconds(std::chrono::steady_clock::now() - began).count();
 }
 
 std::vector<double> inTurn(int rounds, const std::vector<std::function<double()>>& contestants) {
@@ -70,10 +70,10 @@ void run(const std::vector<std::string>& words) {
                                         "solutions, grading, latency, watch and simulator");
         }
     }
-    for (const auto& [name, value] : kit.driverEnvironment()) {
+    for (const auto& [name, value] : driverEnvironment(kit, {})) {
         setenv(name.c_str(), value.c_str(), 1);
     }
-    const detail::DeviceFacts device = chosenDevice(kit);
+    const DeviceFacts device = chosenDevice(kit, {});
     fmt::print("{}, {}, driver {}\n", device.name, counted(device.computeUnits, "compute unit"),
                device.driver);
     for (const auto& [name, part] : parts) {

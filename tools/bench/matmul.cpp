@@ -4,7 +4,7 @@
 
 #include <cblas.h>
 #include <clblast.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>
@@ -92,7 +92,7 @@ void benchSize(Resources& resources, int m, int n, int k) {
 } // namespace
 
 void benchMatmul(const Course& course) {
-    openblas_set_num_threads(static_cast<int>(detail::usableCores()));
+    openblas_set_num_threads(static_cast<int>(usableCores()));
     fmt::print("{}, {} threads\n", openblas_get_config(), openblas_get_num_threads());
     fs::current_path(course.exercise("matmul-fast").solutionFolder);
     Resources resources;

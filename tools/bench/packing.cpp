@@ -1,19 +1,20 @@
+#include "backends/backend.h"
 #include "bench/bench.h"
 #include "ranks/launcher.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 
 namespace gpulab::bench {
 
 void benchPacking(const Kit& kit) {
-    if (const std::string problem = ranksProblem(); !problem.empty()) {
-        return fmt::print("packing: SKIPPED: {}\n", problem);
+    if (const auto reason = mpiBackend().skipReason(kit, Stage::Build)) {
+        return fmt::print("packing: SKIPPED: {}\n", (*reason));
     }
-    const detail::ScratchFolder scratch;
-    const detail::Outcome outcome =
-        detail::run(ranks::onRanks(2, {kit.helper("gpulab-bench-packing")}, scratch.path()));
+    const ScratchFolder scratch;
+    const ProcessResult outcome =
+        runCommand(ranks::onRanks(2, {kit.helper("gpulab-bench-packing")}, scratch.path()));
     if (!outcome.succeeded()) {
         throw std::runtime_error("the ranks failed: " + outcome.output);
     }

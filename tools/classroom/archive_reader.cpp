@@ -2,7 +2,7 @@
 
 #include "classroom/names.h"
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/text.h>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -50,8 +50,8 @@ ArchivedFile describeEntry(archive_entry* header) {
     const char* name = archive_entry_pathname(header);
     std::string path = name != nullptr ? name : "";
     // A zip file's names are CP437 unless it marks them as UTF-8, which macOS fails to do.
-    if (jc::detail::toUtf8(path, "UTF-8") != path) {
-        path = jc::detail::toUtf8(path, "CP437");
+    if (toUtf8(path, "UTF-8") != path) {
+        path = toUtf8(path, "CP437");
     }
     std::ranges::replace(path, '\\', '/');
     const auto type = archive_entry_filetype(header);

@@ -1,6 +1,6 @@
 #include "classroom/archive_writer.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -16,8 +16,8 @@ std::string archiveOf(const std::vector<ArchiveEntry>& entries, ArchiveFormat fo
     const auto check = [&](la_ssize_t status) {
         if (status < 0 && status != ARCHIVE_WARN) {
             const char* reason = archive_error_string(writer.get());
-            throw detail::MachineError(std::string("cannot make the archive: ") +
-                                       (reason != nullptr ? reason : ""));
+            throw MachineError(std::string("cannot make the archive: ") +
+                               (reason != nullptr ? reason : ""));
         }
     };
     check(format == ArchiveFormat::Zip ? archive_write_set_format_zip(writer.get())

@@ -3,7 +3,7 @@
 #include "classroom/names.h"
 #include "problem/sha256.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -158,7 +158,7 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
     };
     if (!other.empty() && std::ranges::any_of(record.attempts, isForThis) &&
         std::ranges::all_of(attempts, isNew)) {
-        throw detail::UsageError(fmt::format(
+        throw UsageError(fmt::format(
             "most of {} looks like work for {}, and it would replace the attempts at {}. Check "
             "--exercise. If that is right, grade these submissions one at a time.",
             intake.origin, other, exercise.id));

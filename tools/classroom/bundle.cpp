@@ -1,13 +1,14 @@
 #include "classroom/bundle.h"
 
+#include "backends/build.h"
 #include "classroom/archive_writer.h"
 #include "classroom/file_tree.h"
 #include "classroom/store.h"
 #include "course/private_cases.h"
-#include "judge/build.h"
 #include "report/text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -32,7 +33,7 @@ FileTree gradedCourse(const Kit& kit, const Course& course,
 }
 
 std::string uuidOf(const std::string& text) {
-    const std::string hex = detail::contentHash(text);
+    const std::string hex = contentHash(text);
     return fmt::format("{}-{}-4{}-8{}-{}", hex.substr(0, 8), hex.substr(8, 4), hex.substr(13, 3),
                        hex.substr(17, 3), hex.substr(20, 12));
 }

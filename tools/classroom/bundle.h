@@ -1,8 +1,8 @@
 // A package for a hosted autograder: the kit's source, some exercises, and the platform's scripts.
 #pragma once
 
+#include "backends/kit.h"
 #include "classroom/platforms.h"
-#include "judge/kit.h"
 
 namespace gpulab {
 

@@ -1,11 +1,11 @@
 #include "classroom/class_report.h"
 
 #include "classroom/page.h"
-#include "judge/machine.h"
+#include "judge/roofs.h"
 #include "report/chart.h"
 #include "result/units.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -41,8 +41,8 @@ Json distributionOf(const std::vector<double>& points, double maximum) {
     return bars;
 }
 
-std::set<Kind> findingsOf(const ExerciseMark& mark) {
-    std::set<Kind> kinds;
+std::set<FindingKind> findingsOf(const ExerciseMark& mark) {
+    std::set<FindingKind> kinds;
     for (const Check& check : mark.result ? mark.result->checks : std::vector<Check>()) {
         for (const Finding& finding : check.findings) {
             kinds.insert(finding.kind);
@@ -58,17 +58,18 @@ bool isTimed(const ExerciseMark& mark) {
 
 /// Whether it has no finding but being slow.
 bool isRanked(const ExerciseMark& mark) {
-    return std::ranges::all_of(findingsOf(mark), [](Kind kind) { return kind == Kind::TooSlow; });
+    return std::ranges::all_of(findingsOf(mark),
+                               [](FindingKind kind) { return kind == FindingKind::TooSlow; });
 }
 
 Json commonestFindings(const std::vector<Record>& records, std::size_t exercise) {
-    std::map<Kind, std::size_t> students;
+    std::map<FindingKind, std::size_t> students;
     for (const Record& record : records) {
-        for (const Kind kind : findingsOf(record.marks[exercise])) {
+        for (const FindingKind kind : findingsOf(record.marks[exercise])) {
             ++students[kind];
         }
     }
-    std::vector<std::pair<Kind, std::size_t>> sorted(students.begin(), students.end());
+    std::vector<std::pair<FindingKind, std::size_t>> sorted(students.begin(), students.end());
     std::ranges::stable_sort(sorted, std::greater(),
                              [](const auto& entry) { return entry.second; });
     return listOf(sorted, [&](const auto& entry) {
@@ -95,8 +96,9 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
     const TermExercise& exercise = report.exercises[index];
     std::vector<double> points;
     for (const Record& record : report.records) {
-        points.insert(points.end(), record.marks[index].points ? 1 : 0,
-                      record.marks[index].points.value_or(0));
+        if (record.marks[index].points) {
+            points.push_back(record.marks[index].points.value_or(0));
+        }
     }
     std::ranges::sort(points);
 
@@ -106,7 +108,7 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
         const ExerciseMark& mark = record->marks[index];
         const Measured& m = *mark.result->measured;
         const std::string name = withNames ? record->person.name + (mark.inATeam ? " and team" : "")
-                                           : fmt::format("Place {}", place + 1);
+                                           : fmt::format("SourceLocation {}", place + 1);
         if (!chart.roofs.empty() && mark.result->device == chart.roofs[0].name) {
             chart.points.push_back({place >= 3 || !isRanked(mark) ? ""
                                     : report.exercises.size() > 1 ? exercise.id + ": " + name
@@ -151,10 +153,8 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
     Chart chart;
     const std::string commonest =
         std::ranges::max_element(devices, {}, [](const auto& d) { return d.second; })->first;
-    Kit scoring = kit;
-    scoring.roofs = report.roofs;
-    for (const Kit& source : {kit, scoring}) {
-        if (const std::optional<Roof> roof = storedRoof(source, commonest)) {
+    for (const fs::path& folder : {kit.roofs(), report.roofs}) {
+        if (const std::optional<Roof> roof = storedRoof(folder, commonest)) {
             chart = {"The class on " + commonest, {*roof}};
         }
     }
@@ -177,7 +177,7 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
     try {
         data["roofline"] =
             chart.points.empty() ? "" : svgAddress(chartPicture(chart, PictureFormat::Svg));
-    } catch (const detail::MachineError& error) {
+    } catch (const MachineError& error) {
         data["noRoofline"] = error.what();
     }
     return renderPage(kit, "class.html", data);

@@ -1,8 +1,8 @@
 // One self-contained page about a whole class.
 #pragma once
 
+#include "backends/kit.h"
 #include "classroom/records.h"
-#include "judge/kit.h"
 
 namespace gpulab {
 

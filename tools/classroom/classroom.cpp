@@ -6,14 +6,12 @@
 #include "classroom/settle.h"
 #include "classroom/term_migration.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <algorithm>
 #include <span>
 
 namespace gpulab {
-
-using detail::UsageError;
 
 Classroom::Classroom(const Store& store, const Course& course, Texts& texts, TermUpdate update)
     : store_(store), course_(course), texts_(texts), update_(std::move(update)),
@@ -111,7 +109,7 @@ bool Classroom::isOneStudentsFolder() {
     }
     identify();
     const auto isKnown = [&](const std::string& word) { return !students_.find(word).empty(); };
-    const std::string name = withoutArchiveEnding(detail::resolved(update_.download).filename());
+    const std::string name = withoutArchiveEnding(resolved(update_.download).filename());
     return (isKnown(update_.student) || isKnown(name)) &&
            std::ranges::none_of(download_->handins, [&](const Handin& handin) {
                return isKnown(handin.sender.people[0].name);
@@ -255,7 +253,7 @@ void Classroom::takeMoodleTimes() {
 
 void Classroom::saveTerm() const {
     texts_.keep(term_.texts());
-    detail::writeFile(store_.state("term.json"), termJson(term_), detail::Flush::ToDisk);
+    writeFile(store_.state("term.json"), termJson(term_), Flush::ToDisk);
 }
 
 void Classroom::save(const std::vector<GradingTask>& tasks) {
@@ -271,7 +269,7 @@ void Classroom::save(const std::vector<GradingTask>& tasks) {
     owned_.expect(paths);
     store_.keepSeed();
     if (!fs::exists(fs::symlink_status(store_.folder() / "overrides.csv"))) {
-        detail::writeFile(store_.folder() / "overrides.csv", overridesHeader);
+        writeFile(store_.folder() / "overrides.csv", overridesHeader);
     }
 }
 

@@ -3,10 +3,10 @@
 #include "classroom/person.h"
 #include "report/text.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
@@ -80,13 +80,13 @@ char decimalMarkOf(std::string_view number) {
 
 Csv::Csv(std::string bytes, std::string name) : bytes_(std::move(bytes)), name_(std::move(name)) {
     if (bytes_.size() > mostTableBytes) {
-        throw detail::UsageError(name_ + " is larger than the limit of 256 MiB");
+        throw UsageError(name_ + " is larger than the limit of 256 MiB");
     }
     if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xD0\xCF\x11\xE0")) {
-        throw detail::UsageError(name_ + " is a spreadsheet program's own file. Save it as CSV.");
+        throw UsageError(name_ + " is a spreadsheet program's own file. Save it as CSV.");
     }
     if (bytes_.starts_with("\xFF\xFE") || bytes_.starts_with("\xFE\xFF")) {
-        bytes_ = std::string(byteOrderMark) + jc::detail::decodeText(bytes_);
+        bytes_ = std::string(byteOrderMark) + decodeText(bytes_);
     }
     std::size_t start = bytes_.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
     static const std::regex named("\"?sep=([,;\t|])\"?[,;\t]*[\r\n]", std::regex::icase);
@@ -108,8 +108,8 @@ void Csv::split(std::size_t start) {
             const std::size_t end = endOfCell(bytes_, at, separator_);
             cells_.push_back({static_cast<std::uint32_t>(at), static_cast<std::uint32_t>(end)});
             if (end == std::string::npos) {
-                throw detail::UsageError(placeOf(rowStarts_.size() - 1) +
-                                         ": a quote opens here and never closes");
+                throw UsageError(placeOf(rowStarts_.size() - 1) +
+                                 ": a quote opens here and never closes");
             }
             more = end < bytes_.size() && bytes_[end] == separator_;
             at = afterLineEnd(bytes_, end);
@@ -156,7 +156,7 @@ std::string Csv::cell(std::size_t row, std::size_t column) const {
     if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
         return trimmed(text); // Most cells, and far quicker.
     }
-    text = jc::detail::decodeText(text);
+    text = decodeText(text);
     for (std::size_t at = 0; (at = text.find("\u00A0", at)) != text.npos;) {
         text.replace(at, 2, " ");
     }

@@ -3,7 +3,7 @@
 #include "classroom/names.h"
 #include "classroom/person.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
@@ -18,7 +18,6 @@ namespace gpulab {
 
 namespace {
 
-using detail::UsageError;
 using MonthNames = std::map<std::string, std::set<int>>;
 
 constexpr const char* clockFormat = "%Y-%m-%d %H:%M:%S";

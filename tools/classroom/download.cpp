@@ -7,7 +7,7 @@
 #include "report/json.h"
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <algorithm>
 #include <set>
@@ -153,13 +153,13 @@ Download openDownload(const fs::path& path, bool single, const Course& course, T
     try {
         download = sortOut(path, single, course, texts);
     } catch (const Refusal& refusal) {
-        throw detail::UsageError(path.string() + " cannot be read: " + refusal.what() +
-                                 ". Download it again.");
+        throw UsageError(path.string() + " cannot be read: " + refusal.what() +
+                         ". Download it again.");
     }
     if (download.handins.empty()) {
-        throw detail::UsageError(
-            path.string() + " holds no submission. Name a platform's download, a folder with one "
-                            "folder or archive for each student, or one student's files.");
+        throw UsageError(path.string() +
+                         " holds no submission. Name a platform's download, a folder with one "
+                         "folder or archive for each student, or one student's files.");
     }
     std::map<std::string, std::set<std::string>> uses;
     for (const Handin& handin : download.handins) {
@@ -168,8 +168,7 @@ Download openDownload(const fs::path& path, bool single, const Course& course, T
     for (Handin& handin : download.handins) {
         std::string& key = handin.sender.key;
         const std::string safe = folderNameOf(key);
-        key = uses[lowered(safe)].size() == 1 ? safe
-                                              : safe + "-" + detail::contentHash(key).substr(0, 6);
+        key = uses[lowered(safe)].size() == 1 ? safe : safe + "-" + contentHash(key).substr(0, 6);
     }
     std::ranges::sort(download.handins, {},
                       [](const Handin& h) { return std::pair(h.sender.key, h.time.clock); });

@@ -12,7 +12,7 @@ namespace {
 
 Json findingData(const Finding& finding) {
     Json places = Json::array();
-    for (const Place& place : finding.places) {
+    for (const SourceLocation& place : finding.places) {
         if (place.line > 0) {
             places.push_back({{"at", fmt::format("{}:{}", place.file, place.line)},
                               {"source", trimmed(place.source).substr(0, 300)},
@@ -50,14 +50,15 @@ Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
     const Result result = mark.result ? mark.result->forStudent() : Result();
     const bool stands = isFinalForStudent(mark) && !mark.override;
     const auto checkData = [&](const Check& check) {
-        const bool scored = (check.maxScore > 0 && !check.isPending()) || check.score < 0;
+        const double score = result.rowScore(check);
+        const bool scored = (check.maxScore > 0 && !check.isPending()) || score < 0;
         return Json{{"status", nameOf(check.status)},
                     {"stage", titleOf(check)},
                     {"headline",
                      check.status == CheckStatus::NotRun ? check.reason : headline(result, check)},
                     {"points", !scored  ? ""
-                               : stands ? fmt::format("{:g} / {:g}", check.score, check.maxScore)
-                                        : fmt::format("{:g} of {:g}", check.score, check.maxScore)},
+                               : stands ? fmt::format("{:g} / {:g}", score, check.maxScore)
+                                        : fmt::format("{:g} of {:g}", score, check.maxScore)},
                     {"findings", listOf(check.findings, findingData)},
                     {"warnings", listOf(check.warnings, findingData)}};
     };

@@ -1,8 +1,8 @@
 // What a student gets back.
 #pragma once
 
+#include "backends/kit.h"
 #include "classroom/records.h"
-#include "judge/kit.h"
 
 namespace gpulab {
 

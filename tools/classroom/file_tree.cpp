@@ -2,14 +2,14 @@
 
 #include "classroom/names.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 namespace gpulab {
 
 void addFiles(FileTree& tree, const fs::path& from, const fs::path& to) {
     if (fs::is_regular_file(from)) {
-        tree[to.lexically_normal()] = detail::readFile(from);
+        tree[to.lexically_normal()] = readFile(from);
     } else if (fs::is_directory(from)) {
         for (const fs::path& below : fs::directory_iterator(from)) {
             if (!isClutter(below.filename().string() + (fs::is_directory(below) ? "/file" : "")) &&
@@ -23,8 +23,8 @@ void addFiles(FileTree& tree, const fs::path& from, const fs::path& to) {
 void addCourseFiles(FileTree& tree, const Course& course, const fs::path& from) {
     const fs::path below = from.lexically_relative(course.root);
     if (*below.begin() == "..") {
-        throw detail::UsageError(from.string() + " lies outside the course. Move it into " +
-                                 (course.root / "exercises").string());
+        throw UsageError(from.string() + " lies outside the course. Move it into " +
+                         (course.root / "exercises").string());
     }
     addFiles(tree, from, below);
 }

@@ -1,8 +1,8 @@
 // Files gathered in memory, for a bundle, a handout or the site.
 #pragma once
 
+#include "backends/kit.h"
 #include "course/course.h"
-#include "judge/kit.h"
 
 #include <map>
 

@@ -2,7 +2,7 @@
 
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/ranges.h>
 
@@ -13,8 +13,6 @@
 namespace gpulab {
 
 namespace {
-
-using detail::UsageError;
 
 constexpr const char* digitCharacters = "0123456789";
 constexpr std::size_t noColumn = SIZE_MAX;

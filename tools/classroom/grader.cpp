@@ -1,27 +1,27 @@
 #include "classroom/grader.h"
 
-#include "judge/machine.h"
+#include "backends/backend.h"
+#include "backends/devices.h"
+#include "backends/simulator.h"
 #include "problem/sha256.h"
 
-#include <gpulab/detail/compile_cache.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/parallel.h>
+#include <gpulab/jit/compile_cache.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toolchain.h>
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <mutex>
 
 namespace gpulab {
 
 namespace {
-
-using detail::FileLock;
 
 std::string hashOfAll(const FileHashes& files) {
     std::string all;
@@ -35,7 +35,7 @@ std::string hashOfAll(const FileHashes& files) {
 std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
     std::map<std::string, std::string> files = readSubmission(exercise, exercise.folder).files;
     for (const auto& [name, file] : exercise.problemFiles()) {
-        files["problem/" + name] = detail::readFile(file);
+        files["problem/" + name] = readFile(file);
     }
     files["/rubric"] = rubricText(exercise.rubric);
     files["/private"] =
@@ -48,10 +48,10 @@ std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
 
 /// How many times slower than the machine that the limits were set on, just now. It runs for long
 /// enough to meet a container's quota.
-double measureSlowness() {
+double measureTimeScale() {
     constexpr double usualStepsPerSecond = 5e8;
     const auto began = std::chrono::steady_clock::now();
-    detail::Seconds taken{};
+    Seconds taken{};
     double steps = 0;
     for (volatile std::uint64_t kept = 1; taken.count() < 0.3; steps += 1e6) {
         std::uint64_t state = kept;
@@ -72,31 +72,27 @@ std::string hostName() {
 
 /// Any number of judges may work on a machine at once, or one may be timing. The locks are files,
 /// so that they hold between Slurm's tasks too.
-class Turn {
+class TimingLock {
 public:
-    explicit Turn(const Store& store) {
-        door_ = store.state(hostName() + ".door");
-        room_ = store.state(hostName() + ".room");
-        enter(true);
+    explicit TimingLock(const Store& store)
+        : queueFile_(store.state(hostName() + ".door")),
+          lockFile_(store.state(hostName() + ".room")) {
+        acquire(true);
     }
 
-    void enter(bool shared) {
-        inside_.reset();
-        const FileLock queue(
-            door_); // Or a stream of sharers would starve one who waits to be alone.
-        inside_.emplace(room_, shared);
-    }
+    void acquireExclusive() { acquire(false); }
 
 private:
-    fs::path door_, room_;
-    std::optional<FileLock> inside_;
-};
+    void acquire(bool shared) {
+        held_.reset();
+        // Without a queue, a stream of sharers would starve one who waits for the whole machine.
+        const FileLock queue(queueFile_);
+        held_.emplace(lockFile_, shared);
+    }
 
-bool timedOut(const Result& result) {
-    return std::ranges::any_of(result.checks, [](const Check& check) {
-        return std::ranges::count(check.findings, Kind::Timeout, &Finding::kind) > 0;
-    });
-}
+    fs::path queueFile_, lockFile_;
+    std::optional<FileLock> held_;
+};
 
 Result pending(const Exercise& exercise, const std::string& reason) {
     Result result = unjudged(exercise);
@@ -112,11 +108,11 @@ std::string GradingTask::submissionHash() const {
     return hashOfAll(files);
 }
 
-Grader::Grader(Kit kit, const Course& course, const Store& store, const Texts& texts,
-               GraderOptions options)
-    : kit_(std::move(kit)), course_(course), store_(store), texts_(texts),
+Grader::Grader(Kit kit, RunOptions run, const Course& course, const Store& store,
+               const Texts& texts, GraderOptions options)
+    : kit_(std::move(kit)), run_(std::move(run)), course_(course), store_(store), texts_(texts),
       options_(std::move(options)) {
-    kit_.progress = [](const std::string&) {};
+    run_.progress = [](const std::string&) {};
 }
 
 const Grader::Rules& Grader::rulesOf(const std::string& exercise) {
@@ -143,133 +139,113 @@ bool Grader::followsRules(const Result& result) {
 
 void Grader::prepare(const std::set<std::string>& exercises, bool rehearse) {
     umask(022); // A student's files must be readable by the user that runs them.
-    SandboxWishes wishes{kit_.root,
-                         {detail::defaultCompiler(), oclgrindProgram(), toolchain::launcher},
-                         options_.secrets,
-                         options_.protection};
-    wishes.secrets.insert(wishes.secrets.end(), {course_.root / "solutions", store_.folder()});
-    std::erase_if(wishes.secrets, [](const fs::path& path) { return !fs::exists(path); });
-    kit_.sandbox = findSandbox(wishes);
+    SandboxOptions sandbox{kit_.root,
+                           {defaultCompiler(), oclgrindProgram(), toolchain::launcher},
+                           options_.secrets,
+                           options_.protection};
+    sandbox.secrets.insert(sandbox.secrets.end(), {course_.root / "solutions", store_.folder()});
+    std::erase_if(sandbox.secrets, [](const fs::path& path) { return !fs::exists(path); });
+    run_.sandbox = findSandbox(sandbox);
     // A judge keeps a second core busy for part of its time.
-    kit_.slowness =
-        measureSlowness() * std::max(1.0, (options_.jobs + 1.0) / detail::usableCores());
+    run_.timeScale = measureTimeScale() * std::max(1.0, (options_.jobs + 1.0) / usableCores());
 
-    const auto usesADevice = [&](const std::string& id) { return !course_.exercise(id).onHost(); };
-    if (kit_.sandbox.protection != Protection::None &&
+    const auto usesADevice = [&](const std::string& id) {
+        return backendOf(course_.exercise(id)).usesChosenDevice();
+    };
+    if (run_.sandbox.protection != Protection::None &&
         std::ranges::any_of(exercises, usesADevice)) {
         // With no device at all, each worker says so.
-        if (const auto devices = probe(kit_, "devices").devices; !devices.empty()) {
-            kit_.requiredDevice = devices[detail::chooseDevice(devices, kit_.deviceSelector)];
+        if (const auto devices = probe(kit_, run_, ProbeTask::ListDevices).devices;
+            !devices.empty()) {
+            run_.requiredDevice = devices[chooseDevice(devices, run_.deviceSelector)];
         }
     }
 
     for (const std::string& id : exercises) {
         rulesOf(id);
-        const std::string obstacle =
-            options_.keepGoing ? "" : obstacleTo(course_.exercise(id), rehearse);
-        if (!obstacle.empty()) {
-            throw detail::MachineError(
+        if (options_.keepGoing) {
+            continue;
+        }
+        if (const auto reason = skipReason(course_.exercise(id), rehearse)) {
+            throw MachineError(
                 fmt::format("{} cannot be graded in full on this machine: {}\n"
                             "With --keep-going, the points that cannot be decided stay pending.",
-                            id, obstacle));
+                            id, *reason));
         }
     }
 }
 
 Result Grader::judgeOne(const GradingTask& task) const {
-    const Kit kit = kitFor(course_.exercise(task.exercise));
-    Judgement judgement = judgeInTurn(kit, task);
-    if (timedOut(judgement.result)) { // The machine may have become busy since it was measured.
-        Kit patient = kit;
-        patient.slowness = 1.5 * measureSlowness();
-        if (patient.slowness > 2 * kit_.slowness) {
-            judgement = judgeInTurn(patient, task);
+    Judgement judgement = judgeUnderLock(run_, task);
+    if (judgement.result.has(FindingKind::Timeout)) {
+        // The machine may have become busy since it was measured.
+        RunOptions slower = run_;
+        slower.timeScale = 1.5 * measureTimeScale();
+        if (slower.timeScale > 2 * run_.timeScale) {
+            judgement = judgeUnderLock(slower, task);
         }
     }
-    if (judgement.result.verdict() !=
-        Verdict::Passed) { // A full disk fails compiles, and is no student's fault.
-        detail::CompileCache::requireFit(fs::temp_directory_path());
+    if (judgement.result.verdict() != Verdict::Passed) {
+        // A full disk fails compiles, and is no student's fault.
+        CompileCache::requireFit(fs::temp_directory_path());
     }
     Result result = std::move(judgement.result);
     const Rules& rules = rules_.at(task.exercise);
     result.seed = store_.seed();
     result.provenance = {task.submissionHash(), rules.hashes.at(rules.privateCases.visibility),
                          toolchain::version,    course_.version,
-                         judgement.driver,      kit_.sandbox.description()};
+                         judgement.driver,      run_.sandbox.description()};
     return result;
 }
 
 void Grader::run(const std::vector<GradingTask>& tasks,
                  const std::function<void(const GradingTask&, const Result&)>& done) const {
-    std::atomic<std::size_t> next = 0;
-    std::mutex telling;
-    std::vector<std::future<void>> jobs(options_.jobs);
-    for (std::future<void>& job : jobs) {
-        job = std::async(std::launch::async, [&] {
-            try {
-                for (std::size_t i = next++; i < tasks.size(); i = next++) {
-                    const Result result = judgeOne(tasks[i]);
-                    store_.keep(tasks[i].student, result);
-                    const std::scoped_lock lock(telling);
-                    done(tasks[i], result);
-                }
-            } catch (...) {
-                next = tasks.size();
-                throw;
-            }
-        });
-    }
-    std::ranges::for_each(jobs, &std::future<void>::get);
+    std::mutex reporting;
+    parallelFor(tasks.size(), options_.jobs, [&](std::size_t i) {
+        const Result result = judgeOne(tasks[i]);
+        store_.keep(tasks[i].student, result);
+        const std::scoped_lock lock(reporting);
+        done(tasks[i], result);
+    });
 }
 
 JudgeOptions Grader::optionsFor(const Exercise& exercise) const {
-    return {.stages = exercise.rubric.stages(!options_.untimed),
-            .seed = store_.seed(),
-            .privateCases = rules_.at(exercise.id).privateCases};
+    JudgeOptions options{.stages = exercise.rubric.stages(!options_.untimed),
+                         .seed = store_.seed(),
+                         .privateCases = rules_.at(exercise.id).privateCases};
+    if (exercise.rubric.scores(Stage::Speed)) {
+        options.roofs = options_.roofs / hostName();
+    }
+    return options;
 }
 
-Kit Grader::kitFor(const Exercise& exercise) const {
-    Kit kit = kit_;
-    if (exercise.onHost()) {
-        kit.requiredDevice.reset();
-    }
-    if (exercise.rubric.stages(false).contains(Stage::Speed)) {
-        kit.roofs = options_.roofs / hostName();
-    }
-    return kit;
-}
-
-Judgement Grader::judgeInTurn(Kit kit, const GradingTask& task) const {
-    Turn turn(store_);
-    kit.beAlone = [&] { turn.enter(false); }; // It stays alone for the little that follows.
+Judgement Grader::judgeUnderLock(const RunOptions& run, const GradingTask& task) const {
+    TimingLock lock(store_);
     const Exercise& exercise = course_.exercise(task.exercise);
     try {
         Submission submission;
         for (const auto& [name, hash] : task.files) {
             submission.files[name] = texts_[hash];
         }
-        return judge(kit, exercise, submission, optionsFor(exercise));
+        JudgeOptions options = optionsFor(exercise);
+        // It stays exclusive for the little that follows the timing.
+        options.acquireExclusive = [&] { lock.acquireExclusive(); };
+        return judge(kit_, run, exercise, submission, options);
     } catch (const std::exception& error) { // A worker can say that the course is at fault.
         return {pending(exercise, error.what())};
     }
 }
 
-std::string Grader::obstacleTo(const Exercise& exercise, bool rehearse) const {
-    const auto scored = [&](Stage stage) {
-        return exercise.rubric.points.contains(stage) && exercise.rubric.points.at(stage) > 0;
-    };
-    if (exercise.kind == ExerciseKind::OpenCl &&
-        (scored(Stage::Safety) || scored(Stage::Technique))) {
-        if (std::string problem = simulatorProblem(kit_); !problem.empty()) {
-            return problem;
+std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool rehearse) const {
+    for (const Stage stage : allStages) {
+        if (stage == Stage::Build || exercise.rubric.scores(stage)) {
+            if (auto reason = backendOf(exercise).skipReason(kit_, stage)) {
+                return reason;
+            }
         }
     }
-    if (std::string problem = exercise.kind == ExerciseKind::Mpi ? ranksProblem() : "";
-        !problem.empty()) {
-        return problem;
-    }
     if (!rehearse) {
-        return "";
+        return std::nullopt;
     }
     JudgeOptions options = optionsFor(exercise);
     options.stages.erase(Stage::Speed);
@@ -278,7 +254,7 @@ std::string Grader::obstacleTo(const Exercise& exercise, bool rehearse) const {
     });
     const Submission known =
         solved ? readSolution(exercise) : readSubmission(exercise, exercise.folder);
-    const Result result = judge(kitFor(exercise), exercise, known, options).result;
+    const Result result = judge(kit_, run_, exercise, known, options).result;
     for (const Check& check : result.checks) {
         if (check.status == CheckStatus::Failed && (solved || check.stage == Stage::Build)) {
             return fmt::format("its own {} fails {}: {}", solved ? "solution" : "starter",
@@ -288,7 +264,7 @@ std::string Grader::obstacleTo(const Exercise& exercise, bool rehearse) const {
             return check.reason;
         }
     }
-    return "";
+    return std::nullopt;
 }
 
 } // namespace gpulab

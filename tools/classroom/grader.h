@@ -26,7 +26,7 @@ struct GraderOptions {
 
 class Grader {
 public:
-    Grader(Kit kit, const Course& course, const Store& store, const Texts& texts,
+    Grader(Kit kit, RunOptions run, const Course& course, const Store& store, const Texts& texts,
            GraderOptions options);
 
     /// Whether `result` is of today's rubric, seed and gpulab.
@@ -52,11 +52,11 @@ private:
 
     const Rules& rulesOf(const std::string& exercise);
     JudgeOptions optionsFor(const Exercise& exercise) const;
-    Kit kitFor(const Exercise& exercise) const;
-    Judgement judgeInTurn(Kit kit, const GradingTask& task) const;
-    std::string obstacleTo(const Exercise& exercise, bool rehearse) const;
+    Judgement judgeUnderLock(const RunOptions& run, const GradingTask& task) const;
+    std::optional<std::string> skipReason(const Exercise& exercise, bool rehearse) const;
 
     Kit kit_;
+    RunOptions run_;
     const Course& course_;
     const Store& store_;
     const Texts& texts_;

@@ -2,7 +2,7 @@
 
 #include "report/text.h"
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/text.h>
 
 #include <sstream>
 
@@ -26,8 +26,8 @@ std::string scalarOf(const std::string& written) {
         if (text[0] == '"' && digits > 0) {
             const auto point = static_cast<char32_t>(
                 std::strtoul(text.substr(i + 1, digits).c_str(), nullptr, 16));
-            value += jc::detail::toUtf8({reinterpret_cast<const char*>(&point), sizeof point},
-                                        "WCHAR_T", sizeof point);
+            value += toUtf8({reinterpret_cast<const char*>(&point), sizeof point},
+                            "UTF32_PlatformEndian");
             i += digits;
         } else {
             value += escaped;

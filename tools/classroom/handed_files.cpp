@@ -7,9 +7,9 @@
 #include "report/json.h"
 #include "report/text.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/process.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/process.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
@@ -41,7 +41,7 @@ ArchivedFile fileOnDisk(const fs::path& file, std::string path) {
                 if (access(file.c_str(), R_OK) != 0) {
                     throw Refusal("it is closed to you");
                 }
-                sink(detail::readFile(file));
+                sink(readFile(file));
             }};
 }
 
@@ -94,7 +94,7 @@ public:
 
 private:
     void add(const ArchivedFile& file, const fs::path& onDisk, Allowance& allowance, int depth) {
-        detail::throwIfInterrupted();
+        throwIfInterrupted();
         const std::string name = plainFileName(baseNameOf(file.path));
         const std::string ending = extensionOf(name);
         if (file.leavesArchive) {
@@ -122,9 +122,9 @@ private:
             files.push_back(
                 {.path = file.path, .objection = "it is larger than the limit of 1 MiB"});
         } else if (source || record || name.ends_with(packManifestName)) {
-            keep(file.path, jc::detail::decodeText(file.read(mostSourceBytes)), allowance);
+            keep(file.path, decodeText(file.read(mostSourceBytes)), allowance);
         } else if (depth == 0 && name == "submission_metadata.yml") {
-            keep(file.path, jc::detail::decodeText(file.read(mostHandinBytes)), allowance);
+            keep(file.path, decodeText(file.read(mostHandinBytes)), allowance);
         } else if ((ending == ".txt" || ending.empty()) && file.size <= mostSourceBytes) {
             addPlainText(file, allowance);
         } else {
@@ -134,7 +134,7 @@ private:
 
     /// It is of interest as a kernel, or as Blackboard's receipt.
     void addPlainText(const ArchivedFile& file, Allowance& allowance) {
-        const std::string text = jc::detail::decodeText(file.read(mostSourceBytes));
+        const std::string text = decodeText(file.read(mostSourceBytes));
         const bool program = text.find('\0') != text.npos;
         if (!program && (definesKernel(text) || file.path.find("_attempt_") != text.npos)) {
             keep(file.path, text, allowance);
@@ -184,14 +184,14 @@ private:
             out << block;
         });
         if (!out.flush()) {
-            throw detail::MachineError("cannot write to the temporary folder " +
-                                       file.parent_path().string() +
-                                       ": free space there, or set TMPDIR to another");
+            throw MachineError("cannot write to the temporary folder " +
+                               file.parent_path().string() +
+                               ": free space there, or set TMPDIR to another");
         }
     }
 
     Texts& texts_;
-    detail::ScratchFolder scratch_;
+    ScratchFolder scratch_;
     std::set<std::string> sourceEndings_{".cl",  ".ocl", ".opencl", ".c", ".cc",
                                          ".cpp", ".cxx", ".cu",     ".h", ".hpp"};
     std::set<std::string> unreadEndings_{".rar", ".gz", ".bz2", ".xz", ".zst", ".zipx", ".dmg"};

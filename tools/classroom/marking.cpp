@@ -3,7 +3,7 @@
 #include "classroom/sheets.h"
 #include "classroom/teams.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ namespace gpulab {
 void takeRules(TermExercise& record, const Exercise& exercise, Texts& texts) {
     const Submission starter = readSubmission(exercise, exercise.folder);
     if (!starter.problems.empty()) {
-        throw detail::UsageError(starter.problems[0]);
+        throw UsageError(starter.problems[0]);
     }
     record.starter.clear();
     for (const auto& [name, text] : starter.files) {
@@ -71,7 +71,7 @@ std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bo
 
 void Marking::findWork() {
     const fs::path file = store_.folder() / "teams.csv";
-    const std::string hash = detail::contentHash(fs::exists(file) ? detail::readFile(file) : "");
+    const std::string hash = contentHash(fs::exists(file) ? readFile(file) : "");
     const bool changed = !named_.empty() && std::exchange(term_.teamsFile, hash) != hash;
     graded_.assign(term_.exercises.size(), {});
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {

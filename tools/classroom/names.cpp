@@ -15,7 +15,9 @@ std::vector<std::string> partsOf(const std::string& path) {
     std::vector<std::string> parts;
     std::istringstream stream(path);
     for (std::string part; std::getline(stream, part, '/');) {
-        parts.insert(parts.end(), part.empty() ? 0 : 1, part);
+        if (!part.empty()) {
+            parts.push_back(part);
+        }
     }
     return parts;
 }

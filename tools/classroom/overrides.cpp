@@ -4,8 +4,8 @@
 #include "course/toml_table.h"
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <fmt/format.h>
 
@@ -14,8 +14,6 @@
 namespace gpulab {
 
 namespace {
-
-using detail::UsageError;
 
 struct OverrideColumns {
     std::size_t row = 0; ///< The header's.
@@ -106,7 +104,7 @@ void addOverride(Overrides& overrides, const Csv& csv, std::size_t row,
     }
     Override set{pointsIn(csv.cell(row, columns.points), exercise->second, csv),
                  reasonIn(csv, row, columns), csv.placeOf(row)};
-    set.row = detail::contentHash(
+    set.row = contentHash(
         fmt::format("{}\n{}\n{}\n{}", folded(word), exercise->first, set.points, set.reason));
     for (const StudentIndex student : students.named(word)) {
         if (const auto [known, fresh] = overrides.emplace(std::pair(student, exercise->first), set);
@@ -122,7 +120,7 @@ void addOverride(Overrides& overrides, const Csv& csv, std::size_t row,
 
 Overrides readOverrides(const fs::path& file, const std::map<std::string, double>& maxima,
                         const Students& students) {
-    const std::string bytes = fs::exists(file) ? detail::readFile(file) : "";
+    const std::string bytes = fs::exists(file) ? readFile(file) : "";
     const Csv csv(trimmed(bytes).size() <= 3 ? overridesHeader : bytes, file);
     const OverrideColumns columns = findOverrideColumns(csv);
     Overrides overrides;

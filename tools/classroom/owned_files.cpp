@@ -2,7 +2,7 @@
 
 #include "classroom/names.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -13,8 +13,6 @@
 namespace gpulab {
 
 namespace {
-
-using detail::UsageError;
 
 constexpr const char* anyContent = "*";
 constexpr std::array ownTables{"grades.csv", "gradebook.csv", "junit.xml", "report.html",
@@ -82,8 +80,8 @@ void refuseUnfitFolder(const Store& store, const fs::path& download) {
     if (fs::exists(store.folder()) && !fs::is_directory(store.folder())) {
         throw UsageError("--out " + store.folder().string() + " is a file. Name a folder.");
     }
-    if (!download.empty() && (detail::liesWithin(download, store.folder()) ||
-                              detail::liesWithin(store.folder(), download))) {
+    if (!download.empty() &&
+        (liesWithin(download, store.folder()) || liesWithin(store.folder(), download))) {
         throw UsageError(fmt::format("--out {} overlaps {}, which is only ever read. Name a folder "
                                      "beside it.",
                                      store.folder().string(), download.string()));
@@ -111,13 +109,13 @@ OwnedFiles::OwnedFiles(const Store& store, const Term& term) : store_(store) {
         for (const std::string& path : filesWhereOursGo(store.folder())) {
             if (hasOurName(path, term) && (finished || path.find('/') != path.npos) &&
                 fs::is_regular_file(store.folder() / path)) {
-                hashes_[path] = {detail::contentHash(detail::readFile(store.folder() / path))};
+                hashes_[path] = {contentHash(readFile(store.folder() / path))};
             }
         }
         return;
     }
     try {
-        const auto json = nlohmann::json::parse(detail::readFile(list));
+        const auto json = nlohmann::json::parse(readFile(list));
         if (json.at("format").get<int>() > 1) {
             throw UsageError(list.string() + " was written by a newer gpulab. Use that one.");
         }
@@ -134,9 +132,8 @@ bool OwnedFiles::isOurs(const std::string& path) const {
     if (known == hashes_.end() || !fs::is_regular_file(fs::symlink_status(file))) {
         return false;
     }
-    const std::string bytes = detail::readFile(file);
-    return known->second.contains(anyContent) ||
-           known->second.contains(detail::contentHash(bytes)) ||
+    const std::string bytes = readFile(file);
+    return known->second.contains(anyContent) || known->second.contains(contentHash(bytes)) ||
            (path.starts_with("results/") && !nlohmann::json::accept(bytes)); // Damage is no edit.
 }
 
@@ -162,9 +159,8 @@ void OwnedFiles::refuseOthers(const Term& term) const {
 }
 
 void OwnedFiles::save() const {
-    detail::writeFile(store_.state("files.json"),
-                      nlohmann::json{{"format", 1}, {"files", hashes_}}.dump(1) + "\n",
-                      detail::Flush::ToDisk);
+    writeFile(store_.state("files.json"),
+              nlohmann::json{{"format", 1}, {"files", hashes_}}.dump(1) + "\n", Flush::ToDisk);
 }
 
 void OwnedFiles::expect(const std::vector<std::string>& paths) {
@@ -177,17 +173,15 @@ void OwnedFiles::expect(const std::vector<std::string>& paths) {
 void OwnedFiles::replaceAll(const FileTree& files) {
     std::map<std::string, std::set<std::string>> wanted;
     for (const auto& [path, bytes] : files) {
-        wanted[path] = {detail::contentHash(bytes)};
+        wanted[path] = {contentHash(bytes)};
         hashes_[path].merge(std::set(wanted[path]));
     }
     save();
     for (const auto& [path, bytes] : files) {
         const fs::path file = store_.folder() / path;
-        if (!fs::exists(file) || detail::readFile(file) != bytes) {
+        if (!fs::exists(file) || readFile(file) != bytes) {
             // Only a result cannot be written again from the record.
-            detail::writeFile(file, bytes,
-                              path.starts_with("results/") ? detail::Flush::ToDisk
-                                                           : detail::Flush::No);
+            writeFile(file, bytes, path.starts_with("results/") ? Flush::ToDisk : Flush::No);
         }
     }
     std::vector<std::string> present = filesWhereOursGo(store_.folder());

@@ -30,9 +30,9 @@ mustache::data dataOf(const Json& json) {
 
 std::string renderPage(const Kit& kit, const std::string& name, const Json& data) {
     mustache::data all = dataOf(data);
-    all.set("style", detail::readFile(kit.data("pages") / "style.css"));
-    return mustache::mustache(detail::readFile(kit.data("pages") / "head.html") +
-                              detail::readFile(kit.data("pages") / name))
+    all.set("style", readFile(kit.data("pages") / "style.css"));
+    return mustache::mustache(readFile(kit.data("pages") / "head.html") +
+                              readFile(kit.data("pages") / name))
         .render(all);
 }
 

@@ -1,7 +1,7 @@
 // Pages from the templates in pages/.
 #pragma once
 
-#include "judge/kit.h"
+#include "backends/kit.h"
 #include "report/json_document.h"
 
 namespace gpulab {

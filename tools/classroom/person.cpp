@@ -2,7 +2,7 @@
 
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/ranges.h>
 #include <unicode/normalizer2.h>
@@ -21,7 +21,7 @@ icu::UnicodeString normalized(const std::string& text, Accents accents) {
     const icu::Normalizer2* form = icu::Normalizer2::getInstance(
         nullptr, "nfkc_cf", accents == Accents::Keep ? UNORM2_COMPOSE : UNORM2_DECOMPOSE, status);
     if (U_FAILURE(status) != 0) {
-        throw detail::MachineError("ICU's data is missing. Install its package again.");
+        throw MachineError("ICU's data is missing. Install its package again.");
     }
     return form->normalize(icu::UnicodeString::fromUTF8(text), status);
 }

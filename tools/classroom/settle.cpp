@@ -4,8 +4,8 @@
 #include "classroom/names.h"
 #include "course/submission.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
@@ -36,7 +36,7 @@ std::optional<NamedFile> findHandedIn(const std::vector<Attempt*>& attempts,
             }
         }
         if (endings.size() > 1) {
-            throw detail::UsageError(
+            throw UsageError(
                 fmt::format("--file {} could be {}. Write one of those.", path, listed(endings)));
         }
         if (found != nullptr) {
@@ -55,17 +55,16 @@ NamedFile findNamed(const std::vector<Attempt*>& attempts, const std::string& pa
         for (const AttemptFile& file : attempts[0]->files) {
             paths.push_back(file.path);
         }
-        throw detail::UsageError(fmt::format(
+        throw UsageError(fmt::format(
             "--file {} is neither a file on this machine nor source code that was handed in{}",
             path, paths.empty() ? "" : ". That is: " + listed(paths)));
     }
     if (fs::file_size(path) > mostSourceBytes) {
-        throw detail::UsageError("--file " + path + " is larger than the limit of 1 MiB");
+        throw UsageError("--file " + path + " is larger than the limit of 1 MiB");
     }
-    const std::string text = jc::detail::decodeText(detail::readFile(path));
+    const std::string text = decodeText(readFile(path));
     if (text.find('\0') != text.npos) {
-        throw detail::UsageError("--file " + path +
-                                 " is not text. Unpack it, and name the source file.");
+        throw UsageError("--file " + path + " is not text. Unpack it, and name the source file.");
     }
     return {{baseNameOf(path), texts.add(text)}};
 }
@@ -78,8 +77,8 @@ std::string roleFor(const AttemptFile& file, const Exercise& exercise, const Tex
     }
     const std::string ending = definesKernel(texts[file.hash]) ? ".cl" : extensionOf(plain);
     if (file.name.empty() && std::ranges::count(exercise.files, ending, extensionOf) != 1) {
-        throw detail::UsageError(fmt::format("say which file {0} is, as in --file {1}={0}",
-                                             file.path, exercise.files[0]));
+        throw UsageError(fmt::format("say which file {0} is, as in --file {1}={0}", file.path,
+                                     exercise.files[0]));
     }
     return file.name.empty() ? *std::ranges::find(exercise.files, ending, extensionOf) : file.name;
 }
@@ -98,7 +97,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             findNamed(attempts, argument.substr(told ? lead.size() + 1 : 0), texts);
         const std::string name = told ? lead : roleFor(file, exercise, texts);
         if (!picked.files.emplace(name, file.hash).second) {
-            throw detail::UsageError("--file names two files for " + name);
+            throw UsageError("--file names two files for " + name);
         }
         picked.notes.push_back(
             fmt::format("{} was graded as {}, by the instructor's choice", file.path, name));
@@ -128,7 +127,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             picked.files[name] = attempt->picked.files[name];
         } else if (attempt->picked.ambiguous.contains(name) ||
                    (!handedIn && std::ranges::count(exercise.required, name) > 0)) {
-            throw detail::UsageError(
+            throw UsageError(
                 fmt::format("name the file for {} too, with another --file. The course's own is {}",
                             name, (exercise.folder / name).string()));
         }

@@ -4,7 +4,7 @@
 #include "report/text.h"
 #include "result/units.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/ranges.h>
 
@@ -13,8 +13,6 @@
 namespace gpulab {
 
 namespace {
-
-using detail::UsageError;
 
 /// More absent students than this are counted, and not named one by one.
 constexpr std::size_t mostAbsentNamed = 20;
@@ -85,7 +83,7 @@ bool Sheets::succeeds(const Gradebook& next, const GradebookLink& link, bool nam
 }
 
 void Sheets::take(const std::vector<TermExercise*>& named, const fs::path& file) {
-    const std::string bytes = detail::readFile(file);
+    const std::string bytes = readFile(file);
     Gradebook next(bytes, file);
     std::set<std::string>
         followed; // The sheets of named exercises, of which this is a later export.

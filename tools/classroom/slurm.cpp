@@ -2,7 +2,7 @@
 
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -24,19 +24,18 @@ bool isRefusedAsTooLong(const std::string& output) {
     return !std::regex_search(output, accepted) && std::regex_search(output, tooLong);
 }
 
-detail::Outcome submitAndWait(const fs::path& folder, std::size_t length,
-                              const std::vector<std::string>& sbatchOptions) {
-    detail::Command sbatch{.arguments = {"sbatch", "--wait", "--parsable",
-                                         "--job-name=gpulab-grade", "--output=%A-%a.log",
-                                         fmt::format("--array=0-{}", length - 1)},
-                           .folder = folder,
-                           .limits = {.time = std::chrono::hours(24 * 30)}};
+ProcessResult submitAndWait(const fs::path& folder, std::size_t length,
+                            const std::vector<std::string>& sbatchOptions) {
+    Command sbatch{.arguments = {"sbatch", "--wait", "--parsable", "--job-name=gpulab-grade",
+                                 "--output=%A-%a.log", fmt::format("--array=0-{}", length - 1)},
+                   .folder = folder,
+                   .limits = {.time = std::chrono::hours(24 * 30)}};
     sbatch.arguments.insert(sbatch.arguments.end(), sbatchOptions.begin(), sbatchOptions.end());
     sbatch.arguments.emplace_back("grade.sh");
-    detail::Process waiting(sbatch);
+    Process waiting(sbatch);
     try {
         return waiting.finish();
-    } catch (const detail::Interrupted&) {
+    } catch (const Interrupted&) {
         std::fputs(fmt::format("\ngpulab: the array runs on, and the next run takes its results. "
                                "`scancel {}` ends it.\n",
                                std::strtoul(waiting.takeOutput().c_str(), nullptr, 10))
@@ -51,25 +50,25 @@ detail::Outcome submitAndWait(const fs::path& folder, std::size_t length,
 std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks,
                        const std::vector<std::string>& command,
                        const std::vector<std::string>& sbatchOptions) {
-    if (detail::findProgram("sbatch").empty()) {
-        throw detail::MachineError(
+    if (findProgram("sbatch").empty()) {
+        throw MachineError(
             "sbatch is not installed. Run this on a cluster's login node, or use --jobs.");
     }
     // Students' names are in this list, and never in the script.
     const fs::path folder = store.state("slurm");
-    detail::writeFile(folder / "tasks", nlohmann::json(tasks).dump(), detail::Flush::ToDisk);
+    writeFile(folder / "tasks", nlohmann::json(tasks).dump(), Flush::ToDisk);
     std::string script = "#!/bin/sh\nexec";
     for (const std::string& word : command) {
         script += " " + shellWord(word);
     }
-    detail::writeFile(folder / "grade.sh",
-                      script + " --task $((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN))"
-                               " --tasks \"$SLURM_ARRAY_TASK_COUNT\"\n");
+    writeFile(folder / "grade.sh", script +
+                                       " --task $((SLURM_ARRAY_TASK_ID - SLURM_ARRAY_TASK_MIN))"
+                                       " --tasks \"$SLURM_ARRAY_TASK_COUNT\"\n");
 
     // Limits on arrays and on jobs are set for the site, the account and the partition. Only sbatch
     // knows them all.
     std::size_t length = std::min(tasks.size(), longestArray);
-    detail::Outcome outcome = submitAndWait(folder, length, sbatchOptions);
+    ProcessResult outcome = submitAndWait(folder, length, sbatchOptions);
     while (!outcome.succeeded() && length > 1 &&
            isRefusedAsTooLong(outcome.output.substr(0, 2000))) {
         length /= 2;
@@ -82,7 +81,7 @@ std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks
 }
 
 std::vector<GradingTask> slurmShare(const Store& store, std::size_t index, std::size_t count) {
-    const auto tasks = nlohmann::json::parse(detail::readFile(store.state("slurm") / "tasks"));
+    const auto tasks = nlohmann::json::parse(readFile(store.state("slurm") / "tasks"));
     std::vector<GradingTask> share;
     for (std::size_t i = index; i < tasks.size(); i += count) {
         share.push_back(tasks[i]);

@@ -3,7 +3,7 @@
 #include "course/handout_record.h"
 #include "course/submission.h"
 
-#include <gpulab/detail/process.h>
+#include <gpulab/base/process.h>
 
 #include <algorithm>
 #include <iterator>
@@ -58,7 +58,7 @@ double shareIn(const std::set<std::string>& text, const std::set<std::string>& w
 /// What git prints, or "" if it fails.
 std::string git(const fs::path& folder, std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "git");
-    const detail::Outcome outcome = detail::run({.arguments = arguments, .folder = folder});
+    const ProcessResult outcome = runCommand({.arguments = arguments, .folder = folder});
     return outcome.succeeded() ? outcome.output : "";
 }
 
@@ -81,7 +81,7 @@ bool Starters::isToday(const std::string& id, const std::string& name,
 
 const StarterVersions& Starters::committed(const Exercise& exercise) {
     const auto [entry, fresh] = committed_.try_emplace(exercise.id);
-    if (!fresh || detail::findProgram("git").empty()) {
+    if (!fresh || findProgram("git").empty()) {
         return entry->second;
     }
     for (const std::string& name : exercise.files) {
@@ -133,11 +133,11 @@ bool equalsASolution(const Exercise& exercise, const std::map<std::string, std::
         for (const std::string& name : exercise.files) {
             if (fs::exists(folder / name)) {
                 ++own;
-                equal += files.contains(name) &&
-                                 withoutCommentsAndSpaces(files.at(name)) ==
-                                     withoutCommentsAndSpaces(detail::readFile(folder / name))
-                             ? 1
-                             : 0;
+                equal +=
+                    files.contains(name) && withoutCommentsAndSpaces(files.at(name)) ==
+                                                withoutCommentsAndSpaces(readFile(folder / name))
+                        ? 1
+                        : 0;
             }
         }
         if (own > 0 && equal == own) {

@@ -3,8 +3,8 @@
 #include "report/json.h"
 #include "report/json_document.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <random>
 
@@ -14,14 +14,13 @@ namespace {
 
 /// Null if the file is missing or is not JSON.
 nlohmann::json readState(const fs::path& file) {
-    auto json =
-        nlohmann::json::parse(fs::exists(file) ? detail::readFile(file) : "", nullptr, false);
+    auto json = nlohmann::json::parse(fs::exists(file) ? readFile(file) : "", nullptr, false);
     if (!json.is_object()) {
         return {};
     }
     if (json.value("format", nlohmann::json()).is_number() && json["format"] > 1) {
-        throw detail::UsageError(file.string() +
-                                 " was written by a newer gpulab. Use that one, or another --out.");
+        throw UsageError(file.string() +
+                         " was written by a newer gpulab. Use that one, or another --out.");
     }
     return json;
 }
@@ -33,13 +32,13 @@ std::string freshSeedFile() {
     return dump({{"seed", (std::uint64_t{random()} << 32 | random()) >> 11}});
 }
 
-Store::Store(const fs::path& folder) : folder_(detail::resolved(folder)) {
+Store::Store(const fs::path& folder) : folder_(resolved(folder)) {
     const fs::path file = state("seed.json");
     const auto json = fs::exists(file) ? readState(file) : nlohmann::json::parse(freshSeedFile());
     if (!json.contains("seed") || !json["seed"].is_number_unsigned()) {
-        throw detail::UsageError(
-            file.string() + R"( must hold {"format": 1, "seed": N}. Each result has the seed; )"
-                            "or remove the file, and everybody is graded again.");
+        throw UsageError(file.string() +
+                         R"( must hold {"format": 1, "seed": N}. Each result has the seed; )"
+                         "or remove the file, and everybody is graded again.");
     }
     seed_ = json["seed"];
 }
@@ -50,17 +49,17 @@ bool Store::exists() const {
 
 void Store::create() const {
     const bool fresh = !fs::exists(folder_) || (fs::is_directory(folder_) && fs::is_empty(folder_));
-    detail::writableFolder(folder_);
+    writableFolder(folder_);
     std::error_code notOurs;
     if (fresh) {
         fs::permissions(folder_, fs::perms::owner_all, notOurs);
     }
-    fs::permissions(detail::writableFolder(state("")), fs::perms::owner_all, notOurs);
+    fs::permissions(writableFolder(state("")), fs::perms::owner_all, notOurs);
 }
 
 void Store::keepSeed() const {
     if (!fs::exists(state("seed.json"))) {
-        detail::writeFile(state("seed.json"), dump({{"seed", seed_}}), detail::Flush::ToDisk);
+        writeFile(state("seed.json"), dump({{"seed", seed_}}), Flush::ToDisk);
     }
 }
 
@@ -68,15 +67,14 @@ std::optional<Result> Store::result(const std::string& student, const std::strin
     const fs::path file = folder_ / resultPath(student, exercise);
     try {
         return fs::exists(file) ? readResult(file) : std::nullopt;
-    } catch (const detail::UsageError&) {
+    } catch (const UsageError&) {
         readState(file);
         return std::nullopt;
     }
 }
 
 void Store::keep(const std::string& student, const Result& result) const {
-    detail::writeFile(folder_ / resultPath(student, result.exercise), resultJson(result),
-                      detail::Flush::ToDisk);
+    writeFile(folder_ / resultPath(student, result.exercise), resultJson(result), Flush::ToDisk);
 }
 
 MarkList Store::lastMarks() const {
@@ -94,8 +92,8 @@ void Store::keep(const MarkList& marks) const {
     for (const auto& [key, points] : marks) {
         json[key] = points ? nlohmann::json(*points) : nlohmann::json();
     }
-    detail::writeFile(state("marks.json"), nlohmann::json{{"format", 1}, {"marks", json}}.dump(1),
-                      detail::Flush::ToDisk);
+    writeFile(state("marks.json"), nlohmann::json{{"format", 1}, {"marks", json}}.dump(1),
+              Flush::ToDisk);
 }
 
 } // namespace gpulab

@@ -2,8 +2,8 @@
 
 #include "classroom/names.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <fmt/ranges.h>
 
@@ -338,14 +338,14 @@ Indices Students::named(const std::string& word) const {
         return group->second;
     }
     if (found.empty()) {
-        throw detail::UsageError(fmt::format(
+        throw UsageError(fmt::format(
             "no student is named '{}'. The first column of grades.csv has the names. A student who "
             "has handed in nothing must be in the --gradebook, or have an empty folder.",
             word));
     }
     if (found.size() > 1) {
-        throw detail::UsageError(fmt::format("'{}' could be {} or {}. Write one of those.", word,
-                                             students_[found[0]].key, students_[found[1]].key));
+        throw UsageError(fmt::format("'{}' could be {} or {}. Write one of those.", word,
+                                     students_[found[0]].key, students_[found[1]].key));
     }
     return found;
 }

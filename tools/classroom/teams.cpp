@@ -2,8 +2,8 @@
 
 #include "classroom/csv.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <fmt/format.h>
 
@@ -48,7 +48,7 @@ std::optional<std::size_t> teamsHeader(const Csv& csv, const Students& students)
 
 std::vector<std::vector<StudentIndex>> readTeams(const fs::path& file, const std::string& exercise,
                                                  const Course& course, const Students& students) {
-    const Csv csv(fs::exists(file) ? detail::readFile(file) : "", file);
+    const Csv csv(fs::exists(file) ? readFile(file) : "", file);
     const std::optional<std::size_t> header = teamsHeader(csv, students);
     const auto titled = [&](std::initializer_list<const char*> titles) {
         return csv.column(titles, header.value_or(csv.rows())).value_or(SIZE_MAX);
@@ -88,15 +88,15 @@ std::vector<std::vector<StudentIndex>> readTeams(const fs::path& file, const std
                     if (const auto [known, fresh] = teamOf.emplace(student, team); fresh) {
                         teams[team].push_back(student);
                     } else if (known->second != team) {
-                        throw detail::UsageError(fmt::format(
+                        throw UsageError(fmt::format(
                             "'{}' is in an earlier team too. To let a row hold for one exercise "
                             "only, put that exercise's id in it.",
                             word));
                     }
                 }
             }
-        } catch (const detail::UsageError& error) {
-            throw detail::UsageError(csv.placeOf(row) + ": " + error.what());
+        } catch (const UsageError& error) {
+            throw UsageError(csv.placeOf(row) + ": " + error.what());
         }
     }
     std::vector<std::vector<StudentIndex>> all;

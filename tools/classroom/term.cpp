@@ -1,6 +1,6 @@
 #include "classroom/term.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <nlohmann/json.hpp>
 
@@ -84,15 +84,15 @@ std::string termJson(const Term& term) {
 
 Term readTerm(const fs::path& file) {
     try {
-        const auto json = nlohmann::json::parse(fs::exists(file) ? detail::readFile(file) : "");
+        const auto json = nlohmann::json::parse(fs::exists(file) ? readFile(file) : "");
         if (json.at("format").get<int>() > 1) {
-            throw detail::UsageError(
-                file.string() + " was written by a newer gpulab. Use that one, or another --out.");
+            throw UsageError(file.string() +
+                             " was written by a newer gpulab. Use that one, or another --out.");
         }
         return json.get<Term>();
     } catch (const nlohmann::json::exception&) {
-        throw detail::UsageError(
-            file.string() + " is missing or damaged. Restore it, or grade into another --out.");
+        throw UsageError(file.string() +
+                         " is missing or damaged. Restore it, or grade into another --out.");
     }
 }
 

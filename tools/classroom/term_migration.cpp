@@ -7,7 +7,7 @@
 #include "course/handout_record.h"
 #include "course/private_cases.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <algorithm>
 #include <regex>
@@ -122,7 +122,7 @@ TermExercise exerciseFromResults(const std::string& id, const Store& store, cons
     }
     const Visibility byDefault = record.visibility;
     for (const std::string& name : namesInFolder(store.folder() / "starters" / id)) {
-        record.starter[name] = texts.add(detail::readFile(store.folder() / "starters" / id / name));
+        record.starter[name] = texts.add(readFile(store.folder() / "starters" / id / name));
     }
     std::set<std::string> keys = namesInFolder(store.folder() / "submissions" / id);
     keys.merge(namesInFolder(store.folder() / "results"));
@@ -146,7 +146,7 @@ TermExercise exerciseFromResults(const std::string& id, const Store& store, cons
         for (const auto& [name, starter] : record.starter) {
             if (const fs::path file = store.folder() / "submissions" / id / key / name;
                 fs::is_regular_file(file)) {
-                const std::string hash = texts.add(detail::readFile(file));
+                const std::string hash = texts.add(readFile(file));
                 attempt.files.push_back({name, hash, name, hash == starter});
             }
         }
@@ -177,7 +177,7 @@ std::map<std::size_t, double> cellsWithOurMarks(Gradebook& book, std::size_t col
                 cells[row] = *mark;
             }
         }
-    } catch (const detail::UsageError&) {
+    } catch (const UsageError&) {
         return {}; // It is no assignment's column.
     }
     return cells;
@@ -230,7 +230,7 @@ std::optional<std::size_t> filledColumn(Gradebook& book, const TermExercise& exe
 /// gradebook.csv becomes the gradebook. Our marks are taken out of it, to be filled in anew.
 void linkGradebook(Term& term, const std::vector<TermExercise*>& exercises, const fs::path& file,
                    const std::map<std::string, ListedHandin>& listed, Texts& texts) {
-    Gradebook book(detail::readFile(file), file);
+    Gradebook book(readFile(file), file);
     GradebookLink link{"", file, exercises[0]->id};
     const std::map<std::size_t, double> shares = sharesByRow(book, listed);
     if (const std::optional<std::size_t> column = filledColumn(book, *exercises[0], shares)) {
@@ -251,7 +251,7 @@ void linkGradebook(Term& term, const std::vector<TermExercise*>& exercises, cons
 
 Term termFromResults(const Store& store, const Course& course, Texts& texts) {
     const fs::path table = store.folder() / "grades.csv";
-    const Csv grades(fs::exists(table) ? detail::readFile(table) : "", table);
+    const Csv grades(fs::exists(table) ? readFile(table) : "", table);
     const std::map<std::string, ListedHandin> listed = readListedHandins(grades);
     const std::set<std::string> ids = namesInFolder(store.folder() / "starters");
     Term term{.runs = 1};
@@ -277,8 +277,8 @@ Term termFromResults(const Store& store, const Course& course, Texts& texts) {
 void keepEarlierTables(const Store& store) {
     for (const char* name : {"grades.csv", "gradebook.csv"}) {
         if (fs::exists(store.folder() / name)) {
-            detail::writeFile(store.state("earlier") / name,
-                              detail::readFile(store.folder() / name), detail::Flush::ToDisk);
+            writeFile(store.state("earlier") / name, readFile(store.folder() / name),
+                      Flush::ToDisk);
         }
     }
 }

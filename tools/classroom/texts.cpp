@@ -2,7 +2,7 @@
 
 #include "problem/sha256.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 namespace gpulab {
 
@@ -11,29 +11,28 @@ namespace fs = std::filesystem;
 std::string Texts::add(const std::string& text) {
     std::string hash = sha256(text);
     if (!fs::exists(added_.path() / hash)) {
-        detail::writeFile(added_.path() / hash, text);
+        writeFile(added_.path() / hash, text);
     }
     return hash;
 }
 
 std::string Texts::operator[](const std::string& hash) const {
     for (const fs::path& file : {added_.path() / hash, folder_ / hash}) {
-        if (std::string text = fs::exists(file) ? detail::readFile(file) : "";
-            sha256(text) == hash) {
+        if (std::string text = fs::exists(file) ? readFile(file) : ""; sha256(text) == hash) {
             return text;
         }
     }
-    throw detail::UsageError((folder_ / hash).string() +
-                             " is missing or damaged. Restore it, or give the download or the "
-                             "gradebook that it came from again.");
+    throw UsageError((folder_ / hash).string() +
+                     " is missing or damaged. Restore it, or give the download or the "
+                     "gradebook that it came from again.");
 }
 
 void Texts::keep(const std::set<std::string>& hashes) const {
     for (const std::string& hash : hashes) {
         const fs::path file = folder_ / hash;
         if (fs::exists(added_.path() / hash) &&
-            (!fs::exists(file) || sha256(detail::readFile(file)) != hash)) {
-            detail::writeFile(file, (*this)[hash], detail::Flush::ToDisk);
+            (!fs::exists(file) || sha256(readFile(file)) != hash)) {
+            writeFile(file, (*this)[hash], Flush::ToDisk);
         }
     }
 }

@@ -1,7 +1,7 @@
 // Students' source files, starters and gradebooks, each kept once under its SHA-256.
 #pragma once
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 #include <map>
 #include <set>
@@ -28,7 +28,7 @@ public:
 
 private:
     std::filesystem::path folder_;
-    detail::ScratchFolder added_;
+    ScratchFolder added_;
 };
 
 } // namespace gpulab

@@ -2,14 +2,14 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 namespace gpulab {
 
 int runBundle(const Invocation& call) {
     const Options& options = call.options;
     if (fs::path(options.out).extension() != ".zip") {
-        throw detail::UsageError("--out " + options.out + ": the name must end in .zip");
+        throw UsageError("--out " + options.out + ": the name must end in .zip");
     }
     const Course course = loadCourse(options.course);
     const std::vector<Exercise> exercises = course.named(options.ids);

@@ -10,9 +10,9 @@ int runCheck(const Invocation& call) {
         options.stages.insert(stageNamed(name).value_or(Stage::Build));
     }
     const Submission submission = call.submissionFor(exercise);
-    const Result result = judge(call.kit, exercise, submission, options).result;
+    const Result result = judge(call.kit, call.run, exercise, submission, options).result;
     if (call.ownFiles()) {
-        Invocation::remember(course, exercise, [&](Standing& standing) {
+        Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
             recordResult(standing, exercise, submission, result);
         });
     }

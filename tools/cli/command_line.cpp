@@ -1,6 +1,6 @@
 #include "cli/command_line.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 #include <toolchain.h>
 
 #include <CLI/CLI.hpp>
@@ -78,7 +78,7 @@ public:
     }
 
     /// Returns null if there is nothing more to do.
-    Command parse(int argc, char** argv) {
+    CommandFunction parse(int argc, char** argv) {
         try {
             app_.parse(argc, argv);
         } catch (const CLI::Success& helpOrVersion) {
@@ -86,12 +86,12 @@ public:
             return nullptr;
         } catch (const CLI::ParseError& error) {
             options.json = std::find(argv, argv + argc, std::string("--json")) != argv + argc;
-            throw detail::UsageError(error.what() +
-                                     std::string("\n`gpulab --help` lists the commands, "
-                                                 "and `gpulab COMMAND --help` the options."));
+            throw UsageError(error.what() +
+                             std::string("\n`gpulab --help` lists the commands, "
+                                         "and `gpulab COMMAND --help` the options."));
         }
         if (command_ == nullptr) {
-            throw detail::UsageError("name a command.\n" + app_.help());
+            throw UsageError("name a command.\n" + app_.help());
         }
         return command_;
     }
@@ -101,7 +101,7 @@ public:
     Options& options;
 
 private:
-    CLI::App& add(const char* name, const char* description, Command command) {
+    CLI::App& add(const char* name, const char* description, CommandFunction command) {
         CLI::App& sub = *app_.add_subcommand(name, description);
         sub.callback([this, command] { command_ = command; });
         addShared(sub);
@@ -267,7 +267,7 @@ private:
 
     const CLI::IsMember platforms_{{"gradescope", "prairielearn", "autolab"}};
     CLI::App app_{"gpulab: is an OpenCL exercise right, safe and efficient?", "gpulab"};
-    Command command_ = nullptr;
+    CommandFunction command_ = nullptr;
 };
 
 CommandHelp helpOf(const CLI::App& app) {
@@ -289,7 +289,7 @@ CommandHelp helpOf(const CLI::App& app) {
 
 } // namespace
 
-Command parseCommandLine(int argc, char** argv, Options& options) {
+CommandFunction parseCommandLine(int argc, char** argv, Options& options) {
     return CommandLine(options).parse(argc, argv);
 }
 

@@ -5,10 +5,10 @@
 
 namespace gpulab {
 
-using Command = int (*)(const Invocation&);
+using CommandFunction = int (*)(const Invocation&);
 
 /// Fills in `options`. Returns null if there is nothing more to do. @throws UsageError
-Command parseCommandLine(int argc, char** argv, Options& options);
+CommandFunction parseCommandLine(int argc, char** argv, Options& options);
 
 struct OptionHelp {
     std::string name; ///< It begins with `--`, unless it is given by its position.

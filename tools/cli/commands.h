@@ -21,7 +21,7 @@ struct Options {
     bool solution = false;
     std::vector<std::string> stages;
     std::optional<std::uint64_t> seed;
-    std::string model;
+    std::optional<std::string> model;
     std::string out;
     std::vector<std::string> outs;
 
@@ -52,6 +52,7 @@ struct Options {
 struct Invocation {
     Options options;
     Kit kit;
+    RunOptions run;
     Style style;
 
     /// Writes to standard output, over any progress line.
@@ -65,7 +66,7 @@ struct Invocation {
 
     /// Changes the student's progress. Where that cannot be stored, it warns and goes on.
     static void remember(const Course& course, const Exercise& exercise,
-                         const std::function<void(Standing&)>& change);
+                         const std::function<void(ExerciseProgress&)>& change);
 
     /// Whether the files are those in the exercise's own folder, whose results count as progress.
     bool ownFiles() const { return !options.solution && options.from.empty(); }

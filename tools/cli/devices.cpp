@@ -1,17 +1,18 @@
+#include "backends/devices.h"
 #include "cli/commands.h"
-#include "judge/machine.h"
 #include "result/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpulab {
 
 int runDevices(const Invocation& call) {
-    const std::vector<detail::DeviceFacts> devices = probe(call.kit, "devices").devices;
-    const std::size_t chosen = detail::chooseDevice(devices, call.kit.deviceSelector);
+    const std::vector<DeviceFacts> devices =
+        probe(call.kit, call.run, ProbeTask::ListDevices).devices;
+    const std::size_t chosen = chooseDevice(devices, call.run.deviceSelector);
     std::string text;
     for (std::size_t i = 0; i < devices.size(); ++i) {
-        const detail::DeviceFacts& d = devices[i];
+        const DeviceFacts& d = devices[i];
         text += fmt::format("{} {}  {} ({})\n", i == chosen ? '*' : ' ', i,
                             call.style.paint(Tone::Strong, oneLine(d.name)), kindName(d.kind));
         text += indented(fmt::format("{}, driver {}\n{}\n{} at {} MHz; groups of up to {}\n{} of "

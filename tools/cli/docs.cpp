@@ -20,7 +20,7 @@ int runDocs(const Invocation& call) {
         return std::ranges::find(course.exercises, exercise.id, &Exercise::id);
     });
 
-    const Site site = siteOf(call.kit, course, exercises,
+    const Site site = siteOf(call.kit, call.run, course, exercises,
                              {options.solution, !options.untimed, options.allowLeaks});
     folder.refuseOthersFiles(site.files);
     FolderChanges changes = folder.update(site.files);

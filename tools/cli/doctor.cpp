@@ -1,13 +1,16 @@
 #include "authoring/doxygen.h"
+#include "backends/backend.h"
+#include "backends/devices.h"
+#include "backends/simulator.h"
 #include "cli/commands.h"
-#include "judge/machine.h"
 #include "ranks/launcher.h"
 
-#include <gpulab/detail/compile_cache.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/jit/compile_cache.h>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/utsname.h>
 
 #include <cstring>
@@ -22,7 +25,7 @@ StatusRow row(const char* name, const std::string& problem, const std::string& f
 }
 
 StatusRow programRow(const char* name, const std::string& program, const char* package) {
-    const fs::path found = detail::findProgram(program);
+    const fs::path found = findProgram(program);
     return row(name,
                found.empty()
                    ? fmt::format("{} is not installed. Install the package {}.", program, package)
@@ -32,9 +35,9 @@ StatusRow programRow(const char* name, const std::string& program, const char* p
 
 StatusRow folderRow(const char* name, const fs::path& folder, const char* cure) {
     try {
-        const detail::ScratchFolder trial(detail::writableFolder(folder));
+        const ScratchFolder context(writableFolder(folder));
         return row(name, "", folder);
-    } catch (const detail::MachineError& error) {
+    } catch (const MachineError& error) {
         return row(name, fmt::format("{}. {}", error.what(), cure), "");
     }
 }
@@ -52,7 +55,7 @@ StatusRow loaderRow() {
 std::string whyNotLoaded(const fs::path& vendorFile) {
     std::string library;
     std::getline(std::ifstream(vendorFile), library);
-    const detail::Outcome outcome = detail::run(
+    const ProcessResult outcome = runCommand(
         {.arguments = {"true"},
          .environment = {{"LD_PRELOAD", fmt::format("libstdc++.so.6:{}", trimmed(library))}}});
     return outcome.output.substr(0, outcome.output.find('\n')) + " ";
@@ -64,9 +67,7 @@ StatusRow vendorRow(const ProbeAnswer& answer) {
     }
     fs::path folder = "/etc/OpenCL/vendors";
     for (const char* variable : {"OPENCL_VENDOR_PATH", "OCL_ICD_VENDORS"}) {
-        folder = detail::environmentValue(variable).empty()
-                     ? folder
-                     : fs::path(detail::environmentValue(variable));
+        folder = environmentValue(variable).empty() ? folder : fs::path(environmentValue(variable));
     }
     std::vector<std::string> files;
     std::string reasons;
@@ -90,7 +91,8 @@ StatusRow vendorRow(const ProbeAnswer& answer) {
                "");
 }
 
-StatusRow deviceRow(const Kit& kit, const ProbeAnswer& answer, bool cacheWorks) {
+StatusRow deviceRow(const Kit& kit, const RunOptions& run, const ProbeAnswer& answer,
+                    bool cacheWorks) {
     if (answer.devices.empty()) {
         return row("OpenCL device",
                    cacheWorks ? "a driver is installed, but it offers no device. For a GPU, see "
@@ -101,9 +103,8 @@ StatusRow deviceRow(const Kit& kit, const ProbeAnswer& answer, bool cacheWorks) 
                                 "its kernel cache. Mend that first.",
                    "");
     }
-    const std::string name =
-        answer.devices[detail::chooseDevice(answer.devices, kit.deviceSelector)].name;
-    const std::string error = probe(kit, "try").error;
+    const std::string name = answer.devices[chooseDevice(answer.devices, run.deviceSelector)].name;
+    const std::string error = probe(kit, run, ProbeTask::TryKernel).error;
     return row("OpenCL device",
                error.empty() ? ""
                              : fmt::format("{} cannot run a kernel: {}. Install its driver again, "
@@ -113,7 +114,7 @@ StatusRow deviceRow(const Kit& kit, const ProbeAnswer& answer, bool cacheWorks) 
 }
 
 std::string pluginProblem(const Kit& kit) {
-    std::string problem = simulatorProblem(kit);
+    std::string problem = openClBackend().skipReason(kit, Stage::Safety).value_or("");
     if (problem.empty() && dlopen(kit.plugin().c_str(), RTLD_NOW) == nullptr) {
         problem = fmt::format(
             "the plugin does not load ({}). Build the kit again, in a new folder.", dlerror());
@@ -125,18 +126,18 @@ std::string pluginProblem(const Kit& kit) {
 StatusRow sandboxRow(const Kit& kit) {
     try {
         return row("sandbox", "", findSandbox({kit.root}).description() + ", for `grade`");
-    } catch (const detail::MachineError& error) {
+    } catch (const MachineError& error) {
         return row("sandbox", "",
                    std::string("none, which matters to `grade` alone: ") + error.what());
     }
 }
 
-StatusRow ranksRow() {
-    std::string problem = ranksProblem();
+StatusRow ranksRow(const Kit& kit) {
+    std::string problem = mpiBackend().skipReason(kit, Stage::Build).value_or("");
     const std::string launcher = fmt::format("{}", fmt::join(ranks::launcherWords(), " "));
     if (problem.empty()) {
-        const detail::ScratchFolder scratch;
-        const detail::Outcome outcome = detail::run(ranks::onRanks(4, {"true"}, scratch.path()));
+        const ScratchFolder scratch;
+        const ProcessResult outcome = runCommand(ranks::onRanks(4, {"true"}, scratch.path()));
         problem =
             outcome.succeeded()
                 ? ""
@@ -160,7 +161,7 @@ StatusRow siteRow() {
 bool underWsl() {
     utsname system{};
     uname(&system);
-    return !detail::environmentValue("WSL_DISTRO_NAME").empty() ||
+    return !environmentValue("WSL_DISTRO_NAME").empty() ||
            strcasestr(system.release, "microsoft") != nullptr;
 }
 
@@ -168,16 +169,16 @@ bool underWsl() {
 
 int runDoctor(const Invocation& call) {
     const Kit& kit = call.kit;
-    std::vector<StatusRow> rows{programRow("C++ compiler", detail::defaultCompiler(), "g++"),
+    std::vector<StatusRow> rows{programRow("C++ compiler", defaultCompiler(), "g++"),
                                 folderRow("compile cache", kit.cache,
                                           "Set GPULAB_CACHE to a folder that you can write to."),
                                 folderRow("kernel cache", kit.kernelCache(),
                                           "Set POCL_CACHE_DIR to a folder that you can write to.")};
     const bool cacheWorks = rows.back().status == CheckStatus::Passed;
     if (rows.emplace_back(loaderRow()).status == CheckStatus::Passed) {
-        const ProbeAnswer answer = probe(kit, "devices");
+        const ProbeAnswer answer = probe(kit, call.run, ProbeTask::ListDevices);
         if (rows.emplace_back(vendorRow(answer)).status == CheckStatus::Passed) {
-            rows.push_back(deviceRow(kit, answer, cacheWorks));
+            rows.push_back(deviceRow(kit, call.run, answer, cacheWorks));
         }
     }
     if (underWsl()) {
@@ -187,8 +188,8 @@ int runDoctor(const Invocation& call) {
             "NVIDIA's driver for it has no OpenCL. Do not install a Linux driver inside WSL. The "
             "CPU device gives the same verdicts; only the times are the CPU's."));
     }
-    rows.push_back(row("Oclgrind", pluginProblem(kit), detail::findProgram(oclgrindProgram())));
-    rows.push_back(ranksRow());
+    rows.push_back(row("Oclgrind", pluginProblem(kit), findProgram(oclgrindProgram())));
+    rows.push_back(ranksRow(kit));
     rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
     rows.push_back(siteRow());

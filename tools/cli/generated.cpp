@@ -3,9 +3,10 @@
 #include "classroom/file_tree.h"
 #include "cli/command_line.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <toolchain.h>
 
 #include <algorithm>
@@ -55,7 +56,7 @@ std::string manualPage() {
 std::string mistakesPage() {
     std::string text;
     for (const std::string_view name : allKindNames()) {
-        const Kind kind = kindNamed(name).value_or(Kind::Crash);
+        const FindingKind kind = kindNamed(name).value_or(FindingKind::Crash);
         text += fmt::format(
             "\n### {}\n\n{}", name,
             wrapped(fmt::format("{} {}", meaningOf(kind), adviceFor({.kind = kind})), 0));
@@ -70,7 +71,7 @@ std::vector<std::string> exerciseIds(const std::vector<std::string>& words) {
         for (const Exercise& e : loadCourse(named + 1 < words.end() ? named[1] : "").exercises) {
             ids.push_back(e.id);
         }
-    } catch (const detail::UsageError&) {
+    } catch (const UsageError&) {
         return {};
     }
     return ids;

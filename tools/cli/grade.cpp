@@ -2,7 +2,7 @@
 #include "cli/commands.h"
 #include "cli/grade_outputs.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -12,11 +12,9 @@ namespace gpulab {
 
 namespace {
 
-using detail::UsageError;
-
 GraderOptions graderOptionsOf(const Options& options, const fs::path& roofs) {
     GraderOptions result{.jobs = options.jobs > 0 ? options.jobs
-                                                  : std::clamp(detail::usableCores() / 2, 1U, 16U),
+                                                  : std::clamp(usableCores() / 2, 1U, 16U),
                          .untimed = options.untimed,
                          .keepGoing = options.keepGoing,
                          .protection = protectionNamed(options.protection),
@@ -73,7 +71,7 @@ int replay(const Invocation& call, const Store& store, Classroom& classroom, Gra
         classroom.marking().tasksOf(classroom.subjects(), grader);
     grader.prepare(exercisesOf(tasks), false);
     for (const GradingTask& task : tasks) {
-        call.kit.progress("judging " + task.student);
+        call.run.progress("judging " + task.student);
         classroom.marking().take(task, grader.judgeOne(task));
     }
     const std::vector<Record> records = classroom.marking().records();
@@ -116,22 +114,22 @@ std::string judgeOnSlurm(const Invocation& call, const Course& course, const Sto
     command.insert(command.end(), {"--course", course.root, "--out", store.folder(), "--jobs", "1",
                                    "--exercise", tasks[0].exercise});
     std::ranges::copy(options.gradingFlags(), std::back_inserter(command));
-    if (!call.kit.deviceSelector.empty()) {
-        command.push_back("--device=" + call.kit.deviceSelector);
+    if (!call.run.deviceSelector.empty()) {
+        command.push_back("--device=" + call.run.deviceSelector);
     }
-    call.kit.progress(fmt::format("waiting for Slurm to judge {}", tasks.size()));
+    call.run.progress(fmt::format("waiting for Slurm to judge {}", tasks.size()));
     return runOnSlurm(store, tasks, command, options.slurmOptions);
 }
 
 void judgeHere(const Invocation& call, const Grader& grader,
                const std::vector<GradingTask>& tasks) {
     std::size_t done = 0;
-    call.kit.progress(fmt::format("0 of {} judged", tasks.size()));
+    call.run.progress(fmt::format("0 of {} judged", tasks.size()));
     grader.run(tasks, [&](const GradingTask& task, const Result& result) {
         call.tell(fmt::format("  [{}/{}] {}: {} {:g} / {:g}{}\n", ++done, tasks.size(),
                               task.student, result.exercise, result.score(), result.maxScore,
                               result.isUnfinished() ? ", not final" : ""));
-        call.kit.progress(fmt::format("{} of {} judged", done, tasks.size()));
+        call.run.progress(fmt::format("{} of {} judged", done, tasks.size()));
     });
 }
 
@@ -147,7 +145,7 @@ int updateTerm(const Invocation& call, const Course& course, const Store& store,
         classroom.marking().tasks(grader, !options.untimed, again);
     GradingSummary summary{.judged = tasks.size()};
     if (!tasks.empty() && !options.slurm) {
-        call.kit.progress("trying the sandbox and the exercises");
+        call.run.progress("trying the sandbox and the exercises");
         const bool isAClass = options.platform.empty() && classroom.marking().records().size() > 1;
         grader.prepare(exercisesOf(tasks), isAClass);
     }
@@ -173,7 +171,8 @@ int runForScript(const Invocation& call, const Course& course) {
     const Options& options = call.options;
     const Store store(options.out);
     const Texts texts(store.state("texts"));
-    Grader grader(call.kit, course, store, texts, graderOptionsOf(options, store.state("roofs")));
+    Grader grader(call.kit, call.run, course, store, texts,
+                  graderOptionsOf(options, store.state("roofs")));
     if (options.selfTest) {
         grader.prepare({options.ids.begin(), options.ids.end()}, true);
         return exitPassed;
@@ -207,17 +206,17 @@ int runGrade(const Invocation& given) {
         throw UsageError(options.out + " has no marks yet. Name a download to grade.");
     }
     before.create();
-    call.kit.progress("waiting for another run in " + options.out);
-    const detail::FileLock alone(before.state("lock"));
+    call.run.progress("waiting for another run in " + options.out);
+    const FileLock alone(before.state("lock"));
     const Store store(options.out); // That run may have drawn the seed.
 
-    call.kit.progress("reading " + (options.path.empty() ? options.out : options.path));
+    call.run.progress("reading " + (options.path.empty() ? options.out : options.path));
     Texts texts(store.state("texts"));
     Classroom classroom(store, course, texts, std::move(update));
     const bool replays =
         !options.student.empty() && !options.again && !options.remove && options.files.empty();
-    const detail::ScratchFolder scratch;
-    Grader grader(call.kit, course, store, texts,
+    const ScratchFolder scratch;
+    Grader grader(call.kit, call.run, course, store, texts,
                   graderOptionsOf(options, replays ? scratch.path() : store.state("roofs")));
     return replays ? replay(call, store, classroom, grader)
                    : updateTerm(call, course, store, classroom, grader);

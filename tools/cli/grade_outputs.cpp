@@ -82,10 +82,11 @@ std::string hostedResults(const Invocation& call, const Course& course, const Re
     std::vector<std::string> doubts;
     for (const Exercise& exercise : exercises) {
         const ExerciseMark& mark = record.marks[term.indexOf(exercise.id)];
-        Result& result = results.emplace_back(
-            mark.result
-                ? *mark.result
-                : judge(call.kit, exercise, {.problems = {"nothing was handed in"}}, {}).result);
+        Result& result =
+            results.emplace_back(mark.result ? *mark.result
+                                             : judge(call.kit, call.run, exercise,
+                                                     {.problems = {"nothing was handed in"}}, {})
+                                                   .result);
         std::ranges::copy_if(mark.holds, std::back_inserter(doubts), [&](const std::string& hold) {
             return !result.isUnfinished() && std::ranges::count(result.review, hold) == 0;
         });
@@ -176,8 +177,7 @@ int writeGradeOutputs(const Invocation& call, const Course& course, const Store&
             failed |= !mark.result || mark.result->verdict() == Verdict::Failed;
         }
         if (!options.platform.empty()) {
-            detail::writeFile(options.platformOut,
-                              hostedResults(call, course, record, classroom.term()));
+            writeFile(options.platformOut, hostedResults(call, course, record, classroom.term()));
         }
     }
     const bool held = std::ranges::any_of(

@@ -1,12 +1,12 @@
 #include "authoring/handout.h"
 
+#include "authoring/completeness.h"
 #include "authoring/kept_folder.h"
 #include "cli/commands.h"
 #include "cli/output_file.h"
-#include "judge/completeness.h"
 #include "result/units.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -35,8 +35,8 @@ std::vector<std::string> selectionFor(const Options& options, const Course& cour
         }
     }
     if (ids.empty()) {
-        throw detail::UsageError("the course has none of the exercises that " + options.out +
-                                 " was made with. Name some, or pass --all.");
+        throw UsageError("the course has none of the exercises that " + options.out +
+                         " was made with. Name some, or pass --all.");
     }
     return ids;
 }
@@ -75,9 +75,8 @@ int runHandout(const Invocation& call) {
     const fs::path source = call.kit.source();
     refuseToWriteInto({source / "common", source / "docs", source / "tools"}, options.out);
     if (fs::exists(fs::path(options.out) / "solutions")) {
-        throw detail::UsageError(options.out +
-                                 " has a folder `solutions`, which would go to "
-                                 "students with it. Move that, or name another folder.");
+        throw UsageError(options.out + " has a folder `solutions`, which would go to "
+                                       "students with it. Move that, or name another folder.");
     }
     const std::vector<std::string> selection = selectionFor(options, course, folder);
     Course part = course;
@@ -89,7 +88,7 @@ int runHandout(const Invocation& call) {
         folder.refuseOthersFiles(files);
     }
     if (!options.allowLeaks) {
-        call.kit.progress("looking for the solutions' lines");
+        call.run.progress("looking for the solutions' lines");
         refuseLeaks(course, files);
     }
     const bool fresh = !fs::exists(fs::path(options.out) / handoutRecord);

@@ -5,7 +5,7 @@ namespace gpulab {
 
 std::size_t revealHint(const Course& course, const Exercise& exercise) {
     std::size_t shown = exercise.hints.size(); // With nowhere to count them, better all than one.
-    Invocation::remember(course, exercise, [&](Standing& standing) {
+    Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
         shown = standing.hintsShown = std::min(standing.hintsShown + 1, exercise.hints.size());
     });
     return shown;

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -10,7 +10,7 @@ namespace gpulab {
 namespace {
 
 bool isTerminal(int descriptor) {
-    return isatty(descriptor) != 0 && detail::environmentValue("TERM") != "dumb";
+    return isatty(descriptor) != 0 && environmentValue("TERM") != "dumb";
 }
 
 void showProgress(const std::string& what) {
@@ -26,10 +26,18 @@ void showProgress(const std::string& what) {
 
 std::vector<std::string> Options::gradingFlags() const {
     std::vector<std::string> flags;
-    flags.insert(flags.end(), protection.empty() ? 0 : 1, "--protection=" + protection);
-    flags.insert(flags.end(), visibility.empty() ? 0 : 1, "--visibility=" + visibility);
-    flags.insert(flags.end(), untimed ? 1 : 0, "--untimed");
-    flags.insert(flags.end(), keepGoing ? 1 : 0, "--keep-going");
+    if (!protection.empty()) {
+        flags.push_back("--protection=" + protection);
+    }
+    if (!visibility.empty()) {
+        flags.push_back("--visibility=" + visibility);
+    }
+    if (untimed) {
+        flags.push_back("--untimed");
+    }
+    if (keepGoing) {
+        flags.push_back("--keep-going");
+    }
     return flags;
 }
 
@@ -50,7 +58,7 @@ void Invocation::warn(const std::string& text) {
 }
 
 void Invocation::remember(const Course& course, const Exercise& exercise,
-                          const std::function<void(Standing&)>& change) {
+                          const std::function<void(ExerciseProgress&)>& change) {
     try {
         updateProgress(course, exercise.id, change, warn);
     } catch (const std::runtime_error& error) {
@@ -86,12 +94,12 @@ std::string Invocation::replayOf(const Result& result) const {
 }
 
 Invocation makeInvocation(Options options) {
-    Kit kit = Kit::locate();
-    kit.deviceSelector = options.device.value_or(kit.deviceSelector);
-    kit.progress = showProgress;
+    RunOptions run{.progress = showProgress};
+    run.deviceSelector = options.device.value_or(run.deviceSelector);
     return {std::move(options),
-            std::move(kit),
-            {.color = isTerminal(STDOUT_FILENO) && detail::environmentValue("NO_COLOR").empty(),
+            Kit::locate(),
+            std::move(run),
+            {.color = isTerminal(STDOUT_FILENO) && environmentValue("NO_COLOR").empty(),
              .redraws = isTerminal(STDOUT_FILENO)}};
 }
 

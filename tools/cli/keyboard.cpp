@@ -27,7 +27,7 @@ Keyboard::~Keyboard() {
     }
 }
 
-std::optional<char> Keyboard::next(std::chrono::milliseconds patience) {
+std::optional<char> Keyboard::next(std::chrono::milliseconds timeout) {
     const bool listening = !ended_ && !inBackground();
     if (before_ && listening) { // Each time, since the shell resets it after Ctrl-Z.
         termios mode = *before_;
@@ -36,7 +36,7 @@ std::optional<char> Keyboard::next(std::chrono::milliseconds patience) {
         tcsetattr(STDIN_FILENO, TCSANOW, &mode);
     }
     pollfd input{listening ? STDIN_FILENO : -1, POLLIN, 0};
-    if (poll(&input, 1, static_cast<int>(patience.count())) <= 0) {
+    if (poll(&input, 1, static_cast<int>(timeout.count())) <= 0) {
         return std::nullopt;
     }
     char key = 0;

@@ -17,7 +17,7 @@ public:
     ~Keyboard();
 
     /// Waits that long for a key. After the end of the input there is never one.
-    std::optional<char> next(std::chrono::milliseconds patience);
+    std::optional<char> next(std::chrono::milliseconds timeout);
 
 private:
     std::optional<termios> before_;

@@ -2,7 +2,7 @@
 #include "cli/command_line.h"
 #include "cli/generated.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <atomic>
 #include <csignal>
@@ -14,7 +14,7 @@ std::atomic<int> caughtSignal;
 
 void onSignal(int number) {
     caughtSignal = number;
-    detail::requestInterrupt();
+    requestInterrupt();
 }
 
 int fail(bool json, const char* message, int status) {
@@ -30,13 +30,13 @@ int run(int argc, char** argv) {
             Invocation::print(*text);
             return exitPassed;
         }
-        const Command command = parseCommandLine(argc, argv, options);
+        const CommandFunction command = parseCommandLine(argc, argv, options);
         return command != nullptr ? command(makeInvocation(options)) : exitPassed;
-    } catch (const detail::UsageError& error) {
+    } catch (const UsageError& error) {
         return fail(options.json, error.what(), exitUsage);
     } catch (const std::exception& error) {
         return fail(options.json, error.what(), exitIncomplete);
-    } catch (const detail::Interrupted&) {
+    } catch (const Interrupted&) {
         Invocation::print("");
         return exitIncomplete;
     }

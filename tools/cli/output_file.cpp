@@ -6,8 +6,8 @@
 #include "report/json_document.h"
 #include "report/picture_mark.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -64,7 +64,7 @@ bool isOurOutput(const fs::path& file, OutputKind kind) {
     if (fs::file_size(file) > largestOutputBytes) {
         return false;
     }
-    const std::string bytes = detail::readFile(file);
+    const std::string bytes = readFile(file);
     switch (kind) {
     case OutputKind::ChartCsv:
         return isOurChartCsv(bytes);
@@ -89,15 +89,14 @@ OutputFile::OutputFile(fs::path path, OutputKind kind, const std::vector<fs::pat
 
 void OutputFile::write(const std::string& bytes) const {
     refuseOthersFile();
-    detail::writeFile(path_, kind_ == OutputKind::Picture
-                                 ? withMark(bytes, pictureFormatOf(path_).value())
-                                 : bytes);
+    writeFile(path_, kind_ == OutputKind::Picture ? withMark(bytes, pictureFormatOf(path_).value())
+                                                  : bytes);
 }
 
 void OutputFile::refuseOthersFile() const {
     const auto refuse = [](const fs::path& path, const char* problem) {
-        throw detail::UsageError(fmt::format(
-            "{} {}. Move or remove it, or give --out another name.", path.string(), problem));
+        throw UsageError(fmt::format("{} {}. Move or remove it, or give --out another name.",
+                                     path.string(), problem));
     };
     for (fs::path above = path_.parent_path(); above.has_relative_path();
          above = above.parent_path()) {
@@ -105,7 +104,7 @@ void OutputFile::refuseOthersFile() const {
             refuse(above, "is not a folder");
         }
     }
-    const fs::path file = detail::resolved(path_.parent_path()) / path_.filename();
+    const fs::path file = resolved(path_.parent_path()) / path_.filename();
     const fs::file_status status = fs::symlink_status(file);
     if (fs::is_symlink(status)) {
         refuse(path_, "is a link, which would be lost");
@@ -116,8 +115,8 @@ void OutputFile::refuseOthersFile() const {
 
 void refuseToWriteInto(const std::vector<fs::path>& inputs, const fs::path& out) {
     for (const fs::path& input : inputs) {
-        if (!input.empty() && detail::liesWithin(out, input)) {
-            throw detail::UsageError(
+        if (!input.empty() && liesWithin(out, input)) {
+            throw UsageError(
                 fmt::format("{} would be written into {}, which this command only reads. Name a "
                             "place outside it.",
                             out.string(), input.string()));

@@ -2,9 +2,10 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gpulab {
 
@@ -17,7 +18,7 @@ int runPack(const Invocation& call) {
                          : exercises.size() == 1 ? exercises[0].id + ".zip"
                                                  : "submission.zip";
     if (out.extension() != ".zip") {
-        throw detail::UsageError("--out " + out.string() + ": the name must end in .zip");
+        throw UsageError("--out " + out.string() + ": the name must end in .zip");
     }
     const OutputFile zip(out, OutputKind::Pack);
 
@@ -27,7 +28,7 @@ int runPack(const Invocation& call) {
     for (const Exercise& exercise : exercises) {
         const Submission submission = readSubmission(exercise, exercise.folder);
         if (!submission.problems.empty()) {
-            throw detail::UsageError(submission.problems.front() + ", so nothing was packed");
+            throw UsageError(submission.problems.front() + ", so nothing was packed");
         }
         for (const auto& [name, source] : submission.files) {
             entries.push_back({exercise.id + "/" + name, source});

@@ -1,19 +1,17 @@
 #include "cli/commands.h"
 #include "cli/output_file.h"
 #include "judge/figure.h"
-#include "judge/machine.h"
+#include "judge/roofs.h"
 #include "roofline/roof_file.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace gpulab {
 namespace {
-
-using detail::UsageError;
 
 OutputKind outputKindOf(const fs::path& file) {
     if (pictureFormatOf(file)) {
@@ -69,11 +67,12 @@ std::vector<Roof> roofsOf(const Invocation& call) {
         }
     }
     for (const std::string& id : options.gpus) {
-        roofs.push_back(call.kit.namedGpu(id));
+        roofs.push_back(nominalRoof(gpuNamed(id)));
     }
     if (roofs.empty() || options.measure || std::ranges::count(options.roofs, "device") > 0) {
         roofs.insert(roofs.begin(),
-                     measuredRoof(call.kit, chosenDevice(call.kit), options.measure));
+                     measuredRoof(call.kit, call.run, call.kit.roofs(),
+                                  chosenDevice(call.kit, call.run), options.measure));
     }
     return roofs;
 }
@@ -101,7 +100,7 @@ std::vector<Exercise> exercisesOf(const Options& options, std::optional<Course>&
 /// Stores this attempt, and draws the earlier ones.
 void addTrail(const Course& course, const Exercise& exercise, const Submission& submission,
               const Result& result, Chart& chart) {
-    Invocation::remember(course, exercise, [&](Standing& standing) {
+    Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
         recordResult(standing, exercise, submission, result);
         for (const TimedAttempt& a : standing.attempts) {
             if (result.measured && a.device == chart.roofs.front().name &&
@@ -117,14 +116,15 @@ void addTrail(const Course& course, const Exercise& exercise, const Submission& 
 Verdict addExercise(const Invocation& call, const Course& course, const Exercise& exercise,
                     Chart& chart) {
     const Submission submission = call.submissionFor(exercise);
-    Result result = judge(call.kit, exercise, submission, {.seed = freshSeed()}).result;
+    Result result = judge(call.kit, call.run, exercise, submission, {.seed = freshSeed()}).result;
     call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
     if (call.ownFiles()) {
         addTrail(course, exercise, submission, result, chart);
     }
     if (result.measured) {
-        std::ranges::copy(pointsOf(call.kit, exercise, submission, result, chart.roofs.front()),
-                          std::back_inserter(chart.points));
+        std::ranges::copy(
+            pointsOf(call.kit, call.run, exercise, submission, result, chart.roofs.front()),
+            std::back_inserter(chart.points));
         result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
     }
     return result.verdict();
@@ -136,7 +136,9 @@ void addResults(const Options& options, Chart& chart) {
     const fs::path graded = fs::path(options.results) / "results";
     for (const fs::path& file : fs::recursive_directory_iterator(
              fs::is_directory(graded) ? graded : fs::path(options.results))) {
-        files.insert(files.end(), file.extension() == ".json" ? 1 : 0, file);
+        if (file.extension() == ".json") {
+            files.push_back(file);
+        }
     }
     std::ranges::sort(files);
     for (const fs::path& file : files) {
@@ -193,7 +195,7 @@ int runRoofline(const Invocation& call) {
     const auto attempt = [&](const auto& action) {
         try {
             action();
-        } catch (const detail::MachineError& error) {
+        } catch (const MachineError& error) {
             Invocation::warn(error.what());
             status = status == exitPassed ? exitIncomplete : status;
         }

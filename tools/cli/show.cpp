@@ -3,7 +3,7 @@
 #include "judge/figure.h"
 #include "report/figure_picture.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 namespace gpulab {
 
@@ -12,8 +12,7 @@ int runShow(const Invocation& call) {
     std::vector<OutputFile> files;
     for (const std::string& out : options.outs) {
         if (!pictureFormatOf(out)) {
-            throw detail::UsageError("--out " + out +
-                                     ": the name must end in .svg, .png, .pdf or .txt");
+            throw UsageError("--out " + out + ": the name must end in .svg, .png, .pdf or .txt");
         }
         files.push_back({out, OutputKind::Picture, {options.from}});
     }
@@ -21,13 +20,13 @@ int runShow(const Invocation& call) {
     const Exercise& exercise = course.exercise(options.id);
     const Submission submission = call.submissionFor(exercise);
     const Result result =
-        judge(call.kit, exercise, submission, {{Stage::Build}, freshSeed()}).result;
+        judge(call.kit, call.run, exercise, submission, {{Stage::Build}, freshSeed()}).result;
     if (!result.passed(Stage::Build)) {
         Invocation::print(options.json ? resultJson(result) : resultText(result, "", call.style));
         return exitStatusOf(result.verdict());
     }
 
-    const Figure figure = figureOf(call.kit, exercise, submission);
+    const Figure figure = figureOf(call.kit, call.run, exercise, submission);
     std::string text =
         options.json || figure.empty() ? "" : figurePicture(figure, PictureFormat::Terminal);
     for (const std::string& note : figure.notes) {

@@ -1,8 +1,8 @@
-#include "judge/verify.h"
+#include "authoring/verify.h"
+#include "authoring/completeness.h"
 #include "cli/commands.h"
-#include "judge/completeness.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -18,7 +18,7 @@ int runVerify(const Invocation& call) {
                                                   {"mistakes", VerifyPart::Mistakes},
                                                   {"alternatives", VerifyPart::Alternatives}};
     VerifyOptions options{.timed = !given.untimed,
-                          .jobs = given.jobs > 0 ? given.jobs : std::min(detail::usableCores(), 8U),
+                          .jobs = given.jobs > 0 ? given.jobs : std::min(usableCores(), 8U),
                           .seed = given.seed.value_or(freshSeed())};
     for (const std::string& name : given.parts) {
         options.parts.insert(parts.at(name));
@@ -26,7 +26,7 @@ int runVerify(const Invocation& call) {
 
     std::vector<StatusRow> rows;
     for (const Exercise& exercise : exercises) {
-        verify(call.kit, exercise, options, [&](const Verification& done) {
+        verify(call.kit, call.run, exercise, options, [&](const Verification& done) {
             rows.push_back({done.exercise, done.subject, done.status, done.problem});
             if (!given.json) {
                 Invocation::print(fmt::format("  {}  {}: {}\n{}",

@@ -5,10 +5,10 @@
 #include "judge/standby.h"
 #include "report/course_view.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/process.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/process.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <future>
 
@@ -42,7 +42,7 @@ public:
     void run() {
         Keyboard keyboard;
         for (std::optional<char> key; key != 'q' && key != '\4'; key = keyboard.next(50ms)) {
-            detail::throwIfInterrupted();
+            throwIfInterrupted();
             if (key) {
                 obey(*key);
             }
@@ -100,28 +100,29 @@ private:
         dropCheck();
         checked_ = std::move(submission);
         result_.reset();
-        JudgeOptions options{
-            exercise_->rubric.stages(timed_), freshSeed(), {}, {}, std::move(standby)};
+        JudgeOptions options{.stages = exercise_->rubric.stages(timed_),
+                             .seed = freshSeed(),
+                             .standby = std::move(standby)};
         timed_ = false;
         Invocation::print(fmt::format(
             "{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",
             call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_->unit, exercise_->id));
-        check_ = std::async(std::launch::async, [this, exercise = exercise_, files = *checked_,
-                                                 options = std::move(options)] {
-            return judge(call_.kit, *exercise, files, options).result;
+        check_ = std::async(std::launch::async, [this, run = currentRun(), exercise = exercise_,
+                                                 files = *checked_, options = std::move(options)] {
+            return judge(call_.kit, run, *exercise, files, options).result;
         });
     }
 
     void finishCheck() {
         result_ = check_.get();
         if (checked_) {
-            Invocation::remember(course_, *exercise_, [&](Standing& standing) {
+            Invocation::remember(course_, *exercise_, [&](ExerciseProgress& standing) {
                 recordResult(standing, *exercise_, *checked_, *result_);
             });
-            standby_ =
-                std::async(std::launch::async, [this, exercise = exercise_, files = *checked_] {
-                    return std::make_shared<Standby>(call_.kit, *exercise, files);
-                });
+            standby_ = std::async(std::launch::async, [this, run = currentRun(),
+                                                       exercise = exercise_, files = *checked_] {
+                return std::make_shared<Standby>(call_.kit, run, *exercise, files);
+            });
         }
         Invocation::print(resultText(firstThingToFix(*result_), "", call_.style) +
                           closing(result_->verdict()) + keys());
@@ -137,10 +138,17 @@ private:
     }
 
     void dropCheck() {
-        detail::setWaitsCancelled(true);
+        stop_.request_stop();
         check_ = {}; // Each waits for its thread.
         standby_ = {};
-        detail::setWaitsCancelled(false);
+        stop_ = {};
+    }
+
+    /// For work that the next dropCheck() ends.
+    RunOptions currentRun() const {
+        RunOptions run = call_.run;
+        run.stop = stop_.get_token();
+        return run;
     }
 
     Progress progress() const { return readProgress(course_, Invocation::warn); }
@@ -157,6 +165,7 @@ private:
     const Exercise* exercise_;
     std::string lastSeen_;
     std::optional<Submission> checked_;
+    std::stop_source stop_;
     std::future<Result> check_;
     std::future<std::shared_ptr<Standby>> standby_;
     std::optional<Result> result_;
@@ -167,8 +176,7 @@ private:
 
 int runWatch(const Invocation& call) {
     if (call.options.json) {
-        throw detail::UsageError(
-            "watch does not end, and so has no JSON. Use `gpulab check --json`.");
+        throw UsageError("watch does not end, and so has no JSON. Use `gpulab check --json`.");
     }
     const Course course = loadCourse(call.options.course);
     const Exercise* exercise =

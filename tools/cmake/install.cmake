@@ -1,7 +1,7 @@
 # What an install holds beyond the programs and the staged files: the libraries, the CMake package,
 # the kit's source and the course.
 
-set(public gpulab_util gpulab_jit gpulab_launch_rules gpulab_launch)
+set(public gpulab_base gpulab_util gpulab_jit gpulab_launch)
 install(TARGETS ${public} EXPORT gpulab DESTINATION lib/gpulab)
 install(EXPORT gpulab NAMESPACE gpulab:: FILE gpulabTargets.cmake DESTINATION lib/cmake/gpulab)
 export(EXPORT gpulab NAMESPACE gpulab:: FILE lib/cmake/gpulab/gpulabTargets.cmake)

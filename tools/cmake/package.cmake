@@ -13,8 +13,8 @@ set(CPACK_DEBIAN_KIT_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_KIT_DESCRIPTION "The gpulab program, its libraries and its course.")
 
 # Every check compiles and links, so the kit needs development packages when it runs.
-set(needs g++ binutils cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev libxxhash-dev
-    nettle-dev "pocl-opencl-icd | opencl-icd" "gnuplot-nox | gnuplot" fonts-dejavu-core bubblewrap
+set(needs g++ binutils cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev libicu-dev
+    libxxhash-dev nettle-dev "pocl-opencl-icd | opencl-icd" "gnuplot-nox | gnuplot" fonts-dejavu-core bubblewrap
     tzdata)
 if(TARGET gpulab_simulator)
     list(APPEND needs oclgrind)

@@ -1,16 +1,15 @@
 #include "course/course.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
 namespace gpulab {
 namespace {
-
-using detail::UsageError;
 
 constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKeys[] = {
     {"max-sector-excess", &Budgets::maxSectorExcess},
@@ -133,13 +132,13 @@ std::string tomlString(const std::string& text) {
 }
 
 std::string contentVersion(const Course& course) {
-    std::string all = detail::readFile(course.root / "exercises/course.toml");
+    std::string all = readFile(course.root / "exercises/course.toml");
     for (const Exercise& exercise : course.exercises) {
-        all += detail::readFile(exercise.folder / "exercise.toml") +
-               detail::readFile(exercise.problemFolder / "problem.cpp");
+        all += readFile(exercise.folder / "exercise.toml") +
+               readFile(exercise.problemFolder / "problem.cpp");
     }
     std::erase(all, '\r'); // Git may have changed the line ends.
-    return detail::contentHash(all).substr(0, 12);
+    return contentHash(all).substr(0, 12);
 }
 
 } // namespace
@@ -203,7 +202,7 @@ const Exercise* Course::find(const std::string& id) const {
 
 const Exercise* Course::exerciseHere() const {
     for (const Exercise& candidate : exercises) {
-        if (detail::liesWithin(fs::current_path(), candidate.folder)) {
+        if (liesWithin(fs::current_path(), candidate.folder)) {
             return &candidate;
         }
     }
@@ -288,7 +287,7 @@ Course loadCourse(const fs::path& folder) {
 std::string rubricText(const Rubric& rubric) {
     std::vector<std::string> waived(rubric.waived.size());
     std::ranges::transform(rubric.waived, waived.begin(),
-                           [](Kind kind) { return tomlString(std::string(nameOf(kind))); });
+                           [](FindingKind kind) { return tomlString(std::string(nameOf(kind))); });
     std::string text =
         fmt::format("waive = [{}]\nlimits = {{ seconds = {:f}, memory-mib = {} }}\n",
                     fmt::join(waived, ", "), rubric.secondsPerCase, rubric.memoryBytes >> 20);
@@ -321,8 +320,8 @@ std::string courseFileOf(const Course& course, const std::vector<Exercise>& exer
     return text;
 }
 
-Kind readKind(const TomlTable& table, std::string_view key, const std::string& name) {
-    const std::optional<Kind> kind = kindNamed(name);
+FindingKind readKind(const TomlTable& table, std::string_view key, const std::string& name) {
+    const std::optional<FindingKind> kind = kindNamed(name);
     if (!kind) {
         table.fail(key, fmt::format("has '{}', which is no kind of finding{}", name,
                                     suggestion(name, allKindNames())));

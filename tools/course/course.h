@@ -4,6 +4,7 @@
 #include "course/toml_table.h"
 #include "result/result.h"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -20,12 +21,16 @@ struct Rubric {
     std::map<Stage, double> points; ///< Of the stages that apply.
     Budgets budgets;
     std::string gpuModel = "nvidia";
-    std::vector<Kind> waived;
+    std::vector<FindingKind> waived;
     double speedTarget = 0; ///< The fraction of the roof that earns all the speed points.
     double secondsPerCase = 20;
     std::size_t memoryBytes = 2ULL << 30;
 
     double maxScore() const;
+
+    /// Whether the stage applies and earns points.
+    bool scores(Stage stage) const { return points.contains(stage) && points.at(stage) > 0; }
+    bool waives(FindingKind kind) const { return std::ranges::count(waived, kind) > 0; }
 
     /// Those that apply. Unless `timed`, `speed` is among them only if it earns points.
     std::set<Stage> stages(bool timed) const;
@@ -47,9 +52,6 @@ struct Exercise {
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;
-
-    /// Whether it has no OpenCL kernels, and runs on the CPU.
-    bool onHost() const { return kind != ExerciseKind::OpenCl; }
 
     /// The problem's sources, by name. The exercise's own headers and kernels replace shared ones.
     std::map<std::string, fs::path> problemFiles() const;
@@ -92,6 +94,6 @@ std::string courseFileOf(const Course& course, const std::vector<Exercise>& exer
 std::string rubricText(const Rubric& rubric);
 
 /// Reads the kind of finding that `name` names; `key` is where it stands in `table`.
-Kind readKind(const TomlTable& table, std::string_view key, const std::string& name);
+FindingKind readKind(const TomlTable& table, std::string_view key, const std::string& name);
 
 } // namespace gpulab

@@ -1,20 +1,20 @@
 #include "course/handout_record.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <nlohmann/json.hpp>
 
 namespace gpulab {
 
 std::string handedOutHash(const std::string& bytes) {
-    return detail::contentHash(jc::detail::decodeText(bytes));
+    return contentHash(decodeText(bytes));
 }
 
 std::map<std::string, std::string> handedOutHashes(const std::string& text, const char* member) {
     using nlohmann::json;
     const auto shallow = [](int depth, json::parse_event_t, nlohmann::json&) { return depth < 3; };
-    const auto document = json::parse(jc::detail::decodeText(text), shallow, false);
+    const auto document = json::parse(decodeText(text), shallow, false);
     std::map<std::string, std::string> hashes;
     if (document.contains(member) && document[member].is_object()) {
         for (const auto& [path, hash] : document[member].items()) {

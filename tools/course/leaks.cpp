@@ -2,10 +2,11 @@
 // the exercise itself, one long line in other prose, and half of a solution's file in other code.
 #include "course/leaks.h"
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
-#include <JC/detail/source_text.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <sstream>
@@ -32,9 +33,7 @@ bool isCode(const fs::path& file) {
 
 /// The statements of a file, without comments, directives and aliases.
 std::vector<std::string> statementsOf(const fs::path& file) {
-    std::string text = fs::is_regular_file(file) && isCode(file)
-                           ? jc::detail::decodeText(detail::readFile(file))
-                           : "";
+    std::string text = fs::is_regular_file(file) && isCode(file) ? decodeText(readFile(file)) : "";
     for (std::size_t at = 0; (at = text.find('/', at)) != text.npos; ++at) {
         if (text.compare(at, 2, "//") == 0) {
             text.erase(at, text.find('\n', at) - at);
@@ -99,7 +98,9 @@ public:
         for (const CodeLines& lines : byFile_) {
             std::vector<std::string> found;
             for (const auto& [key, line] : lines) {
-                found.insert(found.end(), text.find(key) != text.npos ? 1 : 0, line);
+                if (text.find(key) != text.npos) {
+                    found.push_back(line);
+                }
             }
             if ((found.size() >= fewestInCode && 2 * found.size() >= lines.size()) ||
                 (found.size() >= 2 && found.size() == lines.size())) {
@@ -124,7 +125,7 @@ std::vector<std::string> findLeaks(const Course& course,
                                    const std::map<std::string, std::string>& files) {
     std::map<std::string, std::string> texts;
     for (const auto& [path, bytes] : files) {
-        texts[path] = squeezed(jc::detail::decodeText(bytes));
+        texts[path] = squeezed(decodeText(bytes));
     }
     std::vector<std::string> leaks;
     for (const Exercise& exercise : course.exercises) {

@@ -1,8 +1,8 @@
 #include "course/mistakes.h"
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/text.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -34,7 +34,7 @@ Variant readVariant(const TomlTable& table, const Exercise& exercise, const Subm
         bool any = false;
         for (auto& [name, text] : variant.submission.files) {
             if (fs::is_regular_file(folder / name)) {
-                text = jc::detail::decodeText(detail::readFile(folder / name));
+                text = decodeText(readFile(folder / name));
                 any = true;
             }
         }

@@ -8,9 +8,9 @@ namespace gpulab {
 struct Variant {
     std::string name;
     Submission submission;
-    std::optional<Kind> finding; ///< Absent for another correct approach.
+    std::optional<FindingKind> finding; ///< Absent for another correct approach.
     Stage stage = Stage::Correctness;
-    std::optional<Place> place; ///< A line that the finding must name.
+    std::optional<SourceLocation> place; ///< A line that the finding must name.
 };
 
 /// The mistakes, then the other approaches. @throws UsageError if an edit does not apply.

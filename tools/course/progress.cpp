@@ -1,7 +1,7 @@
 #include "course/progress.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/files.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
 
 #include <nlohmann/json.hpp>
 
@@ -11,8 +11,8 @@ namespace gpulab {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedAttempt, files, device, seconds, operations, bytes,
                                    integerWork)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Standing, hintsShown, files, verdict, score, pendingScore,
-                                   bestScore, attempts)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExerciseProgress, hintsShown, files, verdict, score,
+                                   pendingScore, bestScore, attempts)
 
 namespace {
 
@@ -29,18 +29,17 @@ Progress read(const fs::path& file, const Warn& warn) {
     if (!fs::exists(file)) {
         return {};
     }
-    const std::string text = detail::readFile(file);
+    const std::string text = readFile(file);
     try {
         const auto json = nlohmann::json::parse(text);
         if (json.at("format").get<int>() > format) {
-            throw detail::UsageError(
+            throw UsageError(
                 file.string() +
                 " was written by a newer gpulab. Use that one, or move the file away.");
         }
         return json.at("exercises").get<Progress>();
     } catch (const nlohmann::json::exception&) {
-        const fs::path aside = fs::path(file) +=
-            ".damaged-" + detail::contentHash(text).substr(0, 8);
+        const fs::path aside = fs::path(file) += ".damaged-" + contentHash(text).substr(0, 8);
         std::error_code readOnly;
         fs::rename(file, aside, readOnly);
         warn("the progress file is damaged, so progress starts anew. The old file is " +
@@ -56,22 +55,22 @@ Progress readProgress(const Course& course, const Warn& warn) {
 }
 
 void updateProgress(const Course& course, const std::string& id,
-                    const std::function<void(Standing&)>& change, const Warn& warn) {
-    const fs::path folder = detail::writableFolder(fileOf(course).parent_path());
-    const detail::FileLock lock(folder / "lock");
+                    const std::function<void(ExerciseProgress&)>& change, const Warn& warn) {
+    const fs::path folder = writableFolder(fileOf(course).parent_path());
+    const FileLock lock(folder / "lock");
     if (!fs::exists(folder / ".gitignore")) {
-        detail::writeFile(folder / ".gitignore", "*\n");
+        writeFile(folder / ".gitignore", "*\n");
     }
     Progress progress = read(fileOf(course), warn);
     change(progress[id]);
     const nlohmann::json json{{"format", format}, {"exercises", progress}};
-    detail::writeFile(fileOf(course),
-                      json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n",
-                      detail::Flush::ToDisk);
+    writeFile(fileOf(course),
+              json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n",
+              Flush::ToDisk);
 }
 
-void recordResult(Standing& standing, const Exercise& exercise, const Submission& submission,
-                  const Result& result) {
+void recordResult(ExerciseProgress& standing, const Exercise& exercise,
+                  const Submission& submission, const Result& result) {
     if (const auto& m = result.measured) {
         std::erase_if(standing.attempts, [&](const TimedAttempt& a) {
             return a.files == submission.hash() && a.device == result.device;
@@ -99,7 +98,7 @@ State stateOf(const Exercise& exercise, const Progress& progress) {
     if (found == progress.end() || found->second.files.empty()) {
         return State::New;
     }
-    const Standing& standing = found->second;
+    const ExerciseProgress& standing = found->second;
     if (standing.files != readSubmission(exercise, exercise.folder).hash()) {
         return State::Edited;
     }

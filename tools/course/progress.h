@@ -15,7 +15,7 @@ struct TimedAttempt {
     bool integerWork = false;
 };
 
-struct Standing {
+struct ExerciseProgress {
     std::size_t hintsShown = 0;
     std::string files; ///< The hash of those that were last checked; empty if none were.
     std::string verdict;
@@ -24,7 +24,7 @@ struct Standing {
 };
 
 /// By exercise id. Entries of exercises that have left the course are kept.
-using Progress = std::map<std::string, Standing>;
+using Progress = std::map<std::string, ExerciseProgress>;
 
 /// A damaged file is put aside under another name, and `warn` is told.
 /// @throws UsageError if a newer gpulab wrote it, and MachineError if it cannot be read.
@@ -32,12 +32,12 @@ Progress readProgress(const Course& course, const std::function<void(const std::
 
 /// Changes one entry. Other processes wait meanwhile, and a crash leaves the old file or the new.
 void updateProgress(const Course& course, const std::string& id,
-                    const std::function<void(Standing&)>& change,
+                    const std::function<void(ExerciseProgress&)>& change,
                     const std::function<void(const std::string&)>& warn);
 
 /// Takes the marks if every scored stage was asked for, and the timing if there is one.
-void recordResult(Standing& standing, const Exercise& exercise, const Submission& submission,
-                  const Result& result);
+void recordResult(ExerciseProgress& standing, const Exercise& exercise,
+                  const Submission& submission, const Result& result);
 
 enum class State : std::uint8_t { New, Failed, Incomplete, Passed, Edited };
 

@@ -1,9 +1,9 @@
 #include "course/submission.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -24,7 +24,7 @@ Submission read(const Exercise& exercise, const fs::path& folder,
         } else if (fs::file_size(file) > mostSourceBytes) {
             submission.problems.push_back(name + " is larger than the limit of 1 MiB");
         } else {
-            submission.files[name] = jc::detail::decodeText(detail::readFile(file));
+            submission.files[name] = decodeText(readFile(file));
         }
     }
     return submission;
@@ -80,26 +80,26 @@ std::string Submission::line(const std::string& file, int number) const {
 std::string Submission::hash() const {
     std::string all;
     for (const auto& [name, text] : files) {
-        all += name + '\0' + detail::contentHash(text);
+        all += name + '\0' + contentHash(text);
     }
     for (const std::string& problem : problems) {
         all += problem + '\0';
     }
-    return detail::contentHash(all);
+    return contentHash(all);
 }
 
 Submission readSubmission(const Exercise& exercise, const fs::path& folder) {
     if (!fs::is_directory(folder)) {
-        throw detail::UsageError(fmt::format("{} is not a folder. Name the folder that holds {}.",
-                                             folder.string(), exercise.files.front()));
+        throw UsageError(fmt::format("{} is not a folder. Name the folder that holds {}.",
+                                     folder.string(), exercise.files.front()));
     }
     return read(exercise, folder, exercise.required);
 }
 
 Submission readSolution(const Exercise& exercise) {
     if (!fs::is_directory(exercise.solutionFolder)) {
-        throw detail::UsageError(fmt::format("this course has no solution to {}: {} does not exist",
-                                             exercise.id, exercise.solutionFolder.string()));
+        throw UsageError(fmt::format("this course has no solution to {}: {} does not exist",
+                                     exercise.id, exercise.solutionFolder.string()));
     }
     return read(exercise, exercise.solutionFolder, {});
 }
@@ -113,7 +113,7 @@ std::vector<Finding> strayCharacters(const std::string& file, std::string_view t
             if (skip == 0 && text.starts_with(stray.bytes) &&
                 (findings.empty() || findings.back().places[0].line != line)) {
                 findings.push_back(
-                    {.kind = Kind::StrayCharacter,
+                    {.kind = FindingKind::StrayCharacter,
                      .message = fmt::format(
                          "line {} of {} has {} in code. {}", line, file, stray.name,
                          stray.meant.empty()  ? "Delete it"

@@ -1,6 +1,6 @@
 #include "course/toml_depth.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -45,7 +45,7 @@ void refuseDeepNesting(std::string_view toml, const std::string& fileName) {
             dots = 0;
         }
         if (brackets > deepestNesting || dots > deepestNesting) {
-            throw detail::UsageError(fmt::format(
+            throw UsageError(fmt::format(
                 "{}:{}: this is nested more than {} deep. Look for brackets that are never "
                 "closed, or a key with too many dots.",
                 fileName, 1 + std::ranges::count(toml.substr(0, at), '\n'), deepestNesting));

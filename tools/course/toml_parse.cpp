@@ -2,7 +2,7 @@
 #include "course/toml_depth.h"
 #include "course/toml_table.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <toml.hpp>
 
@@ -74,7 +74,7 @@ TomlNode parseToml(const std::string& text, const std::string& fileName) {
                 cause = strayOn(text, line);
             }
         }
-        throw detail::UsageError(place + ": this is not valid TOML" + cause + "\n" + error.what());
+        throw UsageError(place + ": this is not valid TOML" + cause + "\n" + error.what());
     }
 }
 

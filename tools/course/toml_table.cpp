@@ -1,7 +1,7 @@
 #include "course/toml_table.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
@@ -15,36 +15,14 @@ namespace {
 
 using Type = TomlNode::Type;
 
-std::size_t editDistance(std::string_view a, std::string_view b) {
-    std::vector<std::size_t> row(b.size() + 1);
-    std::iota(row.begin(), row.end(), 0);
-    for (const char letter : a) {
-        std::size_t diagonal = row[0]++;
-        for (std::size_t j = 1; j < row.size(); ++j) {
-            const std::size_t replace = diagonal + (letter == b[j - 1] ? 0 : 1);
-            diagonal = std::exchange(row[j], std::min({replace, row[j] + 1, row[j - 1] + 1}));
-        }
-    }
-    return row.back();
-}
-
 } // namespace
-
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& known) {
-    const auto distance = [&](std::string_view other) { return editDistance(word, other); };
-    const auto nearest = std::ranges::min_element(known, {}, distance);
-    if (nearest != known.end() && distance(*nearest) <= 2) {
-        return fmt::format(". Did you mean '{}'?", *nearest);
-    }
-    return fmt::format(". Choose from: {}", fmt::join(known, ", "));
-}
 
 TomlTable TomlTable::read(const fs::path& file, int newestFormat) {
     std::string text;
     try {
-        text = jc::detail::decodeText(jc::fileToString(file));
+        text = decodeText(readFile(file));
     } catch (const std::runtime_error& error) {
-        throw detail::UsageError(error.what());
+        throw UsageError(error.what());
     }
     TomlTable table(file, parseToml(text, file));
     if (!table.has("format")) {
@@ -127,9 +105,9 @@ TomlTable TomlTable::table(std::string_view key) const {
 
 void TomlTable::fail(std::string_view key, const std::string& problem) const {
     const TomlNode* node = find(key);
-    throw detail::UsageError(fmt::format("{}:{}: '{}{}{}' {}", file_.string(),
-                                         std::max(1, node != nullptr ? node->line : node_.line),
-                                         node_.key, node_.key.empty() ? "" : ".", key, problem));
+    throw UsageError(fmt::format("{}:{}: '{}{}{}' {}", file_.string(),
+                                 std::max(1, node != nullptr ? node->line : node_.line), node_.key,
+                                 node_.key.empty() ? "" : ".", key, problem));
 }
 
 const TomlNode* TomlTable::find(std::string_view key) const {

@@ -1,7 +1,8 @@
 // Strict reading of the kit's TOML files: every error gives the file, the line and the key.
 #pragma once
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <optional>
 #include <vector>
@@ -55,10 +56,6 @@ private:
     fs::path file_;
     TomlNode node_;
 };
-
-/// Returns ". Did you mean 'x'?" if one of `known` is close to `word`, and else ". Choose from:
-/// ...".
-std::string suggestion(std::string_view word, const std::vector<std::string_view>& known);
 
 /// @throws UsageError giving the file and line of a syntax error.
 TomlNode parseToml(const std::string& text, const std::string& fileName);

@@ -1,9 +1,9 @@
 #include "judge/figure.h"
 
-#include "judge/assess.h"
-#include "judge/speed.h"
+#include "backends/backend.h"
+#include "judge/timing.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -13,15 +13,14 @@ namespace gpulab {
 
 namespace {
 
-void addSweep(const Trial& trial, const Sweep& sweep, Figure& figure) {
+void addSweep(const JudgeContext& context, const Sweep& sweep, Figure& figure) {
     BandwidthPanel panel{sweep.title, sweep.axis};
     for (const Curve& curve : sweep.curves) {
-        trial.kit.progress("timing " + curve.label);
-        WorkerProcess worker(trial.kit, trial.build,
-                             {.limits = limitsOf(trial.kit, trial.exercise.rubric)});
+        context.run.progress("timing " + curve.label);
+        const auto worker = startWorker(context);
         Line line{curve.label};
         for (const auto& [x, sizes] : curve.points) {
-            const Timing timing = timeBriefly(trial, worker, sizes, curve.variant);
+            const Timing timing = timeBriefly(context, *worker, sizes, curve.variant);
             if (!timing.measured) {
                 figure.notes.push_back(fmt::format("{}: {} ends at case {}, where {}.", sweep.title,
                                                    curve.label, caseName(sizes),
@@ -30,35 +29,40 @@ void addSweep(const Trial& trial, const Sweep& sweep, Figure& figure) {
             }
             line.points.emplace_back(x, timing.measured->bytes / timing.measured->seconds * 1e-9);
         }
-        panel.lines.insert(panel.lines.end(), line.points.empty() ? 0 : 1, line);
+        if (!line.points.empty()) {
+            panel.lines.push_back(line);
+        }
     }
-    figure.bandwidths.insert(figure.bandwidths.end(), panel.lines.empty() ? 0 : 1, panel);
+    if (!panel.lines.empty()) {
+        figure.bandwidths.push_back(panel);
+    }
 }
 
 /// A wrong result is drawn all the same, since the picture often shows why.
-std::optional<Run> runFor(const Trial& trial, WorkerProcess& worker, const Instance& instance,
-                          Figure& figure) {
+std::optional<Run> runFor(const JudgeContext& context, WorkerProcess& worker,
+                          const Instance& instance, Figure& figure) {
     Run run = worker.run(instance, {.keepMemory = true});
     const std::vector<Finding> findings =
-        assess(trial.build, worker.limits(), instance, run).findings;
+        assess(context.build, worker.limits(), instance, run).findings;
     if (!findings.empty() && figure.notes.empty()) {
         figure.notes.push_back(
             fmt::format("On case {}, {}.", instance.name(), findings[0].message));
     }
-    return run.death || run.report.exception ? std::nullopt : std::optional(std::move(run));
+    return run.finished() ? std::optional(std::move(run)) : std::nullopt;
 }
 
-void addPicture(const Trial& trial, WorkerProcess& worker, const Picture& picture, Figure& figure) {
-    const Instance instance(trial.problem, picture.sizes, fixedSeed, Draw::Reals, 1);
+void addPicture(const JudgeContext& context, WorkerProcess& worker, const Picture& picture,
+                Figure& figure) {
+    const Instance instance(context.problem, picture.sizes, fixedSeed, Draw::Reals, 1);
     const auto array = std::ranges::find(instance.arrays(), picture.array,
                                          [](const JobArray& a) { return a.info.name; });
     if (array == instance.arrays().end() || array->info.shape.size() != 2) {
-        throw detail::UsageError("problem.cpp has a picture of '" + picture.array +
-                                 "', but no 2-D array of that name");
+        throw UsageError("problem.cpp has a picture of '" + picture.array +
+                         "', but no 2-D array of that name");
     }
     std::vector<std::byte> data = array->data;
     if (array->info.role == detail::Role::Output) {
-        const std::optional<Run> run = runFor(trial, worker, instance, figure);
+        const std::optional<Run> run = runFor(context, worker, instance, figure);
         if (!run) {
             return;
         }
@@ -71,10 +75,10 @@ void addPicture(const Trial& trial, WorkerProcess& worker, const Picture& pictur
     }
 }
 
-void addTimeline(const Trial& trial, WorkerProcess& worker, Figure& figure) {
-    const Instance instance(trial.problem, trial.problem.timelineCase, fixedSeed, Draw::Reals);
+void addTimeline(const JudgeContext& context, WorkerProcess& worker, Figure& figure) {
+    const Instance instance(context.problem, context.problem.timelineCase, fixedSeed, Draw::Reals);
     worker.run(instance); // This one compiles, and touches its memory for the first time.
-    const std::optional<Run> run = runFor(trial, worker, instance, figure);
+    const std::optional<Run> run = runFor(context, worker, instance, figure);
     if (!run || run->report.timeline.empty()) {
         return;
     }
@@ -99,16 +103,17 @@ Point pointOf(std::string label, const Result& result, const Roof& roof) {
             m.integerWork,    result.countedIntensity.value_or(0)};
 }
 
-std::vector<Point> pointsOf(const Kit& kit, const Exercise& exercise, const Submission& submission,
-                            const Result& result, const Roof& roof) {
+std::vector<Point> pointsOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                            const Submission& submission, const Result& result, const Roof& roof) {
     const Problem problem = loadProblem(kit, exercise);
     std::vector<Point> points;
     if (!problem.tracedCases.empty()) {
-        const Build build(kit, exercise, submission);
-        WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
+        const Build build(kit, run, exercise, submission, backendOf(exercise).recipe());
+        const JudgeContext context{kit, run, exercise, problem, build};
+        const auto worker = startWorker(context);
         for (const Sizes& sizes : problem.tracedCases) {
-            kit.progress("timing " + caseName(sizes));
-            const Timing timing = timeBriefly({kit, exercise, problem, build}, worker, sizes);
+            run.progress("timing " + caseName(sizes));
+            const Timing timing = timeBriefly(context, *worker, sizes);
             if (!timing.measured) {
                 break;
             }
@@ -123,24 +128,24 @@ bool hasFigure(const Problem& problem) {
     return !problem.sweeps.empty() || !problem.pictures.empty() || !problem.timelineCase.empty();
 }
 
-Figure figureOf(const Kit& kit, const Exercise& exercise, const Submission& submission) {
+Figure figureOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                const Submission& submission) {
     const Problem problem = loadProblem(kit, exercise);
     if (!hasFigure(problem)) {
-        throw detail::UsageError(exercise.id +
-                                 " has no picture of its own. Try `gpulab roofline`.");
+        throw UsageError(exercise.id + " has no picture of its own. Try `gpulab roofline`.");
     }
-    const Build build(kit, exercise, submission);
-    const Trial trial{kit, exercise, problem, build};
+    const Build build(kit, run, exercise, submission, backendOf(exercise).recipe());
+    const JudgeContext context{kit, run, exercise, problem, build};
     Figure figure;
-    WorkerProcess worker(kit, build, {.limits = limitsOf(kit, exercise.rubric)});
+    const auto worker = startWorker(context);
     for (const Picture& picture : problem.pictures) {
-        addPicture(trial, worker, picture, figure);
+        addPicture(context, *worker, picture, figure);
     }
     if (!problem.timelineCase.empty()) {
-        addTimeline(trial, worker, figure);
+        addTimeline(context, *worker, figure);
     }
     for (const Sweep& sweep : problem.sweeps) {
-        addSweep(trial, sweep, figure);
+        addSweep(context, sweep, figure);
     }
     return figure;
 }

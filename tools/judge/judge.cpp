@@ -1,89 +1,63 @@
 #include "judge/judge.h"
 
-#include "judge/diagnostics.h"
-#include "judge/hearing.h"
+#include "judge/evidence.h"
 #include "judge/marks.h"
-#include "judge/watched_ranks.h"
-#include "result/units.h"
+#include "judge/stages.h"
 
-#include <gpulab/detail/errors.h>
-
-#include <fmt/format.h>
-
-#include <future>
 #include <random>
 
 namespace gpulab {
 namespace {
 
-std::vector<Finding> hostBuildFindings(const Build& build) {
-    const detail::Outcome& outcome = build.compiled().outcome;
-    if (outcome.ending == detail::Ending::Signaled ||
-        outcome.output.find("Killed signal terminated program") != std::string::npos) {
-        throw detail::MachineError("the compiler was killed, most likely because the machine ran "
-                                   "out of memory. Free some, and check again.");
+constexpr std::size_t keptOutputBytes = 8192;
+
+std::optional<double> countedIntensity(const std::optional<Profile>& profile) {
+    if (!profile || profile->operations <= 0) {
+        return std::nullopt;
     }
-    if (outcome.ending != detail::Ending::Exited &&
-        outcome.ending != detail::Ending::TooMuchOutput) {
-        return {{.kind = Kind::ResourceLimit,
-                 .message = "compiling host.cpp takes too much time or memory",
-                 .places = {{"host.cpp", 0}},
-                 .advice =
-                     "Look for a huge array with an initialiser, or a template that never ends."}};
-    }
-    return compileFindings(outcome.output, "host.cpp", build.submission());
+    const Traffic traffic = profile->total().global;
+    const auto bytes = static_cast<double>(traffic.bytesLoaded + traffic.bytesStored);
+    return bytes > 0 ? std::optional(profile->operations / bytes) : std::nullopt;
 }
 
-void warnOfStrayCharacters(const Submission& submission, Check& build) {
-    if (!build.findings.empty()) {
-        return;
+void quoteSourceLines(const Submission& submission, std::vector<Finding>& findings) {
+    for (Finding& finding : findings) {
+        for (SourceLocation& place : finding.places) {
+            place.source = submission.line(place.file, place.line);
+        }
     }
-    for (const auto& [name, text] : submission.files) {
-        const std::vector<Finding> strays = strayCharacters(name, text);
-        build.warnings.insert(build.warnings.end(), strays.begin(), strays.end());
-    }
-}
-
-void buildAndRun(const Kit& kit, const Exercise& exercise, const Submission& submission,
-                 const JudgeOptions& options, Judgement& judgement) {
-    Check& check = judgement.result.checks.front();
-    for (const std::string& problem : submission.problems) {
-        check.findings.push_back({.kind = Kind::CompileError,
-                                  .message = problem,
-                                  .advice = fmt::format("This exercise's files are {}.",
-                                                        fmt::join(exercise.files, " and "))});
-    }
-    if (!check.findings.empty()) {
-        return;
-    }
-    kit.progress("compiling");
-    const std::shared_future<Problem> loading =
-        std::async(std::launch::async, loadProblem, std::cref(kit), std::cref(exercise));
-    std::future<Simulated> watching;
-    if (exercise.kind == ExerciseKind::Mpi &&
-        (judgement.result.find(Stage::Safety) != nullptr ||
-         judgement.result.find(Stage::Technique) != nullptr)) {
-        watching = std::async(std::launch::async, [&, loading] {
-            return watchRanks(kit, exercise, loading.get(), submission);
-        });
-    }
-    const Build build(kit, exercise, submission);
-    const Problem& problem = loading.get();
-    if (build.compiled().product.empty()) {
-        check.findings = hostBuildFindings(build);
-        return;
-    }
-    Kit where = kit;
-    if (exercise.onHost()) { // So that the roof is the host's.
-        where.deviceSelector = "cpu";
-    }
-    const Trial trial{where, exercise, problem, build};
-    holdHearing(trial, options, judgement, std::move(watching));
-    // Not `check`: the hearing may have added a check, and so moved them all.
-    warnOfStrayCharacters(submission, judgement.result.checks.front());
 }
 
 } // namespace
+
+Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                const Submission& submission, const JudgeOptions& options) {
+    const Rubric& rubric = exercise.rubric;
+    const Evidence evidence = gatherEvidence(kit, run, exercise, submission, options);
+
+    Result result{.exercise = exercise.id,
+                  .seed = options.seed,
+                  .device = evidence.device.name,
+                  .maxScore = rubric.maxScore(),
+                  .measured = evidence.timing ? evidence.timing->measured : std::nullopt,
+                  .countedIntensity = countedIntensity(evidence.analysis.profile),
+                  .output = evidence.publicCases.output.substr(0, keptOutputBytes),
+                  .outputCase = evidence.publicCases.outputCase,
+                  .review = reasonsForReview(evidence, rubric)};
+    for (const Stage stage : evidence.stages) {
+        result.checks.push_back(decideStage(stage, evidence, rubric));
+    }
+    if (evidence.privateRun) {
+        result.checks.push_back(decidePrivateCases(*evidence.privateRun));
+    }
+    for (Check& check : result.checks) {
+        quoteSourceLines(submission, check.findings);
+        quoteSourceLines(submission, check.warnings);
+    }
+
+    giveMarks(rubric, result);
+    return {result, evidence.analysis.profile, evidence.device.driver};
+}
 
 Result unjudged(const Exercise& exercise, const std::set<Stage>& stages) {
     Result result{.exercise = exercise.id, .maxScore = exercise.rubric.maxScore()};
@@ -94,31 +68,6 @@ Result unjudged(const Exercise& exercise, const std::set<Stage>& stages) {
         }
     }
     return result;
-}
-
-Judgement judge(const Kit& kit, const Exercise& exercise, const Submission& submission,
-                const JudgeOptions& options) {
-    Judgement judgement{unjudged(exercise, options.stages)};
-    Result& result = judgement.result;
-    result.seed = options.seed;
-    try {
-        buildAndRun(kit, exercise, submission, options, judgement);
-    } catch (const detail::MachineError& error) {
-        for (Check& check : result.checks) {
-            check.reason = check.status == CheckStatus::NotRun ? error.what() : check.reason;
-        }
-    }
-    for (Check& check : result.checks) {
-        for (std::vector<Finding>* list : {&check.findings, &check.warnings}) {
-            for (Finding& finding : *list) {
-                for (Place& place : finding.places) {
-                    place.source = submission.line(place.file, place.line);
-                }
-            }
-        }
-    }
-    giveMarks(exercise.rubric, result);
-    return judgement;
 }
 
 std::uint64_t freshSeed() {

@@ -1,9 +1,11 @@
-// Reaches a verdict on one submission.
+// Reaches a verdict on one submission: gathers evidence, decides each stage, and gives marks.
 #pragma once
 
+#include "backends/kit.h"
+#include "backends/run_options.h"
 #include "course/private_cases.h"
 #include "course/submission.h"
-#include "judge/kit.h"
+#include "result/profile.h"
 
 #include <set>
 
@@ -14,9 +16,14 @@ class Standby;
 struct JudgeOptions {
     std::set<Stage> stages; ///< Empty for all. `build` always runs.
     std::uint64_t seed = 0;
-    std::string gpuModel; ///< Empty for the rubric's.
+    std::optional<std::string> gpuModel; ///< By default the rubric's.
     PrivateCases privateCases;
     std::shared_ptr<Standby> standby; ///< May be null.
+    std::optional<fs::path> roofs;    ///< Where measured roofs are kept; by default Kit::roofs().
+
+    /// If set, it is called ahead of timed runs, with none of this judge's workers alive. It
+    /// returns when no other judge is at work on the machine.
+    std::function<void()> acquireExclusive;
 };
 
 struct Judgement {
@@ -30,8 +37,8 @@ Result unjudged(const Exercise& exercise, const std::set<Stage>& stages = {});
 
 /// What this machine cannot do is `not-run` in the result.
 /// @throws UsageError for a bad course file or device selector.
-Judgement judge(const Kit& kit, const Exercise& exercise, const Submission& submission,
-                const JudgeOptions& options);
+Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                const Submission& submission, const JudgeOptions& options);
 
 /// A seed that nobody can foresee, short enough to type.
 std::uint64_t freshSeed();

@@ -5,7 +5,7 @@
 
 namespace gpulab {
 
-/// Applies the rubric's waivers and speed target, fails each check that has a finding, says which
+/// Applies the rubric's waivers, fails each check that has a finding, says which
 /// checks an earlier failure kept from running, and sets the scores.
 void giveMarks(const Rubric& rubric, Result& result);
 

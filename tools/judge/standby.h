@@ -2,7 +2,8 @@
 // the driver loading its compiler, which this one has behind it.
 #pragma once
 
-#include "judge/worker_process.h"
+#include "backends/context.h"
+#include "backends/worker_process.h"
 
 #include <memory>
 
@@ -12,16 +13,16 @@ class Standby {
 public:
     /// Starts the host code of `submission`, unconfined. Where that cannot be done, there is no
     /// worker to take.
-    Standby(const Kit& kit, const Exercise& exercise, Submission submission);
+    Standby(const Kit& kit, const RunOptions& run, const Exercise& exercise, Submission submission);
 
-    /// The worker, now among the files of `build`; or null, unless it would do just what a new one
-    /// would. This object must outlive it.
-    std::unique_ptr<WorkerProcess> takeFor(const Build& build);
+    /// The worker, now among the files of the context's build; or null, unless it would do just
+    /// what a new one would. This object must outlive it.
+    std::unique_ptr<WorkerProcess> takeFor(const JudgeContext& context);
 
 private:
     Submission submission_;
     std::optional<Build> build_;
-    detail::Descriptor opened_; ///< Readable once one of the files has been opened.
+    Descriptor opened_; ///< Readable once one of the files has been opened.
     std::unique_ptr<WorkerProcess> worker_;
 };
 

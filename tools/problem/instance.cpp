@@ -2,9 +2,10 @@
 
 #include "problem/sha256.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <charconv>
 #include <sstream>
@@ -16,7 +17,6 @@ namespace {
 
 using detail::ElementType;
 using detail::JobAccess;
-using detail::UsageError;
 
 template <typename T>
 double read(std::span<const std::byte> data, std::size_t index) {
@@ -88,7 +88,9 @@ void validate(const Problem& problem, const std::string& file, bool timed) {
     all.insert(all.end(), problem.timedCases.begin(), problem.timedCases.end());
     all.push_back(problem.countedCase);
     all.insert(all.end(), problem.tracedCases.begin(), problem.tracedCases.end());
-    all.insert(all.end(), problem.timelineCase.empty() ? 0 : 1, problem.timelineCase);
+    if (!problem.timelineCase.empty()) {
+        all.push_back(problem.timelineCase);
+    }
     for (const Picture& picture : problem.pictures) {
         all.push_back(picture.sizes);
     }

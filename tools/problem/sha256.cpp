@@ -1,6 +1,7 @@
 #include "problem/sha256.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nettle/sha2.h>
 
 namespace gpulab {

@@ -10,7 +10,7 @@ namespace {
 
 using protocol::Fault;
 
-bool holds(const std::vector<Fault>& faults, Kind kind) {
+bool holds(const std::vector<Fault>& faults, FindingKind kind) {
     return std::ranges::any_of(faults, [&](const Fault& f) { return f.finding.kind == kind; });
 }
 
@@ -31,7 +31,7 @@ void DeviceWatch::allocate(Piece memory, const std::string& label) {
                                   .given = !inTurn(),
                                   .touches = std::vector<Touch>(memory.bytes)};
     if (inTurn() && !mayAllocate_ && memory.bytes > 0) {
-        noteInefficient({{.kind = Kind::RepeatedAllocation,
+        noteInefficient({{.kind = FindingKind::RepeatedAllocation,
                           .message = fmt::format("{} allocates the view \"{}\", though an earlier "
                                                  "call has had faces of this very size",
                                                  turn_, label)},
@@ -62,7 +62,7 @@ void DeviceWatch::beginTurn(const std::string& name, bool mayCopy, bool mayAlloc
 
 void DeviceWatch::endTurn() {
     if (kernels_.size() - 1 > std::max(fenced_, earlierWork_)) {
-        noteUnsafe({{.kind = Kind::MissingFence,
+        noteUnsafe({{.kind = FindingKind::MissingFence,
                      .message = fmt::format("{} returns while {} may still be running", turn_,
                                             kernels_.back().what),
                      .advice = "On a GPU that call only enqueues the work. The caller may hand the "
@@ -71,7 +71,7 @@ void DeviceWatch::endTurn() {
     }
     for (const auto& [number, message] : messages_) {
         noteUnsafe(
-            {{.kind = Kind::MissingWait,
+            {{.kind = FindingKind::MissingWait,
               .message = fmt::format("{} returns without waiting for {}", turn_, message.act.what),
               .advice = "A small message is often gone at once, but MPI does not promise it. "
                         "Complete every request with MPI_Wait or MPI_Waitall."},
@@ -80,7 +80,7 @@ void DeviceWatch::endTurn() {
     for (auto& [start, view] : allocations_) {
         if (!view.hostAccess.empty() && !view.mirrored) {
             noteUnsafe(
-                {{.kind = Kind::HostAccess,
+                {{.kind = FindingKind::HostAccess,
                   .message = fmt::format(
                       "the host touches an element of \"{}\", outside any kernel", view.label)},
                  view.hostAccess});
@@ -116,9 +116,9 @@ void DeviceWatch::access(Piece memory, bool write) {
         }
         return;
     }
-    if (view->given && !mayCopy_ && !holds(inefficient, Kind::NeedlessCopy)) {
+    if (view->given && !mayCopy_ && !holds(inefficient, FindingKind::NeedlessCopy)) {
         noteInefficient(
-            {{.kind = Kind::NeedlessCopy,
+            {{.kind = FindingKind::NeedlessCopy,
               .message = fmt::format("{} {} \"{}\", which only a message may touch here", who,
                                      verb(write), view->label)},
              callStack()});
@@ -171,9 +171,10 @@ DeviceWatch::Allocation* DeviceWatch::allocationAt(std::uintptr_t address) {
 void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece memory, bool write) {
     for (const Touch& touch : touchesOf(view, memory)) {
         const bool written = touch.writer > fenced_;
-        if ((written || (write && touch.reader > fenced_)) && !holds(unsafe, Kind::MissingFence)) {
+        if ((written || (write && touch.reader > fenced_)) &&
+            !holds(unsafe, FindingKind::MissingFence)) {
             const Act& kernel = kernels_[written ? touch.writer : touch.reader];
-            noteUnsafe({{.kind = Kind::MissingFence,
+            noteUnsafe({{.kind = FindingKind::MissingFence,
                          .message = fmt::format("{} {} \"{}\" while {} may still be {} it", who,
                                                 verb(write), view.label, kernel.what,
                                                 written ? "writing" : "reading")},
@@ -186,9 +187,9 @@ void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece m
 void DeviceWatch::requireWait(const std::string& who, Piece memory, bool write) {
     for (const auto& [number, message] : messages_) {
         if ((write || message.receives) && overlaps(message.pieces, memory) &&
-            !holds(unsafe, Kind::MissingWait)) {
+            !holds(unsafe, FindingKind::MissingWait)) {
             noteUnsafe(
-                {{.kind = Kind::MissingWait,
+                {{.kind = FindingKind::MissingWait,
                   .message = fmt::format("{} {} memory that {} is still using", who, verb(write),
                                          message.act.what),
                   .advice = "Until its request is complete, a message's memory is MPI's. Wait "
@@ -204,7 +205,7 @@ void DeviceWatch::checkPiece(const std::string& call, Piece piece, bool receives
     if (Allocation* view = allocationAt(piece.start)) {
         requireFence(call, *view, piece, receives);
         if (piece.end() > view->memory.end()) {
-            noteUnsafe({{.kind = Kind::OutOfBounds,
+            noteUnsafe({{.kind = FindingKind::OutOfBounds,
                          .message = fmt::format("{} reaches {} bytes past the end of \"{}\"", call,
                                                 piece.end() - view->memory.end(), view->label),
                          .advice = "A count is in elements of the datatype, not in bytes."},
@@ -213,7 +214,7 @@ void DeviceWatch::checkPiece(const std::string& call, Piece piece, bool receives
     } else if (const auto written = hostMemoryWrittenByKernels_.lower_bound(piece.start);
                !receives && written != hostMemoryWrittenByKernels_.end() &&
                *written < piece.end()) {
-        noteUnsafe({{.kind = Kind::HostAccess,
+        noteUnsafe({{.kind = FindingKind::HostAccess,
                      .message = call + " sends host memory that a kernel has written",
                      .advice = "Here that works, but a GPU's kernels cannot reach the host's "
                                "memory. Pack into a Kokkos::View."},

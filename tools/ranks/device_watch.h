@@ -3,8 +3,8 @@
 // and MPI to the fences and waits that lie between. It knows neither Kokkos nor MPI.
 #pragma once
 
-#include "worker/call_stack.h"
-#include "worker/protocol.h"
+#include "protocol/call_stack.h"
+#include "protocol/protocol.h"
 
 #include <map>
 #include <set>

@@ -18,7 +18,7 @@ int noteMade(const char* call, int status, const MPI_Datatype* type) {
     rank.datatypes[*type] = {.call = call, .stack = rank.watching() ? callStack() : Stack()};
     if (rank.watching() && !rank.rules.datatypes) {
         rank.watch.noteInefficient(
-            {{.kind = Kind::WrongApproach,
+            {{.kind = FindingKind::WrongApproach,
               .message =
                   call +
                   std::string(

@@ -34,7 +34,7 @@ void countSend(Rank& rank, const std::vector<Piece>& pieces) {
     }
     const auto object = [&](std::string message) {
         rank.watch.noteInefficient(
-            {{.kind = Kind::ExcessTraffic, .message = std::move(message)}, callStack()});
+            {{.kind = FindingKind::ExcessTraffic, .message = std::move(message)}, callStack()});
     };
     if (++rank.messagesSent > rank.rules.messages.value_or(INT_MAX)) {
         object(fmt::format("rank {} sends more than the {} allowed", rank.number,
@@ -52,7 +52,7 @@ OpenRequest describe(const Envelope& envelope) {
     if (const auto made = rank.datatypes.find(envelope.type);
         made != rank.datatypes.end() && !made->second.committed) {
         rank.fail(
-            {.kind = Kind::ApiMisuse,
+            {.kind = FindingKind::ApiMisuse,
              .message = fmt::format("{} is given a datatype from {} that was never committed",
                                     envelope.call, made->second.call),
              .advice = "Call MPI_Type_commit on the outermost type. The inner ones need none."});

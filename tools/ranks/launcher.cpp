@@ -8,14 +8,14 @@
 namespace gpulab::ranks {
 
 std::vector<std::string> launcherWords() {
-    std::istringstream stream(detail::environmentValue("GPULAB_LAUNCHER"));
+    std::istringstream stream(environmentValue("GPULAB_LAUNCHER"));
     const std::vector<std::string> words(std::istream_iterator<std::string>{stream}, {});
     return words.empty() ? std::vector<std::string>{toolchain::launcher} : words;
 }
 
-detail::Command onRanks(int count, std::vector<std::string> arguments,
-                        const std::filesystem::path& scratch) {
-    detail::Command command{.arguments = std::move(arguments), .wrapper = launcherWords()};
+Command onRanks(int count, std::vector<std::string> arguments,
+                const std::filesystem::path& scratch) {
+    Command command{.arguments = std::move(arguments), .wrapper = launcherWords()};
     command.wrapper.insert(command.wrapper.end(), {"-n", std::to_string(count)});
 
     // Variables, not flags: other launchers ignore them. The user's own values win.
@@ -39,7 +39,7 @@ detail::Command onRanks(int count, std::vector<std::string> arguments,
         {"OMP_NUM_THREADS", "1"},
         {"OMP_PROC_BIND", "false"}};
     for (const auto& [name, value] : settings) {
-        command.environment[name] = detail::environmentValue(name, value);
+        command.environment[name] = environmentValue(name, value);
     }
     command.environment["TMPDIR"] = scratch;
     return command;

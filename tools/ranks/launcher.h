@@ -1,7 +1,7 @@
 // Starts a program on ranks, with the system's launcher.
 #pragma once
 
-#include <gpulab/detail/process.h>
+#include <gpulab/base/process.h>
 
 namespace gpulab::ranks {
 
@@ -10,7 +10,7 @@ std::vector<std::string> launcherWords();
 
 /// It works as root, in a container and on fewer cores than ranks. All that MPI writes goes into
 /// `scratch`, so that nothing is left when the ranks are killed.
-detail::Command onRanks(int count, std::vector<std::string> arguments,
-                        const std::filesystem::path& scratch);
+Command onRanks(int count, std::vector<std::string> arguments,
+                const std::filesystem::path& scratch);
 
 } // namespace gpulab::ranks

@@ -51,11 +51,11 @@ void onMpiError(MPI_Comm* /*comm*/, int* code, ...) { // NOLINT(readability-non-
     PMPI_Error_string(*code, text, &length);
     PMPI_Error_class(*code, &kind);
     const Rank& rank = Rank::instance();
-    const bool waiting = rank.seat->waits % 2 == 1;
+    const bool waiting = rank.status->waits % 2 == 1;
     rank.fail(
-        {.kind = Kind::ApiMisuse,
+        {.kind = FindingKind::ApiMisuse,
          .message = fmt::format("MPI stops rank {}{}{}: {}", rank.number, waiting ? ", which " : "",
-                                waiting ? rank.seat->waitingIn : "", text),
+                                waiting ? rank.status->waitingIn : "", text),
          .advice = kind == MPI_ERR_TRUNCATE
                        ? "The message is longer than the receiver allowed for. Compare the "
                          "counts and datatypes at both ends."
@@ -65,13 +65,13 @@ void onMpiError(MPI_Comm* /*comm*/, int* code, ...) { // NOLINT(readability-non-
 Finding findingFor(const std::string& exception) {
     const int number = Rank::instance().number;
     if (exception.find("bounds error") != std::string::npos) {
-        return {.kind = Kind::OutOfBounds,
+        return {.kind = FindingKind::OutOfBounds,
                 .message = fmt::format("on rank {}, {}", number,
                                        exception.substr(0, exception.find('\n'))),
                 .advice = "Kokkos shows each index beside its extent. A GPU seldom stops here: it "
                           "reads or overwrites whatever lies there."};
     }
-    return {.kind = exception == "std::bad_alloc" ? Kind::ResourceLimit : Kind::Crash,
+    return {.kind = exception == "std::bad_alloc" ? FindingKind::ResourceLimit : FindingKind::Crash,
             .message =
                 fmt::format("rank {} threw an exception: {}", number, exception.substr(0, 500))};
 }
@@ -107,13 +107,13 @@ void barrier(const std::string& text) {
 void checkTraffic(Rank& rank, const std::string& name) {
     if (rank.rules.bytes > 0U && rank.messagesSent == 0) {
         rank.watch.noteInefficient(
-            {{.kind = Kind::WrongApproach,
+            {{.kind = FindingKind::WrongApproach,
               .message = name + " sends no message with MPI_Send, MPI_Isend or their kin"}});
     }
     for (auto& [type, made] : rank.datatypes) {
         if (!made.stack.empty()) {
             rank.watch.noteUnsafe(
-                {{.kind = Kind::ResourceLeak,
+                {{.kind = FindingKind::ResourceLeak,
                   .message = fmt::format("{} returns without freeing a datatype from {}", name,
                                          made.call)},
                  std::exchange(made.stack, {})});
@@ -152,7 +152,7 @@ RankReport Rank::run(detail::SolveOnRank solve, const protocol::Load& load,
     } catch (const detail::ArgumentMismatch& mismatch) {
         onFailure({.failure = protocol::Fault{}, .argumentError = mismatch.message()});
     } catch (const Objection& objection) {
-        fail({.kind = Kind::WrongResult,
+        fail({.kind = FindingKind::WrongResult,
               .message = objection.what(),
               .advice = "The lab sheet has the exact contract."},
              {});
@@ -174,9 +174,9 @@ void Rank::fail(Finding finding, Stack stack) const {
 }
 
 Waiting::Waiting(const std::string& text) {
-    Seat& seat = *Rank::instance().seat;
-    seat.waitingIn[text.copy(seat.waitingIn, sizeof seat.waitingIn - 1)] = '\0';
-    ++seat.waits;
+    RankStatus& status = *Rank::instance().status;
+    status.waitingIn[text.copy(status.waitingIn, sizeof status.waitingIn - 1)] = '\0';
+    ++status.waits;
 }
 
 } // namespace ranks

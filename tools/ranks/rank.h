@@ -1,8 +1,8 @@
 // The state of one rank, which the hooks into MPI and Kokkos share.
 #pragma once
 
-#include "ranks/board.h"
 #include "ranks/device_watch.h"
+#include "ranks/shared_state.h"
 
 #include <gpulab/ranks.h>
 
@@ -42,7 +42,7 @@ struct Rank {
 
     int number = 0, size = 1;
     bool watched = false;
-    Seat* seat = &ownSeat;
+    RankStatus* status = &ownSeat;
     std::function<void(const RankReport&)> onFailure;
 
     DeviceWatch watch;
@@ -55,16 +55,16 @@ struct Rank {
     MPI_Comm ownComm = MPI_COMM_NULL; ///< For the kit's barriers.
     double timedSeconds = 0;
     std::string blindSpot;
-    Seat ownSeat{};
+    RankStatus ownSeat{};
 };
 
-/// Tells the conductor, while it lives, that this rank is in a blocking call.
+/// Tells the coordinator, while it lives, that this rank is in a blocking call.
 class Waiting {
 public:
     explicit Waiting(const std::string& text);
     Waiting(const Waiting&) = delete;
     Waiting& operator=(const Waiting&) = delete;
-    ~Waiting() { ++Rank::instance().seat->waits; }
+    ~Waiting() { ++Rank::instance().status->waits; }
 };
 
 /// While one lives, memory accesses are the kit's own. The linker may give the kit the student's

@@ -5,7 +5,7 @@
 #include "report/text.h"
 #include "result/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -3,7 +3,7 @@
 #include "report/text.h"
 #include "result/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

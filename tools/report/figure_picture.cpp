@@ -108,7 +108,9 @@ Plot plotOf(const std::vector<Bar>& bars) {
                                        500 * (bar.endSeconds - bar.startSeconds)});
             }
         }
-        plot.series.insert(plot.series.end(), series.rows.empty() ? 0 : 1, series);
+        if (!series.rows.empty()) {
+            plot.series.push_back(series);
+        }
     }
     return plot;
 }

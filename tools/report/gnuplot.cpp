@@ -2,11 +2,12 @@
 
 #include "report/text.h"
 
-#include <gpulab/detail/errors.h>
-#include <gpulab/detail/process.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/process.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gnuplot-iostream.h>
 
 namespace gpulab {
@@ -66,14 +67,14 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
         "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.56  linewidth 1.4 "
         "pointscale 1.4"};
 
-    if (detail::findProgram("gnuplot").empty()) {
-        throw detail::MachineError("gnuplot is not installed, so nothing can be drawn. Install the "
-                                   "package gnuplot-nox.");
+    if (findProgram("gnuplot").empty()) {
+        throw MachineError("gnuplot is not installed, so nothing can be drawn. Install the "
+                           "package gnuplot-nox.");
     }
-    const detail::ScratchFolder folder;
+    const ScratchFolder folder;
     std::FILE* script = std::fopen((folder.path() / "script").c_str(), "we");
     if (script == nullptr) {
-        throw detail::MachineError("cannot write to " + folder.path().string());
+        throw MachineError("cannot write to " + folder.path().string());
     }
     {
         Gnuplot gnuplot(script); // It closes the file.
@@ -101,12 +102,12 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
         gnuplot << withStandIns(commands, format);
         gnuplot << "unset multiplot\n";
     }
-    const detail::Outcome outcome = detail::run(
+    const ProcessResult outcome = runCommand(
         {.arguments = {"gnuplot", "--default-settings", "script"}, .folder = folder.path()});
     if (!outcome.succeeded()) {
-        throw detail::MachineError("gnuplot failed: " + outcome.output.substr(0, 1000));
+        throw MachineError("gnuplot failed: " + outcome.output.substr(0, 1000));
     }
-    return withEntities(detail::readFile(folder.path() / "picture"), format);
+    return withEntities(readFile(folder.path() / "picture"), format);
 }
 
 std::string gnuplotString(const std::string& text) {

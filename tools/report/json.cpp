@@ -4,7 +4,7 @@
 #include "report/json_document.h"
 #include "roofline/roof_file.h"
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 namespace gpulab {
 namespace {
@@ -68,7 +68,8 @@ Json pointJson(const Point& point, const Roof& roof) {
 
 std::string courseJson(const Course& course, const Progress& progress) {
     const auto entry = [&](const Exercise& e) {
-        const Standing standing = progress.contains(e.id) ? progress.at(e.id) : Standing{};
+        const ExerciseProgress standing =
+            progress.contains(e.id) ? progress.at(e.id) : ExerciseProgress{};
         return Json{{"id", e.id},
                     {"unit", e.unit},
                     {"title", e.title},
@@ -98,8 +99,7 @@ std::string hintsJson(const Exercise& exercise, std::size_t shown) {
 std::string packJson(const Course& course, const std::vector<Exercise>& exercises) {
     // So that the grader can tell a file that was never edited, even after the course has changed.
     const fs::path record = course.root / handoutRecord;
-    const auto handedOut =
-        handedOutHashes(fs::exists(record) ? detail::readFile(record) : "", "files");
+    const auto handedOut = handedOutHashes(fs::exists(record) ? readFile(record) : "", "files");
     Json starters = Json::object();
     for (const Exercise& e : exercises) {
         for (const std::string& name : e.files) {
@@ -117,13 +117,13 @@ std::string packJson(const Course& course, const std::vector<Exercise>& exercise
                   })}});
 }
 
-std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::size_t chosen) {
-    return dump({{"devices", listOf(devices, [&](const detail::DeviceFacts& d) {
+std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t chosen) {
+    return dump({{"devices", listOf(devices, [&](const DeviceFacts& d) {
                       const auto index = static_cast<std::size_t>(&d - devices.data());
                       return Json{{"index", index},
                                   {"chosen", index == chosen},
                                   {"name", d.name},
-                                  {"kind", detail::kindName(d.kind)},
+                                  {"kind", kindName(d.kind)},
                                   {"vendor", d.vendor},
                                   {"platform", d.platform},
                                   {"version", d.version},

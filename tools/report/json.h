@@ -6,7 +6,7 @@
 #include "result/figure.h"
 #include "result/profile.h"
 
-#include <gpulab/detail/device_facts.h>
+#include <gpulab/base/device_facts.h>
 
 namespace gpulab {
 
@@ -24,7 +24,7 @@ std::string resultJson(const Result& result);
 std::string courseJson(const Course& course, const Progress& progress);
 std::string hintsJson(const Exercise& exercise, std::size_t shown);
 std::string packJson(const Course& course, const std::vector<Exercise>& exercises);
-std::string devicesJson(const std::vector<detail::DeviceFacts>& devices, std::size_t chosen);
+std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t chosen);
 std::string statusRowsJson(const std::vector<StatusRow>& rows,
                            const std::vector<std::string>& warnings = {});
 std::string profileJson(const std::string& exercise, const Profile& profile);

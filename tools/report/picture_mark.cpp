@@ -1,6 +1,6 @@
 #include "report/picture_mark.h"
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 #include <boost/crc.hpp>
 
@@ -26,7 +26,7 @@ std::string pngComment(const std::string& text) {
 
 /// Its length depends only on the format.
 std::string markFor(std::string_view picture, PictureFormat format) {
-    const std::string text = std::string(markWords) + detail::contentHash(picture);
+    const std::string text = std::string(markWords) + contentHash(picture);
     switch (format) {
     case PictureFormat::Svg:
         return "<!-- " + text + " -->\n";

@@ -2,7 +2,7 @@
 
 #include "result/units.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

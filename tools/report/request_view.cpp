@@ -2,9 +2,9 @@
 // of its words, or a row for each pass and a column for each bank.
 #include "report/profile_view.h"
 
-#include "result/request_cost.h"
+#include "gpu/request_cost.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>
@@ -83,7 +83,9 @@ Grid bankGrid(const Request& request, const GpuModel& model) {
             std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
             const auto turn =
                 static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
-            words.insert(words.end(), turn == words.size() ? 1 : 0, word);
+            if (turn == words.size()) {
+                words.push_back(word);
+            }
             if (phaseStart + turn == grid.rows.size()) {
                 grid.rows.push_back({fmt::format("pass {}", grid.rows.size() + 1), {}, turn > 0});
             }

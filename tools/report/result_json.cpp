@@ -2,21 +2,22 @@
 #include "report/json.h"
 #include "report/json_document.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 namespace gpulab {
 namespace {
 
 Json findingJson(const Finding& finding) {
-    const Place main = finding.places.empty() ? Place{} : finding.places.front();
+    const SourceLocation main = finding.places.empty() ? SourceLocation{} : finding.places.front();
     return {{"kind", nameOf(finding.kind)},
             {"file", main.file},
             {"line", main.line},
             {"message", finding.message},
             {"case", finding.caseName},
             {"places", listOf(finding.places,
-                              [](const Place& p) {
+                              [](const SourceLocation& p) {
                                   return Json{{"file", p.file},
                                               {"line", p.line},
                                               {"source", p.source},
@@ -26,11 +27,11 @@ Json findingJson(const Finding& finding) {
             {"advice", adviceFor(finding)}};
 }
 
-Json checkJson(const Check& check) {
+Json checkJson(const Check& check, double score) {
     Json json{{"stage", nameOf(check.stage)},
-              {"name", check.name},
+              {"name", check.name()},
               {"status", nameOf(check.status)},
-              {"score", marks(check.score)},
+              {"score", marks(score)},
               {"maxScore", marks(check.maxScore)},
               {"findings", listOf(check.findings, findingJson)},
               {"warnings", listOf(check.warnings, findingJson)}};
@@ -92,18 +93,24 @@ std::vector<Finding> findingsFrom(const Json& list) {
 
 Check checkFrom(const Json& json) {
     const std::string status = json.at("status");
-    return {.stage = known(stageNamed(json.at("stage").get<std::string>())),
-            .name = json.at("name"),
-            .status = status == nameOf(CheckStatus::Passed)   ? CheckStatus::Passed
-                      : status == nameOf(CheckStatus::Failed) ? CheckStatus::Failed
-                                                              : CheckStatus::NotRun,
-            .score = json.at("score"),
-            .maxScore = json.at("maxScore"),
-            .findings = findingsFrom(json.at("findings")),
-            .warnings = findingsFrom(json.at("warnings")),
-            .reason = json.value("reason", ""),
-            .blockedBy = stageNamed(json.value("blockedBy", "")),
-            .visibility = visibilityNamed(json.value("visibility", ""))};
+    Check check{.stage = known(stageNamed(json.at("stage").get<std::string>())),
+                .status = status == nameOf(CheckStatus::Passed)   ? CheckStatus::Passed
+                          : status == nameOf(CheckStatus::Failed) ? CheckStatus::Failed
+                                                                  : CheckStatus::NotRun,
+                .score = json.contains("visibility") ? 0 : json.at("score").get<double>(),
+                .maxScore = json.at("maxScore"),
+                .findings = findingsFrom(json.at("findings")),
+                .warnings = findingsFrom(json.at("warnings")),
+                .reason = json.value("reason", ""),
+                .blockedBy = stageNamed(json.value("blockedBy", "")),
+                .visibility = visibilityNamed(json.value("visibility", ""))};
+    const std::string name = json.at("name");
+    if (name.ends_with(" case") || name.ends_with(" cases")) {
+        check.caseCount = std::stoul(name);
+    } else {
+        check.caseName = name;
+    }
+    return check;
 }
 
 Measured measuredFrom(const Json& m) {
@@ -162,14 +169,16 @@ Result resultFrom(const Json& json) {
 } // namespace
 
 std::string resultJson(const Result& result) {
+    const auto rowJson = [&](const Check& check) {
+        return checkJson(check, result.rowScore(check));
+    };
     Json json{{"exercise", result.exercise},
               {"status", nameOf(result.verdict())},
               {"score", marks(result.score())},
               {"maxScore", marks(result.maxScore)},
               {"pendingScore", marks(result.pendingScore())},
-
               {"device", result.device},
-              {"checks", listOf(result.checks, checkJson)},
+              {"checks", listOf(result.checks, rowJson)},
               {"output", result.output},
               {"outputCase", result.outputCase},
               {"review", result.review}};
@@ -192,12 +201,12 @@ std::string resultJson(const Result& result) {
 
 std::optional<Result> readResult(const fs::path& file) {
     try {
-        const Json json = Json::parse(jc::detail::decodeText(jc::fileToString(file)));
+        const Json json = Json::parse(decodeText(readFile(file)));
         const bool isResult =
             json.contains("exercise") && (json.contains("measured") || json.contains("checks"));
         return isResult ? std::optional(resultFrom(json)) : std::nullopt;
     } catch (const std::exception& error) {
-        throw detail::UsageError(file.string() + " is not a result: " + error.what());
+        throw UsageError(file.string() + " is not a result: " + error.what());
     }
 }
 

@@ -2,9 +2,9 @@
 
 #include "result/units.h"
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/text.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>
@@ -18,24 +18,25 @@ constexpr std::size_t pageWidth = 100;
 constexpr std::size_t bodyIndent = 8;
 constexpr int shownOutputLines = 20;
 
-std::string placesText(const std::vector<Place>& places, std::size_t indent, const Style& style) {
-    const auto label = [](const Place& place) {
+std::string placesText(const std::vector<SourceLocation>& places, std::size_t indent,
+                       const Style& style) {
+    const auto label = [](const SourceLocation& place) {
         return oneLine(fmt::format("{}:{}", place.file, place.line));
     };
-    const auto source = [](const Place& place) {
+    const auto source = [](const SourceLocation& place) {
         return trimmed(oneLine(place.source.substr(0, 160)));
     };
     std::size_t labelWidth = 0;
     std::size_t sourceWidth = 0;
     std::size_t noteWidth = 0;
-    for (const Place& place : places) {
+    for (const SourceLocation& place : places) {
         labelWidth = std::max(labelWidth, label(place).size());
         sourceWidth = std::max(sourceWidth, source(place).size());
         noteWidth = std::max(noteWidth, place.note.size());
     }
     const bool sideBySide = indent + labelWidth + sourceWidth + noteWidth + 6 <= pageWidth;
     std::string text;
-    for (const Place& place : places) {
+    for (const SourceLocation& place : places) {
         if (place.line == 0) {
             continue;
         }
@@ -104,7 +105,7 @@ std::string Style::paint(Tone tone, const std::string& text) const {
 }
 
 std::string printable(std::string_view text) {
-    const std::string valid = jc::detail::toUtf8(std::string(text), "UTF-8");
+    const std::string valid = toUtf8(std::string(text), "UTF-8");
     std::string safe;
     for (std::size_t i = 0; i < valid.size(); ++i) {
         const auto byte = static_cast<unsigned char>(valid[i]);
@@ -179,11 +180,9 @@ std::string headline(const Result& result, const Check& check) {
         return "";
     }
     if (check.findings.empty()) {
-        const bool small = check.stage == Stage::Safety || check.stage == Stage::Technique;
-        return (check.stage == Stage::Technique && check.name.find(' ') == std::string::npos
-                    ? "case "
-                    : "") +
-               check.name + (small ? " on a modelled GPU" : "");
+        const bool oneCase = check.stage == Stage::Technique && !check.caseCount;
+        const bool modelled = check.stage == Stage::Safety || check.stage == Stage::Technique;
+        return (oneCase ? "case " : "") + check.name() + (modelled ? " on a modelled GPU" : "");
     }
     std::string kinds;
     for (const Finding& finding : check.findings) {
@@ -191,7 +190,7 @@ std::string headline(const Result& result, const Check& check) {
             kinds += fmt::format("{}{}", kinds.empty() ? "" : ", ", nameOf(finding.kind));
         }
     }
-    return check.name.empty() ? kinds : kinds + ", case " + check.name;
+    return check.caseName.empty() ? kinds : kinds + ", case " + check.caseName;
 }
 
 std::string statusText(CheckStatus status, const Style& style) {

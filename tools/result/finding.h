@@ -9,7 +9,7 @@
 
 namespace gpulab {
 
-enum class Kind : std::uint8_t {
+enum class FindingKind : std::uint8_t {
     CompileError,
     StrayCharacter,
     BadLaunch,
@@ -52,7 +52,7 @@ enum class Kind : std::uint8_t {
 };
 
 /// A line of the student's code that has a part in a finding.
-struct Place {
+struct SourceLocation {
     std::string file;
     int line = 0;
     std::string note;   ///< Such as "read by work-item (1,0)".
@@ -62,23 +62,23 @@ struct Place {
 };
 
 struct Finding {
-    Kind kind = Kind::WrongResult;
-    std::string message;       ///< What happened.
-    std::vector<Place> places; ///< Where; the first is the main one.
-    std::string detail;        ///< Lines to show as they are: a compiler's log, a map.
-    std::string advice;        ///< Replaces the kind's general advice, if there is better.
+    FindingKind kind = FindingKind::WrongResult;
+    std::string message;                ///< What happened.
+    std::vector<SourceLocation> places; ///< Where; the first is the main one.
+    std::string detail;                 ///< Lines to show as they are: a compiler's log, a map.
+    std::string advice;                 ///< Replaces the kind's general advice, if there is better.
     std::string caseName;
 
     void fields(auto& visit) { visit(kind, message, places, detail, advice, caseName); }
 };
 
 /// The name in JSON and course files, such as "data-race".
-std::string_view nameOf(Kind kind);
-std::optional<Kind> kindNamed(std::string_view name);
+std::string_view nameOf(FindingKind kind);
+std::optional<FindingKind> kindNamed(std::string_view name);
 std::vector<std::string_view> allKindNames();
 
 /// What a finding of this kind says, in general.
-std::string_view meaningOf(Kind kind);
+std::string_view meaningOf(FindingKind kind);
 
 /// Why it matters on a GPU, and what to try.
 std::string_view adviceFor(const Finding& finding);

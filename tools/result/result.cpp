@@ -1,8 +1,36 @@
 #include "result/result.h"
 
+#include "result/units.h"
+
 #include <algorithm>
 
 namespace gpulab {
+
+namespace {
+
+double stagePoints(const std::vector<Check>& checks) {
+    double sum = 0;
+    for (const Check& check : checks) {
+        sum += check.score;
+    }
+    return sum;
+}
+
+} // namespace
+
+std::string Check::name() const {
+    return caseCount ? counted(*caseCount, "case") : caseName;
+}
+
+const Check* Result::privateCheck() const {
+    return !checks.empty() && checks.back().visibility ? &checks.back() : nullptr;
+}
+
+bool Result::has(FindingKind kind) const {
+    return std::ranges::any_of(checks, [&](const Check& check) {
+        return std::ranges::count(check.findings, kind, &Finding::kind) > 0;
+    });
+}
 
 const Check* Result::find(Stage stage) const {
     const auto found = std::ranges::find(checks, stage, &Check::stage);
@@ -49,11 +77,15 @@ std::string rateUnitOf(const Measured& measured) {
 }
 
 double Result::score() const {
-    double sum = 0;
-    for (const Check& check : checks) {
-        sum += check.score;
+    const Check* secret = privateCheck();
+    if (secret != nullptr && secret->status == CheckStatus::Failed) {
+        return 0;
     }
-    return sum;
+    return stagePoints(checks);
+}
+
+double Result::rowScore(const Check& check) const {
+    return check.visibility ? score() - stagePoints(checks) : check.score;
 }
 
 double Result::pendingScore() const {

@@ -1,4 +1,4 @@
-// The verdict on one exercise. Every output format is a pure function of it.
+// The verdict on one exercise.
 #pragma once
 
 #include "result/finding.h"
@@ -19,7 +19,9 @@ enum class Visibility : std::uint8_t { Visible, AfterDueDate, AfterPublished, Hi
 
 struct Check {
     Stage stage = Stage::Build;
-    std::string name; ///< What was checked, such as "12 cases".
+    /// What was checked: a number of cases, or else one case, or nothing.
+    std::optional<std::size_t> caseCount;
+    std::string caseName;
     CheckStatus status = CheckStatus::Passed;
     double score = 0;
     double maxScore = 0;
@@ -28,8 +30,11 @@ struct Check {
     std::string reason;            ///< Why it was not run, and the cure.
     /// Set if it was not run because this earlier stage failed: its points are lost, not pending.
     std::optional<Stage> blockedBy;
-    /// Set for the check of the private cases, whose score takes back all the others if it fails.
+    /// Set for the check of the private cases, which has no points of its own.
     std::optional<Visibility> visibility;
+
+    /// Such as "12 cases" or "17x19x21".
+    std::string name() const;
 
     /// Whether it was not run, and no earlier failure is why.
     bool isPending() const { return status == CheckStatus::NotRun && !blockedBy; }
@@ -78,12 +83,18 @@ struct Result {
     Result forStudent() const;
 
     const Check* find(Stage stage) const;
+    const Check* privateCheck() const; ///< Null if the private cases were not reached.
     bool passed(Stage stage) const;
+    bool has(FindingKind kind) const;
     Verdict verdict() const;
     /// Whether a check that could change the score was kept from running by something else than a
     /// fault.
     bool isUnfinished() const;
+
+    /// The points of the stages, or 0 if a private case is wrong.
     double score() const;
+    /// For lists whose rows must add up to score(). A wrong private case takes back the others.
+    double rowScore(const Check& check) const;
     double pendingScore() const;
 };
 

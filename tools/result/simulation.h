@@ -12,9 +12,9 @@ struct Simulation {
     std::vector<Finding> warnings;
     Profile profile;
     std::uint64_t steps = 0;
-    std::uint64_t launches = 0;     ///< Those that the plugin saw to their end.
-    std::optional<Place> stoppedAt; ///< The loop in which the step limit was reached.
-    std::string failure;            ///< Why Oclgrind itself could not go on.
+    std::uint64_t launches = 0;              ///< Those that the plugin saw to their end.
+    std::optional<SourceLocation> stoppedAt; ///< The loop in which the step limit was reached.
+    std::string failure;                     ///< Why Oclgrind itself could not go on.
     bool barrierLoopRanOnce =
         false; ///< A larger case would show more: a loop over tiles made one pass.
 

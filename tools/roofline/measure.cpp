@@ -3,10 +3,10 @@
 #include "result/units.h"
 
 #include <JC/util.h>
+#include <gpulab/base/process.h>
 #include <gpulab/detail/devices.h>
-#include <gpulab/detail/process.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
@@ -47,8 +47,8 @@ Buffer<T> seeds(Resources& resources) {
 
 RoofMeter::RoofMeter(Resources& resources, std::filesystem::path kernelFolder)
     : resources_(resources), kernelFolder_(std::move(kernelFolder)) {
-    const detail::DeviceFacts facts = detail::factsOf(resources.device());
-    cpu_ = facts.kind == detail::DeviceKind::Cpu;
+    const DeviceFacts facts = detail::factsOf(resources.device());
+    cpu_ = facts.kind == DeviceKind::Cpu;
     computeUnits_ = facts.computeUnits;
     readGroup_ = cpu_ ? 1 : std::min<std::size_t>(64, facts.maxGroupSize);
     readWidth_ = cpu_ ? std::clamp(facts.floatWidth, 4U, 16U) : 4;
@@ -73,7 +73,7 @@ double RoofMeter::computeRate(const std::string& mode, Shape shape) {
 }
 
 Roof RoofMeter::measureAll() {
-    const detail::DeviceFacts facts = detail::factsOf(resources_.device());
+    const DeviceFacts facts = detail::factsOf(resources_.device());
     Roof roof{.name = facts.name, .driver = facts.platform + " " + facts.driver};
     roof.ceilings.push_back(peak());
     addOtherComputeCeilings(roof);
@@ -137,9 +137,9 @@ void RoofMeter::addOtherComputeCeilings(Roof& roof) {
 }
 
 std::size_t RoofMeter::streamBytes() const {
-    const detail::DeviceFacts facts = detail::factsOf(resources_.device());
+    const DeviceFacts facts = detail::factsOf(resources_.device());
     const std::size_t room =
-        std::min<std::size_t>({facts.globalBytes / 8, detail::usableMemoryBytes() / 8,
+        std::min<std::size_t>({facts.globalBytes / 8, usableMemoryBytes() / 8,
                                resources_.device().getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>()});
     return std::bit_floor(std::min(std::max<std::size_t>(256 << 20, 4 * facts.cacheBytes), room));
 }

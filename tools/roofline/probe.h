@@ -3,7 +3,7 @@
 
 #include "roofline/roof.h"
 
-#include <gpulab/detail/device_facts.h>
+#include <gpulab/base/device_facts.h>
 
 #include <optional>
 
@@ -11,7 +11,7 @@ namespace gpulab {
 
 struct ProbeAnswer {
     std::vector<std::string> platforms;
-    std::vector<detail::DeviceFacts> devices;
+    std::vector<DeviceFacts> devices;
     std::optional<Roof> roof;
     std::string error;
 

@@ -2,9 +2,9 @@
 
 #include "result/units.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -43,7 +43,7 @@ double Roof::bandwidth() const {
 Roof statedRoof(const std::string& name, double peakGflops, double bandwidthGBs) {
     for (const double rate : {peakGflops, bandwidthGBs}) {
         if (!(rate >= 1e-3 && rate <= 1e9)) {
-            throw detail::UsageError(
+            throw UsageError(
                 fmt::format("a roof needs a peak in GFLOP/s and a bandwidth in GB/s, each from "
                             "0.001 to 1e9, but got {} and {}",
                             peakGflops, bandwidthGBs));
@@ -53,6 +53,11 @@ Roof statedRoof(const std::string& name, double peakGflops, double bandwidthGBs)
             .ceilings = {
                 {ceilings::fp32, "FP32 FMA", CeilingKind::Compute, peakGflops, "stated"},
                 {ceilings::memory, "Main memory", CeilingKind::Bandwidth, bandwidthGBs, "stated"}}};
+}
+
+Roof nominalRoof(const Gpu& gpu) {
+    return statedRoof(std::string(gpu.name), peakFromCores(gpu.cores, gpu.clockGigahertz),
+                      gpu.gigabytesPerSecond);
 }
 
 double peakFromCores(double cores, double clockGigahertz) {

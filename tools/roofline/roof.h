@@ -1,6 +1,8 @@
 // A device's ceilings, and where a piece of work stands under them.
 #pragma once
 
+#include "gpu/gpus.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -48,6 +50,9 @@ Roof statedRoof(const std::string& name, double peakGflops, double bandwidthGBs)
 
 /// A multiply-add on every core in every cycle.
 double peakFromCores(double cores, double clockGigahertz);
+
+/// The roof that follows from the maker's figures.
+Roof nominalRoof(const Gpu& gpu);
 
 /// A piece of work. `seconds` is 0 if it was not timed on the roof's device.
 struct Point {

@@ -1,7 +1,8 @@
 #include "roofline/roof_file.h"
 
-#include <JC/detail/source_text.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <nlohmann/json.hpp>
 
@@ -31,7 +32,7 @@ std::string roofToJson(const Roof& roof) {
 
 Roof readRoof(const std::filesystem::path& file) {
     try {
-        const Json document = Json::parse(jc::detail::decodeText(jc::fileToString(file)));
+        const Json document = Json::parse(decodeText(readFile(file)));
         if (document.at("format") != 1) {
             throw std::runtime_error("its format is not 1, so it may need a newer gpulab");
         }
@@ -53,8 +54,8 @@ Roof readRoof(const std::filesystem::path& file) {
         }
         return roof;
     } catch (const std::exception& error) {
-        throw detail::UsageError(file.string() + " is not a saved roof: " + error.what() +
-                                 ". `gpulab roofline --out FILE.json` saves one.");
+        throw UsageError(file.string() + " is not a saved roof: " + error.what() +
+                         ". `gpulab roofline --out FILE.json` saves one.");
     }
 }
 

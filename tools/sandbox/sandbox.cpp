@@ -1,6 +1,6 @@
 #include "sandbox/sandbox.h"
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
@@ -19,20 +19,20 @@ constexpr std::array protections{Protection::Bubblewrap, Protection::Landlock, P
                                  Protection::None};
 
 /// Ubuntu does so from 24.04.
-bool apparmorForbidsNamespaces(const SandboxWishes& wishes) {
-    return std::ifstream(wishes.apparmorSetting).get() == '1';
+bool apparmorForbidsNamespaces(const SandboxOptions& options) {
+    return std::ifstream(options.apparmorSetting).get() == '1';
 }
 
 /// Not all of /usr, /etc or /opt, where a course or a password may lie.
-std::vector<fs::path> readablePaths(const SandboxWishes& wishes) {
+std::vector<fs::path> readablePaths(const SandboxOptions& options) {
     std::vector<fs::path> paths{"/bin",      "/lib",       "/lib64",         "/sys",
                                 "/opt/rocm", "/opt/intel", "/usr/local/cuda"};
     for (const char* name : {"OpenCL", "alternatives", "ld.so.cache", "openmpi"}) {
         paths.push_back(fs::path("/etc") / name);
     }
-    std::vector<fs::path> prefixes{"/usr", "/usr/local", wishes.kitRoot};
-    for (const fs::path& program : wishes.programs) {
-        if (const fs::path found = detail::findProgram(program); !found.empty()) {
+    std::vector<fs::path> prefixes{"/usr", "/usr/local", options.kitRoot};
+    for (const fs::path& program : options.programs) {
+        if (const fs::path found = findProgram(program); !found.empty()) {
             prefixes.push_back(fs::canonical(found).parent_path().parent_path());
         }
     }
@@ -42,10 +42,11 @@ std::vector<fs::path> readablePaths(const SandboxWishes& wishes) {
             paths.push_back(prefix / name);
         }
     }
-    std::istringstream more(detail::environmentValue("GPULAB_READABLE"));
+    std::istringstream more(environmentValue("GPULAB_READABLE"));
     for (std::string path; std::getline(more, path, ':');) {
-        paths.insert(paths.end(), path.empty() ? 0 : 1,
-                     fs::weakly_canonical(fs::absolute(path.empty() ? "." : path)));
+        if (!path.empty()) {
+            paths.push_back(fs::weakly_canonical(fs::absolute(path.empty() ? "." : path)));
+        }
     }
     std::erase_if(paths, [](const fs::path& path) { return access(path.c_str(), F_OK) != 0; });
     std::ranges::sort(paths);
@@ -54,14 +55,14 @@ std::vector<fs::path> readablePaths(const SandboxWishes& wishes) {
 }
 
 /// Why `sandbox` will not do, or "". It must run a program, and that must not see the secrets.
-std::string objectionTo(const Sandbox& sandbox, const SandboxWishes& wishes) {
+std::string objectionTo(const Sandbox& sandbox, const SandboxOptions& options) {
     if (sandbox.protection == Protection::User && geteuid() != 0) {
         return "only root can become another user";
     }
     try {
-        const detail::ScratchFolder scratch;
-        const Cell cell(sandbox, scratch.path());
-        const fs::path home = detail::writableFolder(scratch.path() / "home");
+        const ScratchFolder scratch;
+        const SandboxSession cell(sandbox, scratch.path());
+        const fs::path home = writableFolder(scratch.path() / "home");
         const char* script = R"(
             [ -w "$HOME" ] || { echo "$HOME is closed to another user: set TMPDIR=/tmp"; exit 1; }
             [ -r "$0" ] || { echo "the kit is closed to another user: build it outside your home"; exit 1; }
@@ -71,11 +72,11 @@ std::string objectionTo(const Sandbox& sandbox, const SandboxWishes& wishes) {
                     exit 1
                 fi
             done)";
-        detail::Command command{.arguments = {"sh", "-c", script, sandbox.helper}, .folder = home};
-        for (const fs::path& secret : wishes.secrets) {
+        Command command{.arguments = {"sh", "-c", script, sandbox.helper}, .folder = home};
+        for (const fs::path& secret : options.secrets) {
             command.arguments.push_back(fs::absolute(secret));
             const auto open = std::ranges::find_if(
-                sandbox.readable, [&](const fs::path& p) { return detail::liesWithin(secret, p); });
+                sandbox.readable, [&](const fs::path& p) { return liesWithin(secret, p); });
             if (open != sandbox.readable.end()) {
                 return fmt::format("students could read {}, since it lies in {}: move it",
                                    secret.string(), open->string());
@@ -86,11 +87,11 @@ std::string objectionTo(const Sandbox& sandbox, const SandboxWishes& wishes) {
                 4); // A secret's path may be that of an empty folder above a mount.
         }
         cell.confine(command, {.writable = {home}});
-        const detail::Outcome outcome = cell.unwrap(detail::run(command));
+        const ProcessResult outcome = cell.unwrap(runCommand(command));
         return outcome.succeeded()      ? ""
                : outcome.output.empty() ? "it fails"
                                         : outcome.output.substr(0, outcome.output.find('\n'));
-    } catch (const detail::MachineError& error) {
+    } catch (const MachineError& error) {
         return error.what();
     }
 }
@@ -114,32 +115,31 @@ std::string Sandbox::description() const {
                        protection < Protection::User && geteuid() == 0 ? "+user" : "");
 }
 
-Sandbox findSandbox(const SandboxWishes& wishes) {
-    if (wishes.named == Protection::None) {
+Sandbox findSandbox(const SandboxOptions& options) {
+    if (options.named == Protection::None) {
         return {};
     }
-    Sandbox sandbox{.helper = wishes.kitRoot / "libexec/gpulab/gpulab-confine",
-                    .readable = readablePaths(wishes)};
+    Sandbox sandbox{.helper = options.kitRoot / "libexec/gpulab/gpulab-confine",
+                    .readable = readablePaths(options)};
     std::string reasons;
     for (const Protection protection : std::span(protections).first(3)) {
-        if (wishes.named.value_or(protection) != protection) {
+        if (options.named.value_or(protection) != protection) {
             continue;
         }
         sandbox.protection = protection;
-        const std::string objection = objectionTo(sandbox, wishes);
+        const std::string objection = objectionTo(sandbox, options);
         if (objection.empty()) {
             return sandbox;
         }
         if (protection == Protection::Bubblewrap && !objection.starts_with("students could read") &&
-            apparmorForbidsNamespaces(wishes)) {
+            apparmorForbidsNamespaces(options)) {
             sandbox.cure = "AppArmor forbids user namespaces here. Ask an administrator for the "
                            "package bubblewrap, and for an AppArmor profile that allows `userns` "
                            "for /usr/bin/bwrap. docs/security.md has the commands.";
         }
         reasons += fmt::format("\n  {}: {}", nameOf(protection), objection);
     }
-    throw detail::MachineError("students' code cannot be confined here." + reasons + "\n" +
-                               sandbox.cure);
+    throw MachineError("students' code cannot be confined here." + reasons + "\n" + sandbox.cure);
 }
 
 } // namespace gpulab

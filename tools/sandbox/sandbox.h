@@ -1,7 +1,7 @@
 // Confines a student's compiler and program. docs/security.md says what that defends.
 #pragma once
 
-#include <gpulab/detail/process.h>
+#include <gpulab/base/process.h>
 
 namespace gpulab {
 
@@ -25,7 +25,7 @@ struct Sandbox {
     std::string description() const;
 };
 
-struct SandboxWishes {
+struct SandboxOptions {
     fs::path kitRoot;
     std::vector<fs::path> programs;  ///< That must run inside, wherever they are installed.
     std::vector<fs::path> secrets;   ///< That must not be readable inside.
@@ -35,7 +35,7 @@ struct SandboxWishes {
 
 /// Tries each protection on this machine. None is chosen only by name.
 /// @throws MachineError that says why each one failed.
-Sandbox findSandbox(const SandboxWishes& wishes);
+Sandbox findSandbox(const SandboxOptions& options);
 
 /// What one confined process may touch, beyond Sandbox::readable.
 struct Access {
@@ -45,25 +45,25 @@ struct Access {
 };
 
 /// The sandbox of one submission, whose folders all lie in `scratch`.
-class Cell {
+class SandboxSession {
 public:
     /// @throws MachineError
-    Cell(Sandbox sandbox, const fs::path& scratch);
+    SandboxSession(Sandbox sandbox, const fs::path& scratch);
 
     bool confines() const { return sandbox_.protection != Protection::None; }
 
     /// Wraps `command`, and leaves it only the variables that drivers need.
     /// @throws MachineError if this protection cannot give that access.
-    void confine(detail::Command& command, const Access& access) const;
+    void confine(Command& command, const Access& access) const;
 
     /// Undoes what the wrapper did to an outcome. @throws MachineError if the wrapper itself
     /// failed.
-    detail::Outcome unwrap(detail::Outcome outcome) const;
+    ProcessResult unwrap(ProcessResult outcome) const;
 
 private:
     Sandbox sandbox_;
     std::optional<unsigned> user_;
-    detail::Descriptor userLock_;
+    Descriptor userLock_;
 };
 
 } // namespace gpulab

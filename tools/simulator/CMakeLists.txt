@@ -5,9 +5,9 @@ find_path(GPULAB_OCLGRIND_DIR oclgrind/Plugin.h)
 find_library(GPULAB_OCLGRIND_LIBRARY oclgrind)
 
 # A user's own Oclgrind is run from where it was found, and the system's from the PATH.
-set(GPULAB_OCLGRIND_COMMAND oclgrind PARENT_SCOPE)
+set(GPULAB_OCLGRIND_COMMAND oclgrind)
 if(GPULAB_OCLGRIND AND NOT GPULAB_OCLGRIND MATCHES "^(/usr)?/bin/")
-    set(GPULAB_OCLGRIND_COMMAND "${GPULAB_OCLGRIND}" PARENT_SCOPE)
+    set(GPULAB_OCLGRIND_COMMAND "${GPULAB_OCLGRIND}")
 endif()
 
 if(GPULAB_OCLGRIND_DIR AND GPULAB_OCLGRIND_LIBRARY)
@@ -44,7 +44,7 @@ target_compile_options(gpulab_simulator PRIVATE -fno-rtti -fvisibility-inlines-h
     -fno-semantic-interposition)
 target_compile_definitions(gpulab_simulator PRIVATE NDEBUG)
 separate_arguments(llvm_libraries UNIX_COMMAND "${llvm_libfiles_answer}")
-target_link_libraries(gpulab_simulator PRIVATE gpulab_result "${GPULAB_OCLGRIND_LIBRARY}"
+target_link_libraries(gpulab_simulator PRIVATE gpulab_gpu "${GPULAB_OCLGRIND_LIBRARY}"
     ${llvm_libraries})
 target_link_options(gpulab_simulator PRIVATE LINKER:-Bsymbolic-functions)
 install(TARGETS gpulab_simulator DESTINATION lib/gpulab)

@@ -1,6 +1,6 @@
 #include "simulator/barriers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpulab::simulator {
 
@@ -48,7 +48,7 @@ void Barriers::report(const Launch& launch, const Arrival& one, const Arrival& o
         return launch.itemName(firstItem_ + static_cast<std::uint32_t>(&arrival - arrivals_.data()),
                                withGroup);
     };
-    Finding finding{.kind = Kind::BarrierDivergence};
+    Finding finding{.kind = FindingKind::BarrierDivergence};
     const auto addPlace = [&](const Site* site, const std::string& note) {
         if (site != nullptr && site->line != 0) {
             finding.places.push_back(launch.lines.place(site->line, note));

@@ -1,6 +1,6 @@
 #include "simulator/bounds.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -34,7 +34,7 @@ bool Bounds::check(const Launch& launch, const Item& item, const Site& site, con
     }
     auto entry = std::ranges::find(kernels_, launch.kernel, &Entry::kernel);
     if (entry == kernels_.end()) {
-        entry = kernels_.insert(entry, {launch.kernel, {.kind = Kind::OutOfBounds}});
+        entry = kernels_.insert(entry, {launch.kernel, {.kind = FindingKind::OutOfBounds}});
     }
     const bool newLine = entry->lines.insert(site.line).second;
     const bool firstWrite = access.store && !std::exchange(entry->hasWrite, true);

@@ -67,7 +67,7 @@ unsigned Lines::numberOf(const std::string& file, int line) {
     return entry->second;
 }
 
-Place Lines::place(unsigned number, std::string note) const {
+SourceLocation Lines::place(unsigned number, std::string note) const {
     return {places_[number].file, places_[number].line, std::move(note)};
 }
 

@@ -25,10 +25,10 @@ class Lines {
 public:
     Lines() { numberOf("", 0); }
     unsigned numberOf(const std::string& file, int line);
-    Place place(unsigned number, std::string note = "") const;
+    SourceLocation place(unsigned number, std::string note = "") const;
 
 private:
-    std::vector<Place> places_;
+    std::vector<SourceLocation> places_;
     std::map<std::pair<std::string, int>, unsigned> numbers_;
 };
 

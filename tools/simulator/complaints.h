@@ -9,7 +9,8 @@ namespace gpulab::simulator {
 class Complaints {
 public:
     /// `where` is the line being run, if a work-item is running.
-    void add(std::string_view message, const std::optional<Place>& where, const std::string& who);
+    void add(std::string_view message, const std::optional<SourceLocation>& where,
+             const std::string& who);
 
     const std::vector<Finding>& findings() const { return findings_; }
     const std::string& failure() const { return failure_; }

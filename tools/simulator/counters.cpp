@@ -1,6 +1,6 @@
 #include "simulator/counters.h"
 
-#include "result/request_cost.h"
+#include "gpu/request_cost.h"
 
 #include <bit>
 #include <set>
@@ -207,7 +207,7 @@ void Counters::count(const Launch& launch, const Pending& request) {
         for (LaneAccess& lane : lanes) {
             lane.offset &= (1ULL << regionShift) - 1;
         }
-        const Place place = launch.lines.place(request.site->line);
+        const SourceLocation place = launch.lines.place(request.site->line);
         worst = {place.file,  place.line, nameOf(request.variable), request.store,
                  cost.actual, cost.least, std::move(lanes)};
     }
@@ -228,7 +228,7 @@ void Counters::endLaunch(const Launch& launch) {
 Profile Counters::finish(const Lines& lines) {
     for (unsigned number = 1; number < lines_.size(); ++number) {
         if (lines_[number].laneSlots > 0) {
-            const Place place = lines.place(number);
+            const SourceLocation place = lines.place(number);
             profile_.lines.push_back({place.file, place.line, lines_[number]});
         }
     }

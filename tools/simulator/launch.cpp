@@ -1,6 +1,7 @@
 #include "simulator/launch.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>

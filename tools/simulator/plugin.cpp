@@ -277,7 +277,7 @@ public:
         if (type < oclgrind::WARNING || case_->stopped || !launch_) {
             return;
         }
-        std::optional<Place> where;
+        std::optional<SourceLocation> where;
         std::string who = "a work-item";
         if (running_ != nullptr && running_->getState() != WorkItem::FINISHED &&
             std::strstr(message, "FATAL ERROR") == nullptr) {

@@ -1,6 +1,6 @@
 #include "simulator/races.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -128,7 +128,8 @@ void Races::report(const Conflict& conflict, const char* benignBecause) {
     const Clock& clock = clockOf(conflict.access);
     const Space space = conflict.access.region->space;
     const bool acrossGroups = conflict.earlier.epoch < clock.groupStart;
-    const Kind kind = benignBecause != nullptr ? Kind::BenignRace : Kind::DataRace;
+    const FindingKind kind =
+        benignBecause != nullptr ? FindingKind::BenignRace : FindingKind::DataRace;
     const std::pair<unsigned, unsigned> lines =
         std::minmax(conflict.site.line, launch.code.site(conflict.earlier.site).line);
     // One missing barrier shows on several arrays and lines, all between the same two barriers.
@@ -145,7 +146,7 @@ void Races::report(const Conflict& conflict, const char* benignBecause) {
         race = races_.insert(race, {std::move(finding), launch.kernel, space, acrossGroups});
     }
     race->intervals.insert(clock.sinceLine);
-    if (race->linePairs.insert(lines).second && kind == Kind::DataRace) {
+    if (race->linePairs.insert(lines).second && kind == FindingKind::DataRace) {
         racyArrays_.insert(nameOf(Launch::variableOf(conflict.site, conflict.access)));
     }
 }
@@ -189,7 +190,7 @@ Finding Races::describe(const Conflict& conflict, bool acrossGroups) {
 std::vector<Finding> Races::findings(bool benign) const {
     std::vector<Finding> all;
     for (const Race& race : races_) {
-        if ((race.finding.kind == Kind::BenignRace) == benign) {
+        if ((race.finding.kind == FindingKind::BenignRace) == benign) {
             all.push_back(race.finding);
         }
     }

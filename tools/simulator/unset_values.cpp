@@ -1,7 +1,7 @@
 // Marks in memory, and what is reported. unset_flow.cpp follows them through instructions.
 #include "simulator/unset_values.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace gpulab::simulator {
 namespace {
@@ -113,7 +113,7 @@ std::vector<Finding> UnsetValues::finish(const Lines& lines,
         if (origin.use.empty() || !reported.insert(origin.array).second) {
             continue;
         }
-        Finding finding{.kind = Kind::UninitializedValue,
+        Finding finding{.kind = FindingKind::UninitializedValue,
                         .message = origin.description + ", and that value " + origin.use,
                         .places = {lines.place(origin.line, "read here")}};
         if (origin.useLine != origin.line && origin.useLine != 0) {

@@ -2,7 +2,7 @@
 
 #include "problem/poison.h"
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 #include <algorithm>
 
@@ -12,7 +12,7 @@ namespace {
 using detail::Role;
 
 std::string hashOf(std::span<const std::byte> data) {
-    return detail::contentHash({reinterpret_cast<const char*>(data.data()), data.size()});
+    return contentHash({reinterpret_cast<const char*>(data.data()), data.size()});
 }
 
 } // namespace

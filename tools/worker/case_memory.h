@@ -1,7 +1,7 @@
 // A case's arrays on the device, poisoned and between guard zones.
 #pragma once
 
-#include "worker/protocol.h"
+#include "protocol/protocol.h"
 
 #include <gpulab/exercise.h>
 

@@ -2,7 +2,7 @@
 
 #include "worker/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -106,7 +106,7 @@ void CommandOrder::after(const Enqueue& command, cl_event event) {
         added.destination = command.destination;
         std::ranges::swap_ranges(added.data, added.destination);
         if (!lateRead_) {
-            lateRead_ = {{.kind = Kind::MissingWait,
+            lateRead_ = {{.kind = FindingKind::MissingWait,
                           .message = "the host uses the data of a non-blocking " + added.what +
                                      " before it has waited for it"},
                          added.stack};
@@ -176,7 +176,9 @@ HostCounts CommandOrder::hostCounts() const {
         for (std::size_t i = 0; i < k && commands_[k].kernel && !fed; ++i) {
             fed = commands_[i].uploaded > 0 && simulator_.conflict(i, k);
         }
-        kernels.insert(kernels.end(), fed ? 1 : 0, k);
+        if (fed) {
+            kernels.push_back(k);
+        }
     }
     for (std::size_t i = 0; i < commands_.size(); ++i) {
         const Command& transfer = commands_[i];
@@ -219,7 +221,7 @@ void CommandOrder::report(std::string message, std::vector<std::uint64_t> stack)
     const auto same = [&](const protocol::Fault& fault) { return fault.stack == stack; };
     if (faults_.size() < 4 && std::ranges::none_of(faults_, same)) {
         faults_.push_back(
-            {{.kind = Kind::MissingWait, .message = std::move(message)}, std::move(stack)});
+            {{.kind = FindingKind::MissingWait, .message = std::move(message)}, std::move(stack)});
     }
 }
 

@@ -2,7 +2,7 @@
 // chance; this works out what OpenCL really promised about their order, and holds the host to it.
 #pragma once
 
-#include "worker/protocol.h"
+#include "protocol/protocol.h"
 
 #include <gpulab/opencl.h>
 

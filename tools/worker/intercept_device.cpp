@@ -5,7 +5,7 @@
 #include <cstring>
 
 using namespace gpulab::worker;
-using gpulab::detail::DeviceKind;
+using gpulab::DeviceKind;
 
 // Weak, so that a lab about devices can put imaginary ones in its place.
 [[gnu::weak]] cl_int clGetDeviceInfo(cl_device_id device, cl_device_info name, size_t size,
@@ -15,11 +15,11 @@ using gpulab::detail::DeviceKind;
         return GPULAB_REAL(clGetDeviceInfo)(device, name, size, value, sizeOut);
     }
     const auto facts =
-        trace.setup.imitate.value_or(gpulab::detail::DeviceFacts{.name = "Simulated GPU",
-                                                                 .vendor = "gpulab",
-                                                                 .kind = DeviceKind::DiscreteGpu,
-                                                                 .computeUnits = 2,
-                                                                 .floatWidth = 1});
+        trace.setup.imitate.value_or(gpulab::DeviceFacts{.name = "Simulated GPU",
+                                                         .vendor = "gpulab",
+                                                         .kind = DeviceKind::DiscreteGpu,
+                                                         .computeUnits = 2,
+                                                         .floatWidth = 1});
     const auto answerBytes = [&](const void* bytes, std::size_t count) {
         if (value != nullptr && size < count) {
             return CL_INVALID_VALUE;

@@ -3,10 +3,10 @@
 #include "worker/query.h"
 #include "worker/trace.h"
 
-#include <JC/detail/status.h>
+#include <JC/util/status.h>
 #include <gpulab/detail/devices.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -73,7 +73,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
     const auto refuse = [&](const detail::BrokenRule& rule) {
         return trace.fail(
             rule.status,
-            {.kind = Kind::BadLaunch,
+            {.kind = FindingKind::BadLaunch,
              .message = fmt::format("kernel '{}' cannot be launched{}: {} ({}, {})", use.name,
                                     trace.simulator != nullptr ? " on a GPU" : "", rule.explanation,
                                     jc::readableStatus(rule.status), rule.status)});

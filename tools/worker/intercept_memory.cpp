@@ -2,7 +2,7 @@
 #include "worker/query.h"
 #include "worker/trace.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 using namespace gpulab;
 using namespace gpulab::worker;

@@ -2,10 +2,11 @@
 #include "worker/query.h"
 #include "worker/trace.h"
 
-#include <JC/detail/source_text.h>
+#include <gpulab/base/files.h>
+#include <gpulab/base/kernel_source.h>
 #include <gpulab/detail/devices.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -17,9 +18,9 @@ namespace {
 /// Marks where a student's kernel file begins in a source that the host code loaded by itself.
 std::string withFileNames(std::string source) {
     for (const std::string& file : Trace::instance().setup.kernelFiles) {
-        const std::string directive = jc::detail::lineDirective(file);
+        const std::string directive = lineDirective(file);
         try {
-            std::string text = jc::fileToString(file);
+            std::string text = readFile(file);
             text.erase(text.find_last_not_of('\n') + 1);
             const std::size_t at = source.find(text);
             if (!text.empty() && at != source.npos && source.find(directive) == source.npos) {
@@ -29,7 +30,7 @@ std::string withFileNames(std::string source) {
             continue; // The host code has left its folder. Lines will be counted from the top.
         }
     }
-    return jc::detail::withoutAmdPrintfPragma(std::move(source));
+    return withoutAmdPrintfPragma(std::move(source));
 }
 
 std::string buildLog(cl_program program) {
@@ -63,8 +64,8 @@ cl_int compile(cl_program program, const char* options, auto call) {
     const std::scoped_lock lock(trace.mutex);
     trace.buildOptions[program] = asked;
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE) {
-        return trace.fail(
-            status, {.kind = Kind::CompileError, .detail = buildLog(program).substr(0, 1 << 16)});
+        return trace.fail(status, {.kind = FindingKind::CompileError,
+                                   .detail = buildLog(program).substr(0, 1 << 16)});
     }
     return trace.check(status, "clBuildProgram", "the options were '" + asked + "'");
 }
@@ -166,7 +167,7 @@ cl_kernel clCreateKernel(cl_program program, const char* kernel_name, cl_int* er
         const std::string names = queryText(clGetProgramInfo, program, CL_PROGRAM_KERNEL_NAMES);
         trace.fail(
             status,
-            {.kind = Kind::BadLaunch,
+            {.kind = FindingKind::BadLaunch,
              .message = fmt::format("the host asks for a kernel '{}', but the program has {}",
                                     kernel_name, names.empty() ? "none" : "only: " + names),
              .advice = "The names must match exactly, and the function must be marked "
@@ -184,7 +185,7 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     if (kernel != nullptr && arg_index >= count) {
         return trace.fail(
             CL_INVALID_ARG_INDEX,
-            {.kind = Kind::BadLaunch,
+            {.kind = FindingKind::BadLaunch,
              .message = fmt::format(
                  "the host sets argument {} of kernel '{}', which has {}, "
                  "counted from 0 (CL_INVALID_ARG_INDEX)",
@@ -196,12 +197,12 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     if (const std::string problem = argumentProblem(parameter, arg_size, arg_value);
         !problem.empty()) {
         return trace.fail(CL_INVALID_ARG_SIZE,
-                          {.kind = Kind::BadLaunch,
+                          {.kind = FindingKind::BadLaunch,
                            .message = subject + " " + problem + " (CL_INVALID_ARG_SIZE)"});
     }
     if (const std::string problem = constantProblem(parameter, arg_value); !problem.empty()) {
         return trace.fail(CL_OUT_OF_RESOURCES,
-                          {.kind = Kind::BadLaunch,
+                          {.kind = FindingKind::BadLaunch,
                            .message = subject + " " + problem,
                            .advice = "A CPU allows more, but many GPUs do not. Constant memory is "
                                      "for small tables: make this one `global const`."});

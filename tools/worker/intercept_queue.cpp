@@ -100,7 +100,7 @@ cl_int clGetEventProfilingInfo(cl_event event, cl_profiling_info name, size_t si
     const cl_int status = GPULAB_REAL(clGetEventProfilingInfo)(event, name, size, value, sizeOut);
     if (status == CL_PROFILING_INFO_NOT_AVAILABLE) {
         return Trace::instance().fail(
-            status, {.kind = gpulab::Kind::MissingWait,
+            status, {.kind = gpulab::FindingKind::MissingWait,
                      .message = "the host reads an event's time before its command has finished "
                                 "(CL_PROFILING_INFO_NOT_AVAILABLE)"});
     }

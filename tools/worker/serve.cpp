@@ -1,13 +1,13 @@
 // The main function of a worker that the judge has started.
-#include "worker/parent_channel.h"
+#include "protocol/parent_channel.h"
 #include "worker/session.h"
 #include "worker/trace.h"
 
+#include <gpulab/base/errors.h>
 #include <gpulab/detail/devices.h>
-#include <gpulab/detail/errors.h>
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,8 +19,7 @@ namespace {
 using namespace protocol;
 
 StatusPage* openStatusPage() {
-    const detail::Descriptor file(
-        open(detail::environmentValue(StatusPage::variable).c_str(), O_RDWR | O_CLOEXEC));
+    const Descriptor file(open(environmentValue(StatusPage::variable).c_str(), O_RDWR | O_CLOEXEC));
     void* page =
         mmap(nullptr, sizeof(StatusPage), PROT_READ | PROT_WRITE, MAP_SHARED, file.get(), 0);
     return page != MAP_FAILED ? static_cast<StatusPage*>(page) : nullptr;
@@ -75,7 +74,7 @@ void serve(detail::Solve solve) {
     std::optional<Session> session;
     try {
         session.emplace(solve, setup, [&](const Fault& fault) { send(judge, Progress{fault}); });
-    } catch (const detail::UsageError& error) {
+    } catch (const UsageError& error) {
         return send(judge, Hello{.error = error.what(), .wrongUsage = true});
     } catch (const std::exception& error) {
         return send(judge, Hello{.error = error.what()});

@@ -2,10 +2,10 @@
 
 #include "worker/trace.h"
 
+#include <gpulab/base/errors.h>
 #include <gpulab/detail/devices.h>
-#include <gpulab/detail/errors.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 
@@ -19,7 +19,7 @@ cl::Device openDevice(const protocol::Setup& setup) {
         void* plugin = dlopen(setup.pluginFile.c_str(), RTLD_NOW);
         void* link = plugin != nullptr ? dlsym(plugin, simulatorLinkSymbol) : nullptr;
         if (link == nullptr) {
-            throw detail::MachineError(fmt::format("its plugin does not load ({})", dlerror()));
+            throw MachineError(fmt::format("its plugin does not load ({})", dlerror()));
         }
         trace.simulator = reinterpret_cast<SimulatorLink* (*)()>(link)();
     }
@@ -85,16 +85,16 @@ void Session::run() {
     } catch (const detail::ArgumentMismatch& mismatch) {
         report_.argumentError = mismatch.message();
     } catch (const LaunchError& error) {
-        explain({.kind = Kind::BadLaunch,
+        explain({.kind = FindingKind::BadLaunch,
                  .message = error.rule(),
                  .places = {{std::filesystem::path(error.where().file_name()).filename(),
                              static_cast<int>(error.where().line())}},
                  .advice = "The checked launch stopped this before the kernel ran."});
     } catch (const CompileObjection& objection) {
-        explain({.kind = Kind::CompileError,
+        explain({.kind = FindingKind::CompileError,
                  .detail = std::string(objection.what()).substr(0, 1 << 16)});
     } catch (const Objection& objection) {
-        explain({.kind = Kind::WrongResult,
+        explain({.kind = FindingKind::WrongResult,
                  .message = objection.what(),
                  .advice = "The lab sheet has the exact contract."});
     } catch (const cl::Error& error) {

@@ -2,9 +2,9 @@
 
 #include "result/intervals.h"
 
-#include <JC/detail/status.h>
+#include <JC/util/status.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -198,7 +198,7 @@ cl_int Trace::check(cl_int result, const std::string& function, const std::strin
     }
     const bool memory =
         result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
-    return fail(result, {.kind = memory ? Kind::ResourceLimit : Kind::ApiMisuse,
+    return fail(result, {.kind = memory ? FindingKind::ResourceLimit : FindingKind::ApiMisuse,
                          .message = fmt::format("{} failed with {} ({}){}{}", function,
                                                 jc::readableStatus(result), result,
                                                 cause.empty() ? "" : ": ", cause),

@@ -2,9 +2,9 @@
 // intercept_*.cpp files, and passes each call on to the real library after telling the trace.
 #pragma once
 
-#include "worker/call_stack.h"
+#include "protocol/call_stack.h"
+#include "protocol/protocol.h"
 #include "worker/command_order.h"
-#include "worker/protocol.h"
 
 #include <gpulab/opencl.h>
 

@@ -1,8 +1,8 @@
 // An entry is a folder named after the job's key. It holds a `product-<hash>` for each state of
 // the headers that was compiled, and beside each a manifest of the files that went into it.
-#include <gpulab/detail/compile_cache.h>
+#include <gpulab/jit/compile_cache.h>
 
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 #include <sys/statvfs.h>
@@ -11,7 +11,7 @@
 #include <algorithm>
 #include <sstream>
 
-namespace gpulab::detail {
+namespace gpulab {
 namespace {
 
 using namespace std::chrono_literals;
@@ -94,7 +94,7 @@ Compiled CompileCache::compile(const CompileJob& job) const {
         throw MachineError("the C++ compiler " + job.compiler + " is not installed");
     }
     const fs::path entry = writableFolder(fs::absolute(folder_) / keyOf(job, compiler));
-    const FileLock lock(entry / "lock");
+    const FileLock lock(entry / "lock", false, job.stop);
     fs::last_write_time(entry, fs::file_time_type::clock::now());
     for (const fs::path& file : fs::directory_iterator(entry)) {
         const fs::path product = entry / file.stem();
@@ -115,7 +115,8 @@ Compiled CompileCache::compile(const CompileJob& job) const {
     Command command{.arguments = {compiler},
                     .folder = job.folder,
                     .environment = {{"TMPDIR", work.path()}},
-                    .limits = job.limits};
+                    .limits = job.limits,
+                    .stop = job.stop};
     auto& arguments = command.arguments;
     arguments.insert(arguments.end(), job.flags.begin(), job.flags.end());
     arguments.insert(arguments.end(), {"-MD", "-MT", "product", "-MF", work.path() / "inputs", "-o",
@@ -124,7 +125,7 @@ Compiled CompileCache::compile(const CompileJob& job) const {
     if (job.wrap) {
         job.wrap(command, work.path());
     }
-    Outcome outcome = run(command);
+    ProcessResult outcome = runCommand(command);
     if (!outcome.succeeded()) {
         requireFit(entry);
         return {{}, std::move(outcome)};
@@ -202,4 +203,4 @@ std::vector<std::string> parseDependencies(std::string_view rule) {
     return files;
 }
 
-} // namespace gpulab::detail
+} // namespace gpulab

@@ -1,10 +1,11 @@
 #include <gpulab/jit.h>
 
-#include <gpulab/detail/compile_cache.h>
-#include <gpulab/detail/errors.h>
+#include <gpulab/base/errors.h>
+#include <gpulab/jit/compile_cache.h>
 
 #include <dlfcn.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cstdio>
@@ -50,7 +51,7 @@ Maker makerIn(const fs::path& library) {
     void* handle = dlopen(library.c_str(), RTLD_NOW);
     void* maker = handle != nullptr ? dlsym(handle, "gpulabMakeAlgo") : nullptr;
     if (maker == nullptr) {
-        throw detail::MachineError(
+        throw MachineError(
             fmt::format("the compiled library does not load: {}. Its code must be in headers, "
                         "and its folder must allow running programs.",
                         dlerror()));
@@ -61,9 +62,9 @@ Maker makerIn(const fs::path& library) {
 
 /// Writing it again would look to another caller like an edit during its compile.
 void writeOnce(const fs::path& file, const std::string& source) {
-    const detail::FileLock lock(detail::writableFolder(file.parent_path()) / "lock");
-    if (!fs::exists(file) || detail::readFile(file) != source) {
-        detail::writeFile(file, source);
+    const FileLock lock(writableFolder(file.parent_path()) / "lock");
+    if (!fs::exists(file) || readFile(file) != source) {
+        writeFile(file, source);
     }
     fs::last_write_time(file.parent_path(), fs::file_time_type::clock::now());
 }
@@ -95,9 +96,9 @@ void ProgressReporter::compileError(const fs::path& file, const std::string& log
 DynamicLoader::DynamicLoader() : DynamicLoader(Options{}) {}
 
 DynamicLoader::DynamicLoader(Options options) : options_(std::move(options)) {
-    options_.cacheFolder = fs::absolute(
-        options_.cacheFolder.empty() ? detail::defaultCacheFolder() / "jit" : options_.cacheFolder);
-    options_.compiler = options_.compiler.empty() ? detail::defaultCompiler() : options_.compiler;
+    options_.cacheFolder = fs::absolute(options_.cacheFolder.empty() ? defaultCacheFolder() / "jit"
+                                                                     : options_.cacheFolder);
+    options_.compiler = options_.compiler.empty() ? defaultCompiler() : options_.compiler;
 }
 
 void DynamicLoader::cleanupFailedCompile(const CompileInfo& info) const {
@@ -110,7 +111,7 @@ fs::path DynamicLoader::sourceFile(const CompileInfo& info) const {
     std::string name = info.name.substr(0, 100);
     std::ranges::replace_if(
         name, [](unsigned char c) { return std::isalnum(c) == 0; }, '_');
-    return options_.cacheFolder / ("source-" + detail::contentHash(name + '\n' + sourceOf(info))) /
+    return options_.cacheFolder / ("source-" + contentHash(name + '\n' + sourceOf(info))) /
            (name + "_.cpp");
 }
 
@@ -118,25 +119,24 @@ std::shared_ptr<DynamicAlgoBase> DynamicLoader::instantiate(const CompileInfo& i
                                                             ProgressReporter& reporter,
                                                             const fs::path& ownHeader) const {
     reporter.progress(0);
-    detail::CompileJob job{.compiler = options_.compiler,
-                           .source = sourceFile(info),
-                           .flags = options_.flags,
-                           .limits = {.time = options_.timeLimit}};
+    CompileJob job{.compiler = options_.compiler,
+                   .source = sourceFile(info),
+                   .flags = options_.flags,
+                   .limits = {.time = options_.timeLimit}};
     job.flags.insert(job.flags.end(), {"-fPIC", "-shared", "-iquote", "."});
     for (const fs::path& folder : info.includeFolders) {
         job.flags.push_back("-I" + folder.string());
     }
     job.flags.push_back("-I" + ownHeader.parent_path().parent_path().string());
-    detail::Compiled compiled;
+    Compiled compiled;
     Maker maker = nullptr;
     try { // The reporter is called outside, so that what it throws reaches the caller.
-        detail::CompileCache::requireFit(detail::writableFolder(options_.cacheFolder));
+        CompileCache::requireFit(writableFolder(options_.cacheFolder));
         writeOnce(job.source, sourceOf(info));
-        compiled = detail::CompileCache(options_.cacheFolder, options_.capacityBytes).compile(job);
-        if (compiled.outcome.ending == detail::Ending::OutOfTime) {
-            throw detail::MachineError(
-                fmt::format("compiling {} took longer than the limit of {:g} s",
-                            job.source.string(), options_.timeLimit.count()));
+        compiled = CompileCache(options_.cacheFolder, options_.capacityBytes).compile(job);
+        if (compiled.outcome.exitReason == ExitReason::OutOfTime) {
+            throw MachineError(fmt::format("compiling {} took longer than the limit of {:g} s",
+                                           job.source.string(), options_.timeLimit.count()));
         }
         maker = compiled.product.empty() ? nullptr : makerIn(compiled.product);
     } catch (const std::runtime_error& error) {
@@ -145,7 +145,7 @@ std::shared_ptr<DynamicAlgoBase> DynamicLoader::instantiate(const CompileInfo& i
     }
     const std::string& log = compiled.outcome.output;
     if (maker == nullptr) {
-        const bool exited = compiled.outcome.ending == detail::Ending::Exited;
+        const bool exited = compiled.outcome.exitReason == ExitReason::Exited;
         reporter.compileError(job.source,
                               exited ? log : log + "The compiler was killed, or broke a limit.\n");
         return nullptr;

@@ -1,9 +1,9 @@
 #include <gpulab/detail/checked_kernel.h>
 
-#include <JC/detail/status.h>
+#include <JC/util/status.h>
 #include <gpulab/detail/devices.h>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include <gpulab/detail/devices.h>
 
-#include <gpulab/detail/files.h>
+#include <gpulab/base/files.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include <gpulab/detail/launch_rules.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,13 +1,12 @@
 /// @file
-/// The course utilities. They are header-only and build as C++11 or later.
+/// Helpers for a first OpenCL program: reading and building a kernel, timing it, and checking its
+/// result. This header also brings in OpenCL's C++ bindings, set to throw `cl::Error` on failure.
 #pragma once
 
-// Programs that reach OpenCL through this header expect the dialect of <CL/cl.hpp>.
-#include <CL/cl.hpp>
+#include <gpulab/opencl.h>
 
-#include <JC/detail/arguments.h>
-#include <JC/detail/kernels.h>
-#include <JC/detail/numbers.h>
-#include <JC/detail/source_text.h>
-#include <JC/detail/status.h>
-#include <JC/detail/timer.h>
+#include <JC/util/files.h>
+#include <JC/util/kernels.h>
+#include <JC/util/numbers.h>
+#include <JC/util/status.h>
+#include <JC/util/timer.h>

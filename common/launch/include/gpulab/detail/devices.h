@@ -1,7 +1,7 @@
 // Finding the devices of every platform.
 #pragma once
 
-#include <gpulab/detail/device_facts.h>
+#include <gpulab/base/device_facts.h>
 #include <gpulab/detail/launch_rules.h>
 #include <gpulab/opencl.h>
 

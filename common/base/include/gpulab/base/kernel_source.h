@@ -1,0 +1,17 @@
+// Prepares OpenCL C source for a driver's compiler.
+#pragma once
+
+#include <string>
+
+namespace gpulab {
+
+/// Returns a directive that makes a compiler call the next line "line 1 of fileName".
+std::string lineDirective(const std::string& fileName);
+
+/// Comments out the pragma that enabled printf before OpenCL 1.2, which -Werror would now refuse.
+std::string withoutAmdPrintfPragma(std::string source);
+
+/// Returns a kernel file's `bytes` as source, for which a compiler's log will name the real file.
+std::string kernelSource(const std::string& fileName, const std::string& bytes);
+
+} // namespace gpulab

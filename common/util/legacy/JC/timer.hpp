@@ -1,5 +1,0 @@
-/// @file
-/// Where older course programs find jc::Timer.
-#pragma once
-
-#include <JC/detail/timer.h>

@@ -1,0 +1,141 @@
+#include "authoring/completeness.h"
+
+#include "compare/compare.h"
+#include "course/leaks.h"
+#include "problem/poison.h"
+
+#include <gpulab/base/files.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+bool contains(std::string_view text, std::string_view part) {
+    return text.find(part) != std::string_view::npos;
+}
+
+bool anyFileContains(const Submission& submission, std::string_view part) {
+    return std::ranges::any_of(submission.files,
+                               [&](const auto& file) { return contains(file.second, part); });
+}
+
+void checkSheet(const Exercise& exercise, std::vector<std::string>& missing) {
+    const std::string sheet = readFile(exercise.folder / "README.md");
+    for (const char* heading :
+         {"## The idea", "## Your task", "## Marks", "## On the roofline", "## To think about"}) {
+        if (!contains(sheet, heading)) {
+            missing.push_back(fmt::format("the heading \"{}\" in its README.md", heading));
+        }
+    }
+    for (const auto& [stage, points] : exercise.rubric.points) {
+        if (points > 0 && !contains(sheet, nameOf(stage))) {
+            missing.push_back(
+                fmt::format("a word in its README.md on the marks for {}", nameOf(stage)));
+        }
+    }
+}
+
+using Filler = std::function<void(const Instance&, const detail::ArrayInfo&, std::span<std::byte>)>;
+
+bool passesEveryCase(const Problem& problem, std::uint64_t seed, const Filler& fill) {
+    return std::ranges::all_of(problem.cases, [&](const Sizes& sizes) {
+        const Instance instance(problem, sizes, seed, Draw::Reals);
+        std::vector<std::vector<std::byte>> arrays;
+        for (const JobArray& array : instance.arrays()) {
+            fill(instance, array.info, arrays.emplace_back(array.info.bytes()));
+        }
+        return compare(instance, std::vector<protocol::ArrayState>(arrays.size()), arrays,
+                       Coverage::Whole)
+            .findings.empty();
+    });
+}
+
+} // namespace
+
+std::optional<std::string> missingParts(const Exercise& exercise,
+                                        const std::vector<Variant>& variants) {
+    std::vector<std::string> missing;
+    for (const fs::path& file : {exercise.folder / "README.md", exercise.folder / "CMakeLists.txt",
+                                 exercise.solutionFolder / "README.md"}) {
+        if (!fs::exists(file)) {
+            missing.push_back(file);
+        }
+    }
+    if (fs::exists(exercise.folder / "README.md")) {
+        checkSheet(exercise, missing);
+    }
+    const auto need = [&](bool has, const std::string& what) {
+        if (!has) {
+            missing.push_back(what);
+        }
+    };
+    const Submission starter = readSubmission(exercise, exercise.folder);
+    const std::string leaked =
+        solutionLineIn(exercise, fmt::format("{}", fmt::join(exercise.hints, "@")));
+    const auto mistakes =
+        std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
+    need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");
+    need(exercise.hints.size() >= 3, "three hints");
+    need(leaked.empty(), "hints that stop short of the solution's line `" + leaked + "`");
+    need(mistakes >= 5, "five mistakes");
+    need(std::ssize(variants) - mistakes >= 2, "two alternatives");
+    for (const Stage stage : {Stage::Safety, Stage::Technique}) {
+        need(!exercise.rubric.scores(stage) ||
+                 std::ranges::any_of(
+                     variants, [&](const Variant& v) { return v.finding && v.stage == stage; }),
+             fmt::format("a mistake that fails {}, to show that its points can be lost",
+                         nameOf(stage)));
+    }
+    if (missing.empty()) {
+        return std::nullopt;
+    }
+    return fmt::format("it needs {}", fmt::join(missing, ", "));
+}
+
+std::optional<std::string> acceptedShortcut(const Problem& problem, std::uint64_t seed) {
+    std::vector<std::pair<std::string, Filler>> shortcuts{
+        {"zeros", [](const Instance&, const detail::ArrayInfo&, std::span<std::byte>) {}},
+        {"doing nothing",
+         [](const Instance&, const detail::ArrayInfo& info, std::span<std::byte> data) {
+             fillWithPoison(data, info.type, outputPoison);
+         }}};
+    const Instance first(problem, problem.cases.front(), seed, Draw::Reals);
+    for (std::size_t i = 0; i < first.arrays().size(); ++i) {
+        if (first.arrays()[i].info.role != detail::Role::Output) {
+            shortcuts.emplace_back(
+                "a copy of `" + first.arrays()[i].info.name + "`",
+                [i](const Instance& instance, const detail::ArrayInfo&, std::span<std::byte> data) {
+                    const std::vector<std::byte>& input = instance.arrays().at(i).data;
+                    std::copy_n(input.begin(), std::min(input.size(), data.size()), data.begin());
+                });
+        }
+    }
+    for (const auto& [name, fill] : shortcuts) {
+        if (passesEveryCase(problem, seed, fill)) {
+            return name + " passes every case. Tighten the tolerance, or add a case that shows it.";
+        }
+    }
+    return std::nullopt;
+}
+
+std::vector<std::string> unmetPrerequisites(const Course& course, const Exercise& exercise) {
+    const auto position = [&](const std::string& id) {
+        return std::ranges::find(course.exercises, id, &Exercise::id);
+    };
+    std::vector<std::string> warnings;
+    for (const std::string& id : exercise.prerequisites) {
+        if (position(id) >= position(exercise.id)) {
+            warnings.push_back(
+                fmt::format("{} builds on {}, which course.toml {}.", exercise.id, id,
+                            position(id) == course.exercises.end() ? "leaves out" : "puts later"));
+        }
+    }
+    return warnings;
+}
+
+} // namespace gpulab

@@ -1,0 +1,153 @@
+#include "authoring/verify.h"
+
+#include "authoring/completeness.h"
+#include "backends/build.h"
+#include "course/mistakes.h"
+
+#include <gpulab/base/parallel.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <mutex>
+
+namespace gpulab {
+namespace {
+
+struct Task {
+    std::string subject;
+    Submission submission;
+    std::set<Stage> stages;
+    /// Says what is wrong, unless the result is as it must be.
+    std::function<std::optional<std::string>(const Result&)> failure;
+};
+
+std::string summary(const Result& result) {
+    std::string text;
+    for (const Check& check : result.checks) {
+        for (const Finding& finding : check.findings) {
+            text += fmt::format("\n{}: {}", nameOf(check.stage), nameOf(finding.kind));
+            for (const SourceLocation& place : finding.places) {
+                text += fmt::format(" {}:{}", place.file, place.line);
+            }
+            text += ": " + finding.message;
+        }
+    }
+    return text.empty() ? " no finding" : text;
+}
+
+std::optional<std::string> mustPass(const Result& result) {
+    if (result.verdict() == Verdict::Failed) {
+        return "it must pass, but has" + summary(result);
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> mustEarnNothing(const Result& result) {
+    if (result.find(Stage::Build)->status == CheckStatus::Failed) {
+        return "it must build, but has" + summary(result);
+    }
+    if (result.passed(Stage::Correctness)) {
+        return "it passes correctness, and so earns marks";
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> mustFind(const Variant& variant, const Result& result) {
+    // The private cases run only if the public ones have passed.
+    const Check* secret = variant.stage == Stage::Correctness ? result.privateCheck() : nullptr;
+    const Check& check = secret != nullptr ? *secret : *result.find(variant.stage);
+    const bool found = std::ranges::any_of(check.findings, [&](const Finding& finding) {
+        return finding.kind == variant.finding &&
+               (!variant.place ||
+                std::ranges::any_of(finding.places, [&](const SourceLocation& place) {
+                    return place.file == variant.place->file && place.line == variant.place->line;
+                }));
+    });
+    if (found || check.isPending()) {
+        return std::nullopt;
+    }
+    return fmt::format(
+        "{} must report {}{}, but there is{}", nameOf(variant.stage),
+        nameOf(variant.finding.value_or(FindingKind::WrongResult)),
+        variant.place ? fmt::format(" at {}:{}", variant.place->file, variant.place->line) : "",
+        summary(result));
+}
+
+Verification perform(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                     const Task& task, std::uint64_t seed) {
+    const Result result =
+        judge(kit, run, exercise, task.submission,
+              {.stages = task.stages, .seed = seed, .privateCases = readPrivateCases(exercise)})
+            .result;
+    if (const auto failure = task.failure(result)) {
+        return {exercise.id, task.subject, CheckStatus::Failed,
+                fmt::format("with seed {}, {}", seed, *failure)};
+    }
+    for (const Check& check : result.checks) {
+        if (check.isPending()) {
+            return {exercise.id, task.subject, CheckStatus::NotRun, check.reason};
+        }
+    }
+    return {exercise.id, task.subject};
+}
+
+} // namespace
+
+void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+            const VerifyOptions& options, const std::function<void(const Verification&)>& report) {
+    const auto wants = [&](VerifyPart part) {
+        return options.parts.empty() || options.parts.contains(part);
+    };
+    const std::vector<Variant> variants = readVariants(exercise);
+    if (wants(VerifyPart::Files)) {
+        for (const auto& [subject, problem] :
+             {std::pair{"files", missingParts(exercise, variants)},
+              {"zeros, doing nothing and copying fail",
+               acceptedShortcut(loadProblem(kit, exercise), options.seed)}}) {
+            report({exercise.id, subject, problem ? CheckStatus::Failed : CheckStatus::Passed,
+                    problem.value_or("")});
+        }
+    }
+    const std::set untimed{Stage::Correctness, Stage::Safety, Stage::Technique};
+    std::vector<Task> tasks;
+    if (wants(VerifyPart::Starter)) {
+        tasks.push_back({"starter",
+                         readSubmission(exercise, exercise.folder),
+                         {Stage::Correctness},
+                         mustEarnNothing});
+    }
+    if (wants(VerifyPart::Solution)) {
+        tasks.push_back(
+            {"solution", readSolution(exercise),
+             options.timed ? std::set<Stage>(allStages.begin(), allStages.end()) : untimed,
+             mustPass});
+    }
+    for (const Variant& variant : variants) {
+        if (!variant.finding && wants(VerifyPart::Alternatives)) {
+            tasks.push_back(
+                {"alternative: " + variant.name, variant.submission, untimed, mustPass});
+        } else if (variant.finding && wants(VerifyPart::Mistakes) &&
+                   (options.timed || variant.stage != Stage::Speed)) {
+            tasks.push_back({"mistake: " + variant.name, variant.submission,
+                             variant.stage == Stage::Build ? std::set{Stage::Correctness}
+                                                           : std::set{variant.stage},
+                             [&](const Result& result) { return mustFind(variant, result); }});
+        }
+    }
+
+    // Timed tasks come last, and have the device to themselves.
+    const auto timed = std::ranges::stable_partition(
+        tasks, [](const Task& t) { return !t.stages.contains(Stage::Speed); });
+    std::mutex reporting;
+    parallelFor(tasks.size() - timed.size(), options.jobs, [&](std::size_t i) {
+        const Verification done = perform(kit, run, exercise, tasks[i], options.seed);
+        const std::scoped_lock lock(reporting);
+        report(done);
+    });
+    for (const Task& task : timed) {
+        report(perform(kit, run, exercise, task, options.seed));
+    }
+}
+
+} // namespace gpulab

@@ -1,0 +1,28 @@
+// A course's self-test: the starter earns nothing, the solution everything, and each mistake and
+// other approach gets the verdict that mistakes.toml says.
+#pragma once
+
+#include "judge/judge.h"
+
+namespace gpulab {
+
+enum class VerifyPart : std::uint8_t { Files, Starter, Solution, Mistakes, Alternatives };
+
+struct Verification {
+    std::string exercise, subject;
+    CheckStatus status = CheckStatus::Passed;
+    std::string problem; ///< Why it failed or was not run.
+};
+
+struct VerifyOptions {
+    std::set<VerifyPart> parts; ///< Empty for all.
+    bool timed = true;
+    unsigned jobs = 1;
+    std::uint64_t seed = 0;
+};
+
+/// `report` is called for each verification as it ends, from one thread at a time.
+void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+            const VerifyOptions& options, const std::function<void(const Verification&)>& report);
+
+} // namespace gpulab

@@ -1,0 +1,1 @@
+gpulab_library(backends USES ${CMAKE_DL_LIBS})

@@ -1,0 +1,58 @@
+#include "backends/analysis.h"
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+template <typename T>
+void keepFirst(std::optional<T>& first, std::optional<T>& later) {
+    if (!first) {
+        first = std::move(later);
+    }
+}
+
+void keepFirst(std::vector<Finding>& first, std::vector<Finding>& later) {
+    if (first.empty()) {
+        first = std::move(later);
+    }
+}
+
+} // namespace
+
+std::set<KernelId> kernelsOf(const Run& run) {
+    std::set<KernelId> kernels;
+    for (const protocol::KernelUse& use : run.report.kernels) {
+        kernels.emplace(use.name, use.buildOptions);
+    }
+    return kernels;
+}
+
+const Finding* Analysis::firstFault(const Rubric& rubric) const {
+    const auto found = std::ranges::find_if(
+        findings, [&](const Finding& finding) { return !rubric.waives(finding.kind); });
+    return found != findings.end() ? &*found : nullptr;
+}
+
+void Analysis::append(Analysis later, const Rubric& rubric) {
+    if (firstFault(rubric) == nullptr) {
+        keepFirst(warnings, later.warnings);
+        keepFirst(endlessLoop, later.endlessLoop);
+        for (Finding& finding : later.findings) {
+            // A waived finding does not end the search, so every case would repeat it.
+            const bool repeated = std::ranges::count(findings, finding.kind, &Finding::kind) > 0;
+            if (!repeated || !rubric.waives(finding.kind)) {
+                findings.push_back(std::move(finding));
+            }
+        }
+    }
+    cases += later.cases;
+    kernels.merge(later.kernels);
+    keepFirst(skipReason, later.skipReason);
+    keepFirst(wrongResult, later.wrongResult);
+    keepFirst(profile, later.profile);
+    keepFirst(brokenRules, later.brokenRules);
+    keepFirst(hostComputed, later.hostComputed);
+}
+
+} // namespace gpulab

@@ -1,0 +1,92 @@
+// The evidence for the `safety` and `technique` stages, and the interface that gathers it.
+#pragma once
+
+#include "backends/context.h"
+#include "backends/worker_process.h"
+
+#include <set>
+
+namespace gpulab {
+
+using KernelId = std::pair<std::string, std::string>; ///< Its name and its build options.
+
+/// The first case on which the device ran each kernel.
+using KernelCases = std::map<KernelId, Sizes>;
+
+std::set<KernelId> kernelsOf(const Run& run);
+
+/// A wrong result that no finding explains.
+struct WrongResult {
+    Finding finding;
+    Sizes sizes;
+    std::set<KernelId> gpuKernels; ///< Those that made it, if the host picked them for a GPU.
+};
+
+/// What was seen on one case or on several.
+struct Analysis {
+    std::size_t cases = 0;
+    std::vector<Finding> findings; ///< For `safety`. Those that the rubric waives are among them.
+    std::vector<Finding> warnings;
+    std::optional<std::string> skipReason; ///< Why the analysis is not complete.
+    std::optional<SourceLocation> endlessLoop;
+    std::optional<WrongResult> wrongResult;
+    std::set<KernelId> kernels; ///< Those that have been analysed.
+
+    // For `technique`. A back end either counts, or has fixed rules.
+    std::optional<Profile> profile;
+    std::vector<Finding> brokenRules;
+    bool rulesChecked = false;
+    std::optional<Finding> hostComputed;
+
+    /// The first finding that costs marks under `rubric`, or null.
+    const Finding* firstFault(const Rubric& rubric) const;
+
+    /// Whether more cases could no longer change the verdict on `safety`.
+    bool isDecided(const Rubric& rubric) const {
+        return firstFault(rubric) != nullptr || skipReason;
+    }
+
+    /// Adds what later cases showed. Of each thing, the first that was seen is kept.
+    void append(Analysis later, const Rubric& rubric);
+};
+
+struct AnalysisRequest {
+    bool safety = false; ///< If not, only what `technique` needs is run.
+    std::string gpuModel;
+};
+
+/// How the public cases went on the device.
+struct DeviceSummary {
+    DeviceFacts device;
+    KernelCases kernels;
+    bool workerAlive = true;
+};
+
+/// Analyses one submission while the judge runs it on the device. The judge calls these in order.
+/// It may stop at any point. This base class analyses nothing, for the reason that it is given.
+class Analyzer {
+public:
+    explicit Analyzer(std::optional<std::string> skipReason = {})
+        : skipReason_(std::move(skipReason)) {}
+    virtual ~Analyzer() = default;
+
+    /// Begins in the background. What `context` refers to must outlive the analyzer.
+    virtual void start(const JudgeContext& /*context*/) {}
+
+    /// Waits for the end of what start() began.
+    virtual Analysis finish(const DeviceSummary& /*device*/) { return {.skipReason = skipReason_}; }
+
+    /// Whether this very data gives the right answer here, with no finding or warning.
+    virtual bool isRightAndClean(const Instance& /*instance*/) { return false; }
+
+    /// Ends its processes, so that they do not disturb timing.
+    virtual void stopWorkers() {}
+
+    /// Extends `analysis` to the kernels that the device has run and it has not.
+    virtual void cover(const DeviceSummary& /*device*/, Analysis& /*analysis*/) {}
+
+private:
+    std::optional<std::string> skipReason_;
+};
+
+} // namespace gpulab

@@ -1,0 +1,175 @@
+#include "backends/build.h"
+
+#include "backends/diagnostics.h"
+
+#include <gpulab/base/errors.h>
+#include <toolchain.h>
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <sstream>
+
+namespace gpulab {
+namespace {
+
+void append(std::vector<std::string>& words, const char* list) {
+    std::istringstream stream(list);
+    for (std::string word; std::getline(stream, word, ';');) {
+        if (!word.empty()) {
+            words.push_back(word);
+        }
+    }
+}
+
+CompileJob jobFor(const Kit& kit, const fs::path& folder, const char* source, const char* flags,
+                  const std::stop_token& stop) {
+    CompileJob job{.compiler = defaultCompiler(),
+                   .folder = folder,
+                   .source = source,
+                   .flags = {"-isystem", kit.root / "include/gpulab-kit"},
+                   .stop = stop};
+    append(job.flags, flags);
+    append(job.flags, toolchain::systemFlags);
+    return job;
+}
+
+Compiled compile(const Kit& kit, const CompileJob& job) {
+    try {
+        writableFolder(kit.cache / "programs");
+    } catch (const MachineError& error) {
+        throw MachineError(std::string(error.what()) +
+                           ". Set GPULAB_CACHE to a folder that you can write to.");
+    }
+    return CompileCache(kit.cache / "programs").compile(job);
+}
+
+bool hasStartersHostCode(const Exercise& exercise, const Submission& submission) {
+    const Submission starter = readSubmission(exercise, exercise.folder);
+    return std::ranges::all_of(submission.files, [&](const auto& file) {
+        const auto original = starter.files.find(file.first);
+        return file.first.ends_with(".cl") ||
+               (original != starter.files.end() && original->second == file.second);
+    });
+}
+
+} // namespace
+
+Problem loadProblem(const Kit& kit, const Exercise& exercise, const std::stop_token& stop) {
+    const std::string file = exercise.problemFolder / "problem.cpp";
+    const Compiled compiled = compile(
+        kit, jobFor(kit, exercise.problemFolder, "problem.cpp", toolchain::problemFlags, stop));
+    if (compiled.product.empty()) {
+        throw UsageError(file + " does not compile:\n" + compiled.outcome.output.substr(0, 4000));
+    }
+    // It is never unloaded: the problem's functions live in it.
+    void* library = dlopen(compiled.product.c_str(), RTLD_NOW);
+    void* define = library != nullptr ? dlsym(library, "gpulabDefineProblem") : nullptr;
+    if (define == nullptr) {
+        throw UsageError(
+            fmt::format("{} must define `gpulab::Problem defineProblem()`: {}", file, dlerror()));
+    }
+    Problem problem = reinterpret_cast<Problem (*)()>(define)();
+    validate(problem, file, exercise.rubric.points.contains(Stage::Speed));
+    return problem;
+}
+
+Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+             const Submission& submission, const BuildRecipe& recipe)
+    : submission_(submission), sandbox_(run.sandbox, scratch_.path()),
+      folder_(writableFolder(scratch_.path() / "files")) {
+    for (const auto& [name, text] : submission.files) {
+        writeFile(folder_ / name, text);
+    }
+    // Copies, so that problem.cpp is not on the include path.
+    for (const auto& [name, file] : exercise.problemFiles()) {
+        if (file.extension() != ".cpp") {
+            writeFile(folder_ / "problem" / name, readFile(file));
+        }
+    }
+
+    CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags, run.stop);
+    job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
+    append(job.flags, recipe.flags);
+    append(job.libraries, recipe.libraries);
+    for (std::string& library : job.libraries) {
+        if (!library.starts_with('-')) {
+            library = kit.library(library);
+        }
+    }
+    append(job.libraries, toolchain::systemLibraries);
+    // The linker's error would blame the student.
+    for (const std::string& library : job.libraries) {
+        if (library.starts_with('/') && !fs::exists(library)) {
+            throw MachineError(library + " is missing. Build or install the kit again.");
+        }
+    }
+    job.limits.time *= run.timeScale;
+    if (!sandbox_.confines()) {
+        compiled_ = compile(kit, job);
+        return;
+    }
+    if (hasStartersHostCode(exercise, submission)) {
+        compiled_ = compile(kit, job);
+    } else { // What a student wrote never reaches a cache that another uses.
+        job.wrap = [&](Command& command, const fs::path& work) {
+            sandbox_.confine(command, {{folder_}, {work}});
+        };
+        compiled_ = CompileCache(scratch() / "compiled").compile(job);
+        compiled_.outcome = sandbox_.unwrap(compiled_.outcome);
+    }
+    if (!compiled_.product.empty()) {
+        fs::copy_file(compiled_.product, folder_ / "program");
+        compiled_.product = folder_ / "program";
+        fs::permissions(compiled_.product, fs::perms{0755});
+    }
+}
+
+std::vector<Finding> Build::errors() const {
+    if (!compiled_.product.empty()) {
+        return {};
+    }
+    const ProcessResult& compiler = compiled_.outcome;
+    if (compiler.exitReason == ExitReason::Signaled ||
+        compiler.output.find("Killed signal terminated program") != std::string::npos) {
+        throw MachineError("the compiler was killed, most likely because the machine ran out of "
+                           "memory. Free some, and check again.");
+    }
+    if (compiler.exitReason != ExitReason::Exited &&
+        compiler.exitReason != ExitReason::TooMuchOutput) {
+        return {{.kind = FindingKind::ResourceLimit,
+                 .message = "compiling host.cpp takes too much time or memory",
+                 .places = {{"host.cpp", 0}},
+                 .advice =
+                     "Look for a huge array with an initialiser, or a template that never ends."}};
+    }
+    return compileFindings(compiler.output, "host.cpp", submission_);
+}
+
+std::optional<SourceLocation> Build::locate(const std::vector<std::uint64_t>& stack) const {
+    Command command{
+        .arguments = {"addr2line", "--inlines", "--basenames", "-e", compiled_.product}};
+    for (const std::uint64_t address : stack) {
+        if (address != 0) {
+            command.arguments.push_back(fmt::format("{:x}", address - 1)); // Inside the call.
+        }
+    }
+    if (stack.empty() || stack[0] == 0 || findProgram("addr2line").empty()) {
+        return std::nullopt;
+    }
+    const ScratchFolder home(scratch());
+    command.folder = folder_;
+    sandbox_.confine(command, {{folder_}, {home.path()}}); // It reads what the student has made.
+    std::istringstream answer(runCommand(command).output);
+    for (std::string row; std::getline(answer, row);) {
+        const std::size_t colon = row.find(':');
+        if (submission_.files.contains(row.substr(0, colon))) {
+            return SourceLocation{row.substr(0, colon),
+                                  static_cast<int>(std::strtol(&row[colon + 1], nullptr, 10))};
+        }
+    }
+    return std::nullopt;
+}
+
+} // namespace gpulab

@@ -1,0 +1,50 @@
+// Compiles an exercise's problem and a student's host code, through the cache and without CMake.
+#pragma once
+
+#include "backends/kit.h"
+#include "backends/run_options.h"
+#include "course/submission.h"
+#include "problem/instance.h"
+
+#include <gpulab/jit/compile_cache.h>
+
+namespace gpulab {
+
+/// @throws UsageError if problem.cpp does not compile or is incomplete.
+Problem loadProblem(const Kit& kit, const Exercise& exercise, const std::stop_token& stop = {});
+
+/// What a back end adds to the compiler's command. Both are lists from <toolchain.h>.
+struct BuildRecipe {
+    const char* flags = "";
+    const char* libraries = "";
+};
+
+/// A submission written to a scratch folder, and the worker program made from it.
+class Build {
+public:
+    /// @throws MachineError if the compiler or one of the kit's libraries is missing.
+    Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+          const Submission& submission, const BuildRecipe& recipe);
+
+    /// Why the host code does not compile; empty if it does.
+    /// @throws MachineError if the compiler was killed.
+    std::vector<Finding> errors() const;
+
+    const fs::path& folder() const { return folder_; }
+    const fs::path& scratch() const { return scratch_.path(); }
+    const SandboxSession& sandbox() const { return sandbox_; }
+    const Compiled& compiled() const { return compiled_; }
+    const Submission& submission() const { return submission_; }
+
+    /// The innermost line of the student's files in a stack of return addresses.
+    std::optional<SourceLocation> locate(const std::vector<std::uint64_t>& stack) const;
+
+private:
+    const Submission& submission_;
+    ScratchFolder scratch_;
+    SandboxSession sandbox_;
+    fs::path folder_;
+    Compiled compiled_;
+};
+
+} // namespace gpulab

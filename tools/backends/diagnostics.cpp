@@ -1,0 +1,95 @@
+#include "backends/diagnostics.h"
+
+#include <algorithm>
+#include <sstream>
+
+namespace gpulab {
+namespace {
+
+constexpr std::size_t shownRows = 14;
+
+/// Finds "kernel.cl:14" anywhere in a row: PoCL puts "error:" before it, and others after.
+std::optional<SourceLocation> placeIn(const std::string& row, const Submission& submission) {
+    for (const auto& [name, text] : submission.files) {
+        const std::size_t at = row.find(name + ":");
+        const long line = at == row.npos ? 0 : std::strtol(&row[at + name.size() + 1], nullptr, 10);
+        if (line > 0) {
+            return SourceLocation{name, static_cast<int>(line)};
+        }
+    }
+    return std::nullopt;
+}
+
+std::string messageIn(const std::string& row) {
+    std::string message = row.substr(std::min(row.find("error: "), row.size() - 7) + 7);
+    const std::size_t colon = message.find(": ");
+    // What is left of "error: kernel.cl:14:5: text", or of "...:14:5 <Spelling=...>: text".
+    if (row.starts_with("error: ") && colon != message.npos && message.find(':') < colon) {
+        message.erase(0, colon + 2);
+    }
+    return message;
+}
+
+std::string adviceOn(const std::string& log) {
+    if (log.find("undefined reference to `solve(") != log.npos) {
+        return "host.cpp must define `void solve(gpulab::Resources& resources, const Args& args)`.";
+    }
+    if (log.find("undefined reference") != log.npos) {
+        return "A function is declared but not defined. Compare your signatures with those in "
+               "args.h.";
+    }
+    if (log.find("int main(int, char**)") != log.npos) {
+        return "host.cpp has no `main`: the kit supplies it, and calls your `solve`.";
+    }
+    return "";
+}
+
+} // namespace
+
+std::vector<Finding> compileFindings(const std::string& log, const std::string& file,
+                                     const Submission& submission) {
+    Finding finding{.kind = FindingKind::CompileError, .advice = adviceOn(log)};
+    std::optional<SourceLocation>
+        lastMention; // A template's error lies in a header, "required from" here.
+    std::istringstream rows(log);
+    std::size_t shown = 0;
+    for (std::string row; std::getline(rows, row);) {
+        const std::optional<SourceLocation> place = placeIn(row, submission);
+        lastMention = place ? place : lastMention;
+        const std::size_t unresolved = row.find("undefined reference");
+        if (finding.message.empty() &&
+            (row.find("error: ") != row.npos || unresolved != row.npos)) {
+            finding.message = unresolved != row.npos ? row.substr(unresolved) : messageIn(row);
+            finding.places.assign(lastMention ? 1 : 0, lastMention.value_or(SourceLocation{}));
+            finding.detail.clear();
+            shown = 0;
+        }
+        if (!row.empty() && !row.ends_with("failed to build the program") && ++shown <= shownRows) {
+            finding.detail += row.substr(0, 200) + "\n";
+        }
+    }
+    if (finding.message.empty()) {
+        finding.message = file + " does not compile";
+    }
+    if (finding.places.empty()) {
+        finding.places.push_back({file, 0});
+    }
+
+    const auto source = submission.files.find(finding.places[0].file);
+    std::vector<Finding> findings;
+    if (source != submission.files.end()) {
+        findings = strayCharacters(source->first, source->second);
+    }
+    for (Finding& stray : findings) {
+        stray.kind = FindingKind::CompileError;
+        stray.advice = "Such characters come with text pasted from slides or web pages.";
+    }
+    if (std::ranges::none_of(findings, [&](const Finding& stray) {
+            return stray.places[0].line == finding.places[0].line;
+        })) {
+        findings.push_back(std::move(finding));
+    }
+    return findings;
+}
+
+} // namespace gpulab

@@ -1,0 +1,108 @@
+#include "backends/small_cases.h"
+
+#include <map>
+
+namespace gpulab {
+namespace {
+
+constexpr int widestTile = 4096;
+
+/// Above this many elements in the tiled sizes together, they are made ragged one at a time.
+constexpr double largestGrid = 6000;
+
+std::map<std::string, std::uint64_t> groupsOf(const std::vector<protocol::KernelUse>& launches) {
+    std::map<std::string, std::uint64_t> groups;
+    for (const protocol::KernelUse& use : launches) {
+        groups[use.name] += use.groups;
+    }
+    return groups;
+}
+
+/// The largest value of one size at which some kernel still has as few groups as at 1.
+int tileOf(std::size_t which, std::size_t sizeCount, const LaunchProbe& probe) {
+    const auto groupsAt = [&](int value) {
+        Sizes sizes(sizeCount, 1);
+        sizes[which] = value;
+        return groupsOf(probe(sizes));
+    };
+    auto least = groupsAt(1);
+    auto growing = groupsAt(widestTile + 1);
+    std::erase_if(growing, [&](const auto& entry) { return entry.second <= least[entry.first]; });
+    // A kernel that starts only at large sizes says nothing of small ones.
+    std::erase_if(growing, [&](const auto& entry) { return least[entry.first] == 0; });
+    if (growing.empty()) {
+        return 0;
+    }
+    const auto allGrew = [&](int value) {
+        auto now = groupsAt(value);
+        return std::ranges::all_of(
+            growing, [&](const auto& entry) { return now[entry.first] != least[entry.first]; });
+    };
+    int low = 1;
+    int high = widestTile + 1;
+    while (high - low > 1) {
+        const int middle = high > 4 * low ? 2 * low : (low + high) / 2;
+        (allGrew(middle) ? high : low) = middle;
+    }
+    return low;
+}
+
+} // namespace
+
+SmallCases chooseSmallCases(const Problem& problem, const LaunchProbe& probe) {
+    const std::size_t count = problem.sizes.size();
+    SmallCases cases;
+    for (std::size_t i = 0; i < count; ++i) {
+        cases.tile.push_back(tileOf(i, count, probe));
+    }
+    const auto tiled = count - static_cast<std::size_t>(std::ranges::count(cases.tile, 0));
+    // A tile is usually as deep as a group is wide. deeper() is for when it is not.
+    std::uint64_t side = 16;
+    for (const protocol::KernelUse& use : probe(Sizes(count, 1))) {
+        side = std::clamp<std::uint64_t>(use.longestGroupSide, side, 32);
+    }
+    const auto depth = static_cast<int>(side);
+
+    Sizes ragged;
+    Sizes least;
+    Sizes narrow;
+    double grid = 1;
+    for (std::size_t i = 0; i < count; ++i) {
+        const int tile = cases.tile[i];
+        const int odd = 1 + 2 * static_cast<int>(i); // So that no two sizes are equal.
+        if (tile > 0) {
+            const int span = tile * ((15 + tile) / tile); // At least 16, in whole tiles.
+            ragged.push_back(count == 1 ? 2 * span + 3 : span + odd);
+            grid *= ragged.back();
+            cases.whole.push_back((problem.countedCase[i] + tile - 1) / tile * tile);
+        } else {
+            ragged.push_back((tiled > 0 ? depth : problem.countedCase[i]) + odd);
+            cases.whole.push_back(problem.countedCase[i]);
+        }
+        least.push_back(2 + odd);
+        narrow.push_back(tile > 0 ? least.back() : ragged.back());
+    }
+    // Groups that large are slow to simulate, so their inner sizes stay short: the deep case is
+    // long.
+    for (std::size_t i = 0; i < count && grid > largestGrid; ++i) {
+        if (cases.tile[i] > 0) {
+            cases.ragged.emplace_back(least)[i] = ragged[i];
+        }
+    }
+    if (cases.ragged.empty()) {
+        cases.ragged.push_back(ragged);
+    }
+    if (tiled > 0 && tiled < count) {
+        cases.deep = deeper(cases, narrow);
+    }
+    return cases;
+}
+
+Sizes deeper(const SmallCases& cases, Sizes sizes) {
+    for (std::size_t i = 0; i < sizes.size(); ++i) {
+        sizes[i] = cases.tile[i] == 0 ? 2 * sizes[i] - 1 : sizes[i];
+    }
+    return sizes;
+}
+
+} // namespace gpulab

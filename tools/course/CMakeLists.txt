@@ -1,0 +1,5 @@
+find_path(GPULAB_TOML_DIR toml.hpp REQUIRED) # Ubuntu 22.04 has no CMake files for toml11.
+
+gpulab_library(course USES nlohmann_json::nlohmann_json)
+target_compile_options(gpulab_course PRIVATE -O1) # Every command begins by reading the course.
+target_include_directories(gpulab_course SYSTEM PRIVATE "${GPULAB_TOML_DIR}")

@@ -1,0 +1,65 @@
+#include "gpu/gpus.h"
+
+#include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+const GpuModel nvidia{.name = "nvidia",
+                      .warpWidth = 32,
+                      .sectorBytes = 32,
+                      .banks = 32,
+                      .bankBytes = 4,
+                      .maxGroupSize = 1024,
+                      .localBytes = 48 << 10};
+
+// After GCN and CDNA: a wavefront of 64, and cache lines of 64 bytes.
+const GpuModel amd{.name = "amd",
+                   .warpWidth = 64,
+                   .sectorBytes = 64,
+                   .banks = 32,
+                   .bankBytes = 4,
+                   .maxGroupSize = 1024,
+                   .localBytes = 64 << 10};
+
+const Gpu gpus[] = {
+    {"c2050", "Tesla C2050", nvidia, 448, 1.15, 144}, // Textbooks often use 115, with ECC on.
+    {"t4", "NVIDIA T4", nvidia, 2560, 1.59, 320},
+    {"v100", "NVIDIA V100 SXM2", nvidia, 5120, 1.53, 900},
+    {"a100", "NVIDIA A100 40 GB", nvidia, 6912, 1.41, 1555},
+    {"h100", "NVIDIA H100 SXM", nvidia, 16896, 1.98, 3350},
+    {"rtx4090", "GeForce RTX 4090", nvidia, 16384, 2.52, 1008},
+    {"mi100", "AMD Instinct MI100", amd, 7680, 1.502, 1229},
+};
+
+/// The first GPU whose `keyOf` is `key`. `what` names the key in the error.
+const Gpu& findGpu(const char* what, std::string_view key, std::string_view (*keyOf)(const Gpu&)) {
+    std::vector<std::string_view> known;
+    for (const Gpu& gpu : gpus) {
+        if (keyOf(gpu) == key) {
+            return gpu;
+        }
+        if (std::ranges::count(known, keyOf(gpu)) == 0) {
+            known.push_back(keyOf(gpu));
+        }
+    }
+    throw UsageError(fmt::format("there is no {} '{}'{}", what, key, suggestion(key, known)));
+}
+
+} // namespace
+
+const Gpu& gpuNamed(std::string_view id) {
+    return findGpu("gpu", id, [](const Gpu& gpu) { return gpu.id; });
+}
+
+const GpuModel& gpuModelNamed(std::string_view name) {
+    const auto modelName = [](const Gpu& gpu) -> std::string_view { return gpu.model.name; };
+    return findGpu("model", name, modelName).model;
+}
+
+} // namespace gpulab

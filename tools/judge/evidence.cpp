@@ -1,0 +1,216 @@
+#include "judge/evidence.h"
+
+#include "backends/backend.h"
+#include "backends/diagnostics.h"
+#include "judge/roofs.h"
+#include "judge/standby.h"
+
+#include <gpulab/base/errors.h>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <future>
+
+namespace gpulab {
+namespace {
+
+using Worker = std::unique_ptr<WorkerProcess>;
+
+std::vector<Finding> missingFiles(const Exercise& exercise, const Submission& submission) {
+    std::vector<Finding> findings;
+    for (const std::string& problem : submission.problems) {
+        findings.push_back({.kind = FindingKind::CompileError,
+                            .message = problem,
+                            .advice = fmt::format("This exercise's files are {}.",
+                                                  fmt::join(exercise.files, " and "))});
+    }
+    return findings;
+}
+
+/// Runs the case on which the device and the analysis differ on the other of the two.
+void crossCheck(const JudgeContext& context, std::uint64_t seed, WorkerProcess& worker,
+                Analyzer& analyzer, Evidence& evidence) {
+    const CaseResults& cases = evidence.publicCases;
+    const Analysis& analysis = evidence.analysis;
+    if (analysis.wrongResult) {
+        // The analysed cases follow the student's tiles, so they may have met a size that fails.
+        if (cases.assessment.findings.empty()) {
+            evidence.wrongCaseOnDevice =
+                runCases(context, worker, {&analysis.wrongResult->sizes, 1}, fixedSeed).assessment;
+        }
+    } else if ((cases.assessment.has(FindingKind::WrongResult) ||
+                cases.assessment.has(FindingKind::OutputNotWritten)) &&
+               analysis.firstFault(context.exercise.rubric) == nullptr) {
+        evidence.failedCaseIsClean = analyzer.isRightAndClean(
+            Instance(context.problem, cases.failedSizes, seed, cases.failedDraw));
+    }
+}
+
+Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
+                     const DeviceFacts& device, Worker& worker) {
+    Timing timing;
+    try {
+        if (options.acquireExclusive) {
+            worker.reset(); // Its threads could spin while another student is timed.
+            options.acquireExclusive();
+            worker = startWorker(context);
+        }
+        context.run.progress("timing");
+        timing = timeRuns(context, *worker, options.seed);
+        if (timing.measured) {
+            Measured& m = *timing.measured;
+            const Roof roof = measuredRoof(context.kit, context.run,
+                                           options.roofs.value_or(context.kit.roofs()), device);
+            const Placement placement =
+                place({"This run", m.operations, m.bytes, m.seconds, m.integerWork}, roof);
+            m.roofFraction = placement.fraction;
+            if (!placement.note.empty()) {
+                m.notes.push_back(placement.note);
+            }
+        }
+    } catch (const MachineError& error) {
+        timing.machineError = error.what();
+    }
+    return timing;
+}
+
+PrivateRun runPrivateCases(const JudgeContext& context, const JudgeOptions& options,
+                           Worker& worker) {
+    std::vector<Sizes> cases;
+    for (const std::string& name : options.privateCases.cases) {
+        cases.push_back(sizesNamed(name));
+        if (cases.back().size() != context.problem.sizes.size()) {
+            throw UsageError(fmt::format("{}: the case '{}' must give {}, joined by x",
+                                         options.privateCases.file.string(), name,
+                                         fmt::join(context.problem.sizes, ", ")));
+        }
+    }
+    PrivateRun run{.visibility = options.privateCases.visibility};
+    try {
+        if (!worker || !worker->alive()) {
+            worker.reset();
+            worker = startWorker(context);
+        }
+        run.results = runCases(context, *worker, cases, options.seed);
+    } catch (const MachineError& error) {
+        run.machineError = error.what();
+    }
+    return run;
+}
+
+void runStages(const JudgeContext& context, const JudgeOptions& options, Analyzer& analyzer,
+               Evidence& evidence) {
+    Worker worker = options.standby ? options.standby->takeFor(context) : nullptr;
+    if (!worker) {
+        worker = startWorker(context);
+    }
+    evidence.device = backendOf(context.exercise).device(context, *worker);
+
+    // The analysis runs beside the public cases. The first of those also builds the kernels.
+    analyzer.start(context);
+    context.run.progress("running on " + evidence.device.name);
+    const std::span<const Sizes> cases = context.problem.cases;
+    evidence.publicCases =
+        runCases(context, *worker, evidence.wants(Stage::Correctness) ? cases : cases.first(1),
+                 options.seed);
+    if (evidence.publicCases.assessment.has(FindingKind::CompileError)) {
+        evidence = {.stages = evidence.stages,
+                    .device = evidence.device,
+                    .compileErrors = evidence.publicCases.assessment.findings};
+        return;
+    }
+    DeviceSummary device{evidence.device, evidence.publicCases.kernels, worker->alive()};
+    evidence.analysis = analyzer.finish(device);
+    if (evidence.wants(Stage::Correctness)) {
+        crossCheck(context, options.seed, *worker, analyzer, evidence);
+    }
+
+    if (evidence.wants(Stage::Speed) && evidence.deviceFaults().findings.empty()) {
+        analyzer.stopWorkers();
+        evidence.timing = timeUnderRoof(context, options, evidence.device, worker);
+        device.kernels.insert(evidence.timing->kernels.begin(), evidence.timing->kernels.end());
+    }
+    if (evidence.wants(Stage::Safety)) {
+        analyzer.cover(device, evidence.analysis);
+    }
+    evidence.deviceKernels = device.kernels;
+
+    // The private cases come last, so that nothing else in the result depends on them.
+    if (evidence.wants(Stage::Correctness) && evidence.deviceFaults().findings.empty() &&
+        !options.privateCases.cases.empty()) {
+        evidence.privateRun = runPrivateCases(context, options, worker);
+    }
+}
+
+void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                 const Submission& submission, const JudgeOptions& options, Evidence& evidence) {
+    const Backend& backend = backendOf(exercise);
+    const BuildRecipe recipe = backend.recipe();
+    run.progress("compiling");
+    const std::shared_future<Problem> problem =
+        std::async(std::launch::async, [&] { return loadProblem(kit, exercise, run.stop); });
+    std::optional<Build> build; // The analyzer uses both of these until it is destroyed.
+
+    std::unique_ptr<Analyzer> analyzer;
+    if (!evidence.wants(Stage::Safety) && !evidence.wants(Stage::Technique)) {
+        analyzer = std::make_unique<Analyzer>();
+    } else if (const auto reason = backend.skipReason(kit, Stage::Safety)) {
+        analyzer = std::make_unique<Analyzer>(reason);
+    } else {
+        const AnalysisRequest request{evidence.wants(Stage::Safety),
+                                      options.gpuModel.value_or(exercise.rubric.gpuModel)};
+        analyzer = backend.analyzer(kit, run, exercise, submission, request);
+    }
+
+    build.emplace(kit, run, exercise, submission, recipe);
+    const JudgeContext context{kit, run, exercise, problem.get(), *build};
+    evidence.compileErrors = build->errors();
+    if (!evidence.compileErrors.empty()) {
+        return;
+    }
+    for (const auto& [name, text] : submission.files) {
+        std::ranges::move(strayCharacters(name, text),
+                          std::back_inserter(evidence.strayCharacters));
+    }
+    runStages(context, options, *analyzer, evidence);
+}
+
+} // namespace
+
+Assessment Evidence::deviceFaults() const {
+    Assessment faults = publicCases.assessment;
+    if (faults.findings.empty() && !wrongCaseOnDevice.findings.empty()) {
+        return wrongCaseOnDevice;
+    }
+    // Being right on the small cases only is not being right. Being slow on a large one is no
+    // wrong answer, though.
+    if (faults.findings.empty() && wants(Stage::Correctness) && timing &&
+        !timing->findings.empty() && timing->findings[0].kind != FindingKind::Timeout) {
+        faults.findings = timing->findings;
+    }
+    return faults;
+}
+
+Evidence gatherEvidence(const Kit& kit, RunOptions run, const Exercise& exercise,
+                        const Submission& submission, const JudgeOptions& options) {
+    Evidence evidence{.compileErrors = missingFiles(exercise, submission)};
+    for (const Check& check : unjudged(exercise, options.stages).checks) {
+        evidence.stages.insert(check.stage);
+    }
+    if (!evidence.compileErrors.empty()) {
+        return evidence;
+    }
+    if (!backendOf(exercise).usesChosenDevice()) { // So that the roof is the host's.
+        run.deviceSelector = "cpu";
+        run.requiredDevice.reset();
+    }
+    try {
+        buildAndRun(kit, run, exercise, submission, options, evidence);
+    } catch (const MachineError& error) {
+        return {.stages = evidence.stages, .device = evidence.device, .machineError = error.what()};
+    }
+    return evidence;
+}
+
+} // namespace gpulab

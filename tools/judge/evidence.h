@@ -1,0 +1,43 @@
+// Runs a submission, and records what happened. Nothing here gives a verdict.
+#pragma once
+
+#include "judge/cases.h"
+#include "judge/judge.h"
+#include "judge/timing.h"
+
+namespace gpulab {
+
+struct PrivateRun {
+    Visibility visibility = Visibility::AfterPublished;
+    CaseResults results;
+    std::optional<std::string> machineError;
+};
+
+struct Evidence {
+    std::set<Stage> stages; ///< Those that were asked for, and that the exercise has.
+    DeviceFacts device;
+
+    // With either of these, there is no other evidence.
+    std::optional<std::string> machineError;
+    std::vector<Finding> compileErrors;
+
+    std::vector<Finding> strayCharacters;
+    CaseResults publicCases; ///< Only the first of them, unless `correctness` was asked for.
+    Analysis analysis;
+    Assessment wrongCaseOnDevice;   ///< The analysis's wrong result, tried on the device.
+    bool failedCaseIsClean = false; ///< The device's wrong case, tried in the analysis.
+    KernelCases deviceKernels;      ///< Of the public cases and the timed runs.
+    std::optional<Timing> timing;
+    std::optional<PrivateRun> privateRun;
+
+    bool wants(Stage stage) const { return stages.contains(stage); }
+
+    /// The first thing that went wrong on the device, apart from the private cases.
+    Assessment deviceFaults() const;
+};
+
+/// @throws UsageError for a bad course file or device selector.
+Evidence gatherEvidence(const Kit& kit, RunOptions run, const Exercise& exercise,
+                        const Submission& submission, const JudgeOptions& options);
+
+} // namespace gpulab

@@ -1,0 +1,213 @@
+#include "judge/stages.h"
+
+#include "judge/budgets.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace gpulab {
+namespace {
+
+/// With no reason, it is an earlier stage's failure that keeps it from running.
+Check notRun(std::string reason = "") {
+    return {.status = CheckStatus::NotRun, .reason = std::move(reason)};
+}
+
+/// A check is named after the case of its first finding, or else after all the cases that ran.
+Check checkOfCases(std::size_t cases, std::vector<Finding> findings) {
+    if (findings.empty()) {
+        return {.caseCount = cases};
+    }
+    return {.caseName = findings[0].caseName, .findings = std::move(findings)};
+}
+
+/// A timeout gets the line of the loop that the analysis could not finish either.
+std::vector<Finding> locatedDeviceFaults(const Evidence& evidence) {
+    std::vector<Finding> findings = evidence.deviceFaults().findings;
+    for (Finding& finding : findings) {
+        if (finding.kind == FindingKind::Timeout && evidence.analysis.endlessLoop) {
+            finding.places = {*evidence.analysis.endlessLoop};
+            finding.places[0].note = "this loop does not end in the simulator either";
+        }
+    }
+    return findings;
+}
+
+/// One fault costs one stage, so `safety` does not repeat what ended the run in `correctness`.
+bool repeatsCorrectness(const Finding& finding, const Evidence& evidence) {
+    const FindingKind kind = finding.kind;
+    const bool endsARun = kind == FindingKind::BadLaunch || kind == FindingKind::Deadlock ||
+                          kind == FindingKind::ApiMisuse || kind == FindingKind::Crash;
+    return endsARun && evidence.wants(Stage::Correctness) && evidence.deviceFaults().has(kind);
+}
+
+/// The analysis's wrong result, unless a finding explains it or the device is wrong as well.
+const WrongResult* wrongOnlyInAnalysis(const Evidence& evidence, const Rubric& rubric) {
+    const Analysis& analysis = evidence.analysis;
+    if (!analysis.wrongResult || analysis.firstFault(rubric) != nullptr ||
+        !evidence.deviceFaults().findings.empty()) {
+        return nullptr;
+    }
+    return &*analysis.wrongResult;
+}
+
+bool cameFromOtherKernel(const WrongResult& wrong, const Evidence& evidence) {
+    return std::ranges::any_of(wrong.gpuKernels, [&](const KernelId& kernel) {
+        return !evidence.deviceKernels.contains(kernel);
+    });
+}
+
+/// A wrong result of the very kernels that are right on the device. Nobody's fault is known.
+const Finding* disagreement(const Evidence& evidence, const Rubric& rubric) {
+    const WrongResult* wrong = wrongOnlyInAnalysis(evidence, rubric);
+    if (wrong == nullptr || cameFromOtherKernel(*wrong, evidence) ||
+        !evidence.wants(Stage::Correctness) || evidence.analysis.skipReason) {
+        return nullptr;
+    }
+    return &wrong->finding;
+}
+
+Check decideBuild(const Evidence& evidence) {
+    return {.findings = evidence.compileErrors, .warnings = evidence.strayCharacters};
+}
+
+Check decideCorrectness(const Evidence& evidence) {
+    Check check = checkOfCases(evidence.publicCases.count, locatedDeviceFaults(evidence));
+    check.warnings = evidence.deviceFaults().warnings;
+    return check;
+}
+
+Check decideSafety(const Evidence& evidence, const Rubric& rubric) {
+    const Analysis& analysis = evidence.analysis;
+    Check check{.findings = analysis.findings, .warnings = analysis.warnings};
+    std::optional<std::string> skipReason = analysis.skipReason;
+
+    if (const Finding* fault = analysis.firstFault(rubric)) {
+        if (!repeatsCorrectness(*fault, evidence)) {
+            check.caseName = fault->caseName;
+            return check;
+        }
+        check.findings.clear();
+        skipReason = "the program does not get through.";
+    } else if (const WrongResult* wrong = wrongOnlyInAnalysis(evidence, rubric);
+               wrong != nullptr && cameFromOtherKernel(*wrong, evidence)) {
+        Finding& finding = check.findings.emplace_back(wrong->finding);
+        finding.message = "with the kernel that the host picks for a GPU, " + finding.message;
+        check.caseName = finding.caseName;
+        return check;
+    } else if (const Finding* other = disagreement(evidence, rubric)) {
+        skipReason = fmt::format("case {} is right on the device, but in the simulator {}. Ask "
+                                 "your instructor to review this.",
+                                 other->caseName, other->message);
+    }
+
+    check.caseCount = analysis.cases;
+    if (skipReason) {
+        check.status = CheckStatus::NotRun;
+        check.reason = *skipReason;
+    }
+    return check;
+}
+
+Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
+    if (evidence.wants(Stage::Correctness) && !evidence.deviceFaults().findings.empty()) {
+        return notRun(); // A wrong kernel's counts would send the student after the wrong thing.
+    }
+    const Analysis& analysis = evidence.analysis;
+    if (analysis.hostComputed) {
+        return checkOfCases(analysis.cases, {*analysis.hostComputed});
+    }
+    if (!analysis.brokenRules.empty() || analysis.rulesChecked) {
+        return checkOfCases(analysis.cases, analysis.brokenRules);
+    }
+    if (analysis.profile) {
+        return {.caseName = analysis.profile->caseName,
+                .findings = checkBudgets(rubric.budgets, *analysis.profile)};
+    }
+    return notRun(
+        analysis.skipReason.value_or("the counted case does not finish on the modelled GPU."));
+}
+
+Check decideSpeed(const Evidence& evidence, const Rubric& rubric) {
+    if (const std::vector<Finding> faults = locatedDeviceFaults(evidence); !faults.empty()) {
+        // They are reported here only if `correctness` was not asked for.
+        return evidence.wants(Stage::Correctness) ? notRun() : checkOfCases(1, faults);
+    }
+    if (!evidence.timing) {
+        return notRun();
+    }
+    const Timing& timing = *evidence.timing;
+    Check check = timing.machineError ? notRun(*timing.machineError) : Check();
+    check.findings = timing.findings;
+    if (!timing.measured) {
+        return check;
+    }
+    check.caseName = timing.measured->caseName;
+    const std::optional<double> fraction = timing.measured->roofFraction;
+    if (rubric.scores(Stage::Speed) && fraction && *fraction < rubric.speedTarget) {
+        check.findings.push_back(
+            {.kind = FindingKind::TooSlow,
+             .message =
+                 fmt::format("it reaches {:.1f}% of the roof, and {:g}% earns all the points",
+                             100 * *fraction, 100 * rubric.speedTarget),
+             .caseName = check.caseName});
+    }
+    return check;
+}
+
+Check decide(Stage stage, const Evidence& evidence, const Rubric& rubric) {
+    if (evidence.machineError) {
+        return notRun(*evidence.machineError);
+    }
+    if (stage != Stage::Build && !evidence.compileErrors.empty()) {
+        return notRun();
+    }
+    switch (stage) {
+    case Stage::Build:
+        return decideBuild(evidence);
+    case Stage::Correctness:
+        return decideCorrectness(evidence);
+    case Stage::Safety:
+        return decideSafety(evidence, rubric);
+    case Stage::Technique:
+        return decideTechnique(evidence, rubric);
+    case Stage::Speed:
+        break;
+    }
+    return decideSpeed(evidence, rubric);
+}
+
+} // namespace
+
+Check decideStage(Stage stage, const Evidence& evidence, const Rubric& rubric) {
+    Check check = decide(stage, evidence, rubric);
+    check.stage = stage;
+    check.maxScore = rubric.points.at(stage);
+    return check;
+}
+
+Check decidePrivateCases(const PrivateRun& run) {
+    Check check = run.machineError
+                      ? notRun(*run.machineError)
+                      : checkOfCases(run.results.count, run.results.assessment.findings);
+    check.stage = Stage::Correctness;
+    check.visibility = run.visibility;
+    return check;
+}
+
+std::vector<std::string> reasonsForReview(const Evidence& evidence, const Rubric& rubric) {
+    if (evidence.failedCaseIsClean) {
+        return {fmt::format("Case {} is wrong on the device, but right and clean in the simulator. "
+                            "Unless the code takes another path there, the driver may have "
+                            "miscompiled it.",
+                            caseName(evidence.publicCases.failedSizes))};
+    }
+    if (const Finding* wrong = disagreement(evidence, rubric);
+        wrong != nullptr && evidence.wants(Stage::Safety)) {
+        return {"The device and the simulator disagree on case " + wrong->caseName + "."};
+    }
+    return {};
+}
+
+} // namespace gpulab
