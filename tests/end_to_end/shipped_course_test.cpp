@@ -1,4 +1,5 @@
 // The course that comes with the kit. Nothing here is timed; `gpulab verify` runs all the rest.
+#include "backends/backend.h"
 #include "report/text.h"
 #include "support/own_course.h"
 
@@ -6,8 +7,6 @@ using namespace gpulab;
 using namespace gpulab::test;
 
 namespace {
-
-const char* const mistakesOfTwo = "vector-add matmul-tiled --only mistakes --only alternatives";
 
 std::string shippedIds(bool onRanks) {
     std::string ids;
@@ -24,29 +23,30 @@ std::string verifyCommand(const std::string& arguments) {
     return "gpulab verify --untimed --jobs 1 --course . " + arguments;
 }
 
-/// All that needs no Oclgrind must pass, and the rest must say that it does need it.
-void verifyWithoutOclgrind(const std::string& arguments) {
-    const Reply run = shell(sourceRoot(), "GPULAB_OCLGRIND=none " + verifyCommand(arguments) +
-                                              " --json 2>/dev/null");
+/// Everything must pass. Without Oclgrind, what needs it must say so instead.
+void verifyAllThatCanRun(const std::string& arguments, const std::string& environment = "") {
+    const bool hasOclgrind =
+        environment.empty() && !openClBackend().skipReason({kitRoot()}, Stage::Safety);
+    const Reply run =
+        shell(sourceRoot(), environment + verifyCommand(arguments) + " --json 2>/dev/null");
     INFO(run.output);
     const Reply reply = parsed(run.output);
     const Words statuses = reply.each("checks", "status");
     const Words details = reply.each("checks", "detail");
-    CHECK(run.status == 3);
+    CHECK(run.status == (hasOclgrind ? 0 : 3));
     CHECK(std::ranges::count(statuses, "passed") > 0);
     for (std::size_t i = 0; i < statuses.size(); ++i) {
         CHECK(statuses[i] == (contains(details[i], "Oclgrind") ? "not-run" : "passed"));
+    }
+    if (!hasOclgrind && environment.empty()) {
+        std::puts("Not run for want of Oclgrind: the course's safety and technique stages");
     }
 }
 
 } // namespace
 
-TEST_CASE("course: every starter fails and every solution is correct", "[slow]") {
-    verifyWithoutOclgrind(shippedIds(false) + "--only files --only starter --only solution");
-}
-
-TEST_CASE("course: every solution passes in the simulator", "[slow][needs-simulator]") {
-    mustRun(sourceRoot(), verifyCommand(shippedIds(false) + "--only solution"));
+TEST_CASE("course: every starter fails and every solution passes", "[slow]") {
+    verifyAllThatCanRun(shippedIds(false) + "--only files --only starter --only solution");
 }
 
 TEST_CASE("course: the starters and solutions that run on ranks", "[slow][needs-ranks]") {
@@ -54,10 +54,10 @@ TEST_CASE("course: the starters and solutions that run on ranks", "[slow][needs-
             verifyCommand(shippedIds(true) + "--only files --only starter --only solution"));
 }
 
-TEST_CASE("course: the mistakes of two exercises that show on the device", "[slow]") {
-    verifyWithoutOclgrind(mistakesOfTwo);
+TEST_CASE("course: all the mistakes of two exercises", "[slow]") {
+    verifyAllThatCanRun("vector-add matmul-tiled --only mistakes --only alternatives");
 }
 
-TEST_CASE("course: all the mistakes of two exercises", "[slow][needs-simulator]") {
-    mustRun(sourceRoot(), verifyCommand(mistakesOfTwo));
+TEST_CASE("course: without Oclgrind, verify says what it could not run") {
+    verifyAllThatCanRun("vector-add --only starter --only solution", "GPULAB_OCLGRIND=none ");
 }

@@ -35,7 +35,7 @@ bool isUtf8(const std::string& text) {
 void fuzzSource(const std::string& bytes) {
     const std::string text = decodeText(bytes);
     require(isUtf8(text) && text.ends_with('\n') && text.find('\r') == text.npos);
-    require(withoutAmdPrintfPragma(text).size() == text.size());
+    require(detail::withoutAmdPrintfPragma(text).size() == text.size());
     const Submission submission{.files = {{"kernel.cl", text}}};
     for (const Finding& finding : strayCharacters("kernel.cl", text)) {
         require(!submission.line("kernel.cl", finding.places.at(0).line).empty());

@@ -1,6 +1,7 @@
 #include "authoring/kept_folder.h"
 #include "authoring/links.h"
 #include "authoring/markdown.h"
+#include "authoring/sheet_budgets.h"
 #include "support/program.h"
 
 #include <gpulab/base/errors.h>
@@ -109,4 +110,20 @@ TEST_CASE("any title stays text through Markdown", "[needs-cmark]") {
     for (std::size_t i = 0; i < titles.size(); ++i) {
         CHECK(sections[i + 1].title == titles[i]);
     }
+}
+
+TEST_CASE("verify: a sheet must state each budget's number, under Marks") {
+    const Rubric rubric{.points = {{Stage::Speed, 5}},
+                        .budgets = {.maxSectorExcess = 2, .maxBankExcess = 2, .maxIdleLanes = 0.16},
+                        .speedTarget = 0.35};
+    const auto unstated = [&](const std::string& marks) {
+        return unstatedBudgets("## Your task\n2 0.16\n## Marks\n| technique | 2 | " + marks +
+                                   " |\n## On the roofline\n2 35%\n",
+                               rubric);
+    };
+    using Keys = std::vector<std::string>;
+    CHECK(unstated("twice the sectors, 2.0 times the passes, 16% idle, 35 %.").empty());
+    CHECK(unstated("2 times the sectors, 16% idle, 0.35") == Keys{"max-sector-excess = 2"});
+    CHECK(unstated("2 and 2 times, 16 idle, 3.5%") ==
+          Keys{"max-idle-lanes = 0.16", "target = 0.35"});
 }

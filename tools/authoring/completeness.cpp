@@ -1,10 +1,12 @@
 #include "authoring/completeness.h"
 
+#include "authoring/sheet_budgets.h"
 #include "compare/compare.h"
 #include "course/leaks.h"
 #include "problem/poison.h"
 
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -25,12 +27,16 @@ bool anyFileContains(const Submission& submission, std::string_view part) {
 }
 
 void checkSheet(const Exercise& exercise, std::vector<std::string>& missing) {
-    const std::string sheet = readFile(exercise.folder / "README.md");
+    const std::string sheet = decodeText(readFile(exercise.folder / "README.md"));
     for (const char* heading :
          {"## The idea", "## Your task", "## Marks", "## On the roofline", "## To think about"}) {
         if (!contains(sheet, heading)) {
             missing.push_back(fmt::format("the heading \"{}\" in its README.md", heading));
         }
+    }
+    for (const std::string& budget : unstatedBudgets(sheet, exercise.rubric)) {
+        missing.push_back(
+            fmt::format("the number of `{}` under \"## Marks\" in its README.md", budget));
     }
     for (const auto& [stage, points] : exercise.rubric.points) {
         if (points > 0 && !contains(sheet, nameOf(stage))) {

@@ -76,7 +76,9 @@ std::string commandsFor(const SitePage& page, const std::vector<SitePage>& pages
     // The page's own text has links to these. This list only orders the contents.
     text += "\n<div class=\"subpages\">\n";
     for (const SitePage& other : pages) {
-        text += other.parent == page.id ? fmt::format("\\subpage {}\n", other.id) : "";
+        if (other.parent == page.id) {
+            text += fmt::format("\\subpage {}\n", other.id);
+        }
     }
     return "/**\n" + text + "</div>\n*/\n";
 }

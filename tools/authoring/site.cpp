@@ -29,7 +29,9 @@ public:
             page.sections[1].level = 0;
             titleAnchors_[id] = page.sections[1].anchor;
         }
-        page.title = page.title.empty() ? id : page.title;
+        if (page.title.empty()) {
+            page.title = id;
+        }
         paths_.push_back(path);
         return page;
     }

@@ -113,9 +113,9 @@ std::vector<Finding> findingsOf(const Build& build, const protocol::Fault& fault
     if (const std::optional<SourceLocation> place = build.locate(fault.stack)) {
         finding.places.push_back(*place);
     }
-    for (const protocol::Mention& mention : fault.mentions) {
-        if (std::optional<SourceLocation> place = build.locate(mention.stack)) {
-            place->note = mention.note;
+    for (const protocol::RelatedCall& related : fault.relatedCalls) {
+        if (std::optional<SourceLocation> place = build.locate(related.stack)) {
+            place->note = related.note;
             finding.places.push_back(*place);
         }
     }

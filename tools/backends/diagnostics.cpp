@@ -55,7 +55,9 @@ std::vector<Finding> compileFindings(const std::string& log, const std::string& 
     std::size_t shown = 0;
     for (std::string row; std::getline(rows, row);) {
         const std::optional<SourceLocation> place = placeIn(row, submission);
-        lastMention = place ? place : lastMention;
+        if (place) {
+            lastMention = place;
+        }
         const std::size_t unresolved = row.find("undefined reference");
         if (finding.message.empty() &&
             (row.find("error: ") != row.npos || unresolved != row.npos)) {

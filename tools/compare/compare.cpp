@@ -125,7 +125,9 @@ Comparison compare(const Instance& instance, const std::vector<protocol::ArraySt
         const auto unwritten = static_cast<std::size_t>(std::ranges::count(marks, Mark::Unwritten));
         const std::string pattern =
             stretch == 1 ? patternOf(instance, array, arrays[i], marks) : "";
-        result.pattern = result.pattern.empty() ? pattern : result.pattern;
+        if (result.pattern.empty()) {
+            result.pattern = pattern;
+        }
         result.findings.push_back(
             {.kind = wrong > 0 ? FindingKind::WrongResult : FindingKind::OutputNotWritten,
              .message = fmt::format("{}{} of {} in `{}` {} {}{}{}", stretch > 1 ? "at least " : "",

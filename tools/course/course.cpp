@@ -177,6 +177,16 @@ std::map<std::string, fs::path> Exercise::problemFiles() const {
     return found;
 }
 
+std::map<std::string_view, double> Budgets::byKey() const {
+    std::map<std::string_view, double> values;
+    for (const auto& [key, member] : budgetKeys) {
+        if (const std::optional<double> value = this->*member) {
+            values[key] = *value;
+        }
+    }
+    return values;
+}
+
 double Rubric::maxScore() const {
     double sum = 0;
     for (const auto& [stage, value] : points) {

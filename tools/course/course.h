@@ -15,6 +15,9 @@ struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
         maxGlobalAtomics, minParallelism, maxIdleLanes, maxWork, maxStores, maxWaits, maxCopies,
         minOverlap;
+
+    /// Those that are set, by their keys in exercise.toml.
+    std::map<std::string_view, double> byKey() const;
 };
 
 struct Rubric {

@@ -68,7 +68,7 @@ struct Signal {
 };
 
 /// A further line that has a part in a fault.
-struct Mention {
+struct RelatedCall {
     std::string note;
     std::vector<std::uint64_t> stack;
 
@@ -80,9 +80,9 @@ struct Fault {
     Finding finding;
     std::vector<std::uint64_t> stack; ///< Return addresses, from which the judge finds the line.
 
-    std::vector<Mention> mentions;
+    std::vector<RelatedCall> relatedCalls;
 
-    void fields(auto& visit) { visit(finding, stack, mentions); }
+    void fields(auto& visit) { visit(finding, stack, relatedCalls); }
 };
 
 /// Faults are sent as they happen, since a crash may follow. One with no fault ends the run.

@@ -1,5 +1,5 @@
 # The parts that need neither MPI nor Kokkos are always built, and so always tested.
-gpulab_library(ranks SOURCES device_watch.cpp launcher.cpp mpi_job.cpp shared_state.cpp)
+gpulab_library(ranks SOURCES access_tracker.cpp launcher.cpp mpi_job.cpp shared_state.cpp)
 gpulab_helper(coordinator coordinator_main.cpp gpulab_ranks)
 
 if(GPULAB_HAS_RANKS)

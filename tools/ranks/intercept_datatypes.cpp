@@ -10,14 +10,14 @@ using namespace gpulab::ranks;
 namespace {
 
 int noteMade(const char* call, int status, const MPI_Datatype* type) {
-    const Unwatched ours;
+    const Untracked ours;
     Rank& rank = Rank::instance();
     if (status != MPI_SUCCESS) {
         return status;
     }
-    rank.datatypes[*type] = {.call = call, .stack = rank.watching() ? callStack() : Stack()};
-    if (rank.watching() && !rank.rules.datatypes) {
-        rank.watch.noteInefficient(
+    rank.datatypes[*type] = {.call = call, .stack = rank.tracking() ? callStack() : Stack()};
+    if (rank.tracking() && !rank.rules.datatypes) {
+        rank.tracker.noteInefficient(
             {{.kind = FindingKind::WrongApproach,
               .message =
                   call +
@@ -67,10 +67,10 @@ struct Contents {
     std::vector<MPI_Datatype> types;
 };
 
-void flatten(MPI_Aint at, MPI_Aint count, MPI_Datatype type, std::vector<Piece>& pieces);
+void flatten(MPI_Aint at, MPI_Aint count, MPI_Datatype type, std::vector<MemoryRange>& ranges);
 
 /// Its integers are the dimensions, then their sizes, subsizes and starts, then the order.
-void flattenSubarray(MPI_Aint at, const Contents& made, std::vector<Piece>& pieces) {
+void flattenSubarray(MPI_Aint at, const Contents& made, std::vector<MemoryRange>& ranges) {
     const int dimensions = made.ints[0];
     const int* sizes = &made.ints[1];
     const int* subsizes = sizes + dimensions;
@@ -86,17 +86,17 @@ void flattenSubarray(MPI_Aint at, const Contents& made, std::vector<Piece>& piec
             rest /= subsizes[d];
             stride *= sizes[d];
         }
-        flatten(at + offset, 1, made.types[0], pieces);
+        flatten(at + offset, 1, made.types[0], ranges);
     }
 }
 
-void flattenOne(MPI_Aint at, const Contents& made, std::vector<Piece>& pieces) {
+void flattenOne(MPI_Aint at, const Contents& made, std::vector<MemoryRange>& ranges) {
     const std::vector<int>& n = made.ints;
     const int kind = made.combiner;
     const auto blocks = [&](const auto& offsetOf, const auto& lengthOf) {
         for (int i = 0; i < n[0]; ++i) {
             flatten(at + offsetOf(i), lengthOf(i), made.types[kind == MPI_COMBINER_STRUCT ? i : 0],
-                    pieces);
+                    ranges);
         }
     };
     const auto same = [&](int /*i*/) { return n[1]; };
@@ -106,7 +106,7 @@ void flattenOne(MPI_Aint at, const Contents& made, std::vector<Piece>& pieces) {
 
     if (kind == MPI_COMBINER_DUP || kind == MPI_COMBINER_RESIZED ||
         kind == MPI_COMBINER_CONTIGUOUS) {
-        flatten(at, n.empty() ? 1 : n[0], made.types[0], pieces);
+        flatten(at, n.empty() ? 1 : n[0], made.types[0], ranges);
     } else if (kind == MPI_COMBINER_VECTOR) {
         blocks([&](int i) { return unit * i * n[2]; }, same);
     } else if (kind == MPI_COMBINER_HVECTOR) {
@@ -120,36 +120,36 @@ void flattenOne(MPI_Aint at, const Contents& made, std::vector<Piece>& pieces) {
     } else if (kind == MPI_COMBINER_HINDEXED || kind == MPI_COMBINER_STRUCT) {
         blocks(addressed, listed);
     } else if (kind == MPI_COMBINER_SUBARRAY) {
-        flattenSubarray(at, made, pieces);
+        flattenSubarray(at, made, ranges);
     } else {
         Rank::instance().blindSpot = "it cannot follow a datatype of this kind";
     }
 }
 
-void flatten(MPI_Aint at, MPI_Aint count, MPI_Datatype type, std::vector<Piece>& pieces) {
+void flatten(MPI_Aint at, MPI_Aint count, MPI_Datatype type, std::vector<MemoryRange>& ranges) {
     const Contents made(type);
     const MPI_Aint extent = extentOf(type);
     if (made.combiner != MPI_COMBINER_NAMED) {
         for (MPI_Aint i = 0; i < count; ++i) {
-            flattenOne(at + i * extent, made, pieces);
+            flattenOne(at + i * extent, made, ranges);
         }
     } else if (count > 0) {
-        const Piece piece{static_cast<std::uintptr_t>(at),
-                          static_cast<std::size_t>(count * extent)};
-        if (!pieces.empty() && pieces.back().end() == piece.start) {
-            pieces.back().bytes += piece.bytes;
+        const MemoryRange range{static_cast<std::uintptr_t>(at),
+                                static_cast<std::size_t>(count * extent)};
+        if (!ranges.empty() && ranges.back().end() == range.start) {
+            ranges.back().bytes += range.bytes;
         } else {
-            pieces.push_back(piece);
+            ranges.push_back(range);
         }
     }
 }
 
 } // namespace
 
-std::vector<Piece> gpulab::ranks::piecesOf(const void* buffer, int count, MPI_Datatype type) {
-    std::vector<Piece> pieces;
-    flatten(reinterpret_cast<MPI_Aint>(buffer), count, type, pieces);
-    return pieces;
+std::vector<MemoryRange> gpulab::ranks::rangesOf(const void* buffer, int count, MPI_Datatype type) {
+    std::vector<MemoryRange> ranges;
+    flatten(reinterpret_cast<MPI_Aint>(buffer), count, type, ranges);
+    return ranges;
 }
 
 int MPI_Type_contiguous(int count, MPI_Datatype old, MPI_Datatype* made) {
@@ -204,7 +204,7 @@ int MPI_Type_create_resized(MPI_Datatype old, MPI_Aint lower, MPI_Aint extent, M
 }
 
 int MPI_Type_dup(MPI_Datatype old, MPI_Datatype* made) {
-    const Unwatched ours;
+    const Untracked ours;
     auto& datatypes = Rank::instance().datatypes;
     const int status = noteMade(__func__, PMPI_Type_dup(old, made), made);
     if (status == MPI_SUCCESS) {
@@ -214,7 +214,7 @@ int MPI_Type_dup(MPI_Datatype old, MPI_Datatype* made) {
 }
 
 int MPI_Type_commit(MPI_Datatype* type) {
-    const Unwatched ours;
+    const Untracked ours;
     auto& datatypes = Rank::instance().datatypes;
     if (const auto found = datatypes.find(*type); found != datatypes.end()) {
         found->second.committed = true;
@@ -223,7 +223,7 @@ int MPI_Type_commit(MPI_Datatype* type) {
 }
 
 int MPI_Type_free(MPI_Datatype* type) {
-    const Unwatched ours;
+    const Untracked ours;
     Rank::instance().datatypes.erase(*type);
     return PMPI_Type_free(type);
 }

@@ -1,4 +1,4 @@
-// Messages and the calls that wait for them. In the watched build no send completes before its
+// Messages and the calls that wait for them. In the instrumented build no send completes before its
 // receive has begun, as with a large message, so that code which leans on MPI's buffering hangs.
 #include "ranks/rank.h"
 
@@ -28,12 +28,12 @@ std::string textOf(const Envelope& e) {
                        e.tag == MPI_ANY_TAG ? "" : fmt::format(" with tag {}", e.tag));
 }
 
-void countSend(Rank& rank, const std::vector<Piece>& pieces) {
-    for (const Piece& piece : pieces) {
-        rank.bytesSent += piece.bytes;
+void countSend(Rank& rank, const std::vector<MemoryRange>& ranges) {
+    for (const MemoryRange& range : ranges) {
+        rank.bytesSent += range.bytes;
     }
     const auto object = [&](std::string message) {
-        rank.watch.noteInefficient(
+        rank.tracker.noteInefficient(
             {{.kind = FindingKind::ExcessTraffic, .message = std::move(message)}, callStack()});
     };
     if (++rank.messagesSent > rank.rules.messages.value_or(INT_MAX)) {
@@ -57,44 +57,44 @@ OpenRequest describe(const Envelope& envelope) {
                                     envelope.call, made->second.call),
              .advice = "Call MPI_Type_commit on the outermost type. The inner ones need none."});
     }
-    if (rank.watching() && envelope.type != MPI_DATATYPE_NULL) {
-        request.pieces = piecesOf(envelope.buffer, envelope.count, envelope.type);
+    if (rank.tracking() && envelope.type != MPI_DATATYPE_NULL) {
+        request.ranges = rangesOf(envelope.buffer, envelope.count, envelope.type);
     }
     return request;
 }
 
 void begin(OpenRequest& request) {
     Rank& rank = Rank::instance();
-    if (rank.watching() && request.peer != MPI_PROC_NULL) {
-        request.message = rank.watch.beginMessage(request.what, request.pieces, request.receives);
+    if (rank.tracking() && request.peer != MPI_PROC_NULL) {
+        request.message = rank.tracker.beginMessage(request.what, request.ranges, request.receives);
         if (!request.receives) {
-            countSend(rank, request.pieces);
+            countSend(rank, request.ranges);
         }
     }
 }
 
 void end(OpenRequest& request) {
     if (const auto message = std::exchange(request.message, {})) {
-        Rank::instance().watch.endMessage(*message);
+        Rank::instance().tracker.endMessage(*message);
     }
 }
 
 int blocking(std::initializer_list<Envelope> envelopes, const auto& call) {
-    const Unwatched ours;
+    const Untracked ours;
     std::vector<OpenRequest> requests;
     std::string text;
     for (const Envelope& envelope : envelopes) {
         begin(requests.emplace_back(describe(envelope)));
         text += (text.empty() ? "waits in " : " and ") + requests.back().what;
     }
-    const Waiting waiting(text);
+    const BlockingCall waiting(text);
     const int status = call();
     std::ranges::for_each(requests, end);
     return status;
 }
 
 int opening(const Envelope& envelope, bool persistent, MPI_Request* handle, const auto& call) {
-    const Unwatched ours;
+    const Untracked ours;
     OpenRequest request = describe(envelope);
     request.persistent = persistent;
     if (!persistent) {
@@ -110,10 +110,10 @@ int opening(const Envelope& envelope, bool persistent, MPI_Request* handle, cons
 /// Makes a call that may complete some of `handles`. `completed` then says which.
 int completing(const char* waitsIn, std::span<MPI_Request> handles, const auto& call,
                const auto& completed) {
-    const Unwatched ours;
+    const Untracked ours;
     auto& requests = Rank::instance().requests;
     const std::vector<MPI_Request> before(handles.begin(), handles.end());
-    std::optional<Waiting> waiting;
+    std::optional<BlockingCall> waiting;
     if (waitsIn != nullptr) {
         std::string text = std::string("waits in ") + waitsIn;
         const char* joint = " for ";
@@ -155,24 +155,24 @@ auto among(const int* count, const int* indices) {
 }
 
 int waitingIn(const char* name, const auto& call) {
-    const Unwatched ours;
-    const Waiting waiting(std::string("waits in ") + name);
+    const Untracked ours;
+    const BlockingCall waiting(std::string("waits in ") + name);
     return call();
 }
 
 /// MPI_Pack and MPI_Unpack are copies that the host makes.
 int copying(const char* call, const void* buffer, int count, MPI_Datatype type, bool writes,
             const auto& copy) {
-    const Unwatched ours;
-    for (const Piece& piece :
-         describe({call, writes, buffer, count, type, MPI_PROC_NULL, 0}).pieces) {
-        Rank::instance().watch.access(piece, writes);
+    const Untracked ours;
+    for (const MemoryRange& range :
+         describe({call, writes, buffer, count, type, MPI_PROC_NULL, 0}).ranges) {
+        Rank::instance().tracker.access(range, writes);
     }
     return copy();
 }
 
 bool synchronous() {
-    return Rank::instance().watching();
+    return Rank::instance().tracking();
 }
 
 } // namespace
@@ -264,7 +264,7 @@ int MPI_Recv_init(void* buffer, int count, MPI_Datatype type, int from, int tag,
 }
 
 int MPI_Startall(int count, MPI_Request requests[]) {
-    const Unwatched ours;
+    const Untracked ours;
     auto& known = Rank::instance().requests;
     for (MPI_Request handle : spanOf(requests, count)) {
         if (const auto found = known.find(handle); found != known.end()) {
@@ -279,8 +279,8 @@ int MPI_Start(MPI_Request* request) {
 }
 
 int MPI_Request_free(MPI_Request* request) {
-    const Unwatched ours;
-    Rank::instance().requests.erase(*request); // An active message stays open in the watch.
+    const Untracked ours;
+    Rank::instance().requests.erase(*request); // An active message stays open in the tracker.
     return PMPI_Request_free(request);
 }
 
@@ -339,7 +339,7 @@ int MPI_Testsome(int count, MPI_Request requests[], int* done, int indices[],
 }
 
 int MPI_Probe(int from, int tag, MPI_Comm comm, MPI_Status* status) {
-    const Unwatched ours;
+    const Untracked ours;
     const std::string what = textOf({__func__, true, nullptr, 0, MPI_BYTE, from, tag});
     return waitingIn(what.c_str(), [&] { return PMPI_Probe(from, tag, comm, status); });
 }

@@ -1,5 +1,5 @@
-// Tells the watch what Kokkos does, through its tools interface, and of each memory access of the
-// watched build, through the calls that -fsanitize=kernel-address puts ahead of them.
+// Tells the tracker what Kokkos does, through its tools interface, and of each memory access of the
+// instrumented build, through the calls that -fsanitize=kernel-address puts ahead of them.
 #include "ranks/rank.h"
 
 namespace gpulab::ranks {
@@ -10,14 +10,14 @@ namespace tools = Kokkos::Tools::Experimental;
 
 /// The deep_copy that is running.
 struct Copy {
-    Piece to, from;
+    MemoryRange to, from;
     bool blocking = false, ranKernel = false;
 };
 std::optional<Copy> copy;
 unsigned fencesSeen = 0;
 
-DeviceWatch& watch() {
-    return Rank::instance().watch;
+AccessTracker& tracker() {
+    return Rank::instance().tracker;
 }
 
 std::uintptr_t addressOf(const void* pointer) {
@@ -32,83 +32,83 @@ std::uintptr_t dataOf(const void* allocation) {
 /// A host's back end fences inside deep_copy(space, ...) too, where a GPU's does not. Only the
 /// blocking form fences the `wholeDevice`.
 void onFence(bool wholeDevice) {
-    const Unwatched ours;
+    const Untracked ours;
     ++fencesSeen;
-    if (!Rank::instance().watching() || (copy && !wholeDevice)) {
+    if (!Rank::instance().tracking() || (copy && !wholeDevice)) {
         return;
     }
     if (copy) {
         copy->blocking = true;
     }
-    watch().fence();
+    tracker().fence();
 }
 
 template <const char* Call>
 void onKernel(const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
-    const Unwatched ours;
+    const Untracked ours;
     if (copy) {
         copy->ranKernel = true;
     }
-    if (Rank::instance().watching()) {
+    if (Rank::instance().tracking()) {
         // Without a label, Kokkos gives the functor's mangled name.
         const std::string_view name = label;
         const bool labelled =
             !name.starts_with("Z") && !name.starts_with('*') && !name.starts_with("Kokkos::");
-        watch().beginKernel(labelled ? Call + std::string(" \"") + label + '"'
-                                     : std::string("a ") + Call);
+        tracker().beginKernel(labelled ? Call + std::string(" \"") + label + '"'
+                                       : std::string("a ") + Call);
     }
 }
 
 void onKernelEnd(std::uint64_t /*id*/) {
-    watch().endKernel();
+    tracker().endKernel();
 }
 
 void onCopy(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* to,
             Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* from,
             std::uint64_t bytes) {
-    const Unwatched ours;
-    if (Rank::instance().watching()) {
+    const Untracked ours;
+    if (Rank::instance().tracking()) {
         copy = {{addressOf(to), bytes}, {addressOf(from), bytes}};
-        watch().beginKernel("a deep_copy");
+        tracker().beginKernel("a deep_copy");
     }
 }
 
 void onCopyEnd() {
-    const Unwatched ours;
+    const Untracked ours;
     const std::optional<Copy> done = std::exchange(copy, {});
     if (!done) {
         return;
     }
     if (done->to == done->from) {
-        watch().mirror(done->to.start);
+        tracker().mirror(done->to.start);
     } else if (!done->ranKernel) { // It was a memcpy, whose accesses are not reported.
-        watch().access(done->from, false);
-        watch().access(done->to, true);
+        tracker().access(done->from, false);
+        tracker().access(done->to, true);
     }
-    watch().endKernel();
+    tracker().endKernel();
     if (done->blocking) {
-        watch().fence();
+        tracker().fence();
     }
 }
 
 void onAllocate(Kokkos::Tools::SpaceHandle /*space*/, const char* label, const void* start,
                 std::uint64_t bytes) {
-    const Unwatched ours;
+    const Untracked ours;
     if (!std::string_view(label).starts_with("Kokkos::")) { // Such as scratch for reductions.
-        watch().allocate({dataOf(start), bytes}, label);
+        tracker().allocate({dataOf(start), bytes}, label);
     }
 }
 
 void onDeallocate(Kokkos::Tools::SpaceHandle /*space*/, const char* /*label*/, const void* start,
                   std::uint64_t /*bytes*/) {
-    const Unwatched ours;
-    watch().deallocate(dataOf(start));
+    const Untracked ours;
+    tracker().deallocate(dataOf(start));
 }
 
 void onAccess(std::uintptr_t address, std::size_t bytes, bool write) {
-    if (!Unwatched::on) {
-        const Unwatched ours;
-        watch().access({address, bytes}, write);
+    if (!Untracked::on) {
+        const Untracked ours;
+        tracker().access({address, bytes}, write);
     }
 }
 
@@ -118,7 +118,7 @@ constexpr char parallelScan[] = "parallel_scan";
 
 } // namespace
 
-std::string hookIntoKokkos() {
+bool hookIntoKokkos() {
     tools::set_begin_parallel_for_callback(onKernel<parallelFor>);
     tools::set_begin_parallel_reduce_callback(onKernel<parallelReduce>);
     tools::set_begin_parallel_scan_callback(onKernel<parallelScan>);
@@ -132,7 +132,7 @@ std::string hookIntoKokkos() {
 #if KOKKOS_VERSION >= 30500
     tools::set_begin_fence_callback(
         [](const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
-            const Unwatched ours;
+            const Untracked ours;
             const std::string_view name = label;
             if (!name.starts_with("Kokkos::Tools")) { // Those come with having hooks at all.
                 onFence(name.starts_with("Kokkos::deep_copy"));
@@ -142,9 +142,7 @@ std::string hookIntoKokkos() {
 #else
     fencesSeen = std::is_same_v<Space, Kokkos::Serial> ? 1 : 0;
 #endif
-    return fencesSeen > 0 ? ""
-                          : "the fences of this Kokkos cannot be observed. Use version 3.5 or "
-                            "later, or one whose host back end is Serial";
+    return fencesSeen > 0;
 }
 
 } // namespace gpulab::ranks

@@ -41,7 +41,7 @@ MpiJob::MpiJob(const MpiJobOptions& options, int size)
       lifeline_(folder_.lifeline()), state_(folder_.state(), sizeof(SharedState)),
       output_(open(folder_.output().c_str(), O_RDONLY | O_CREAT | O_CLOEXEC, 0600)) {
     SharedState& state = state_.asSharedState();
-    state.watched = options.watched;
+    state.instrumented = options.instrumented;
     launcher_.emplace(onRanks(size, {options.program, folder_.path}, folder_.path));
 
     const auto deadline = Clock::now() + 100s;
@@ -74,18 +74,18 @@ RankReport MpiJob::run(std::size_t caseBytes) {
     }
     const std::uint32_t current = ++state_.asSharedState().currentCase;
     const auto deadline = Clock::now() + options_.timePerCase;
-    Standstill standstill;
+    WaitSnapshot lastProgress;
     std::optional<RankReport> report;
     while (!report) {
         std::this_thread::sleep_for(2ms);
         if (std::ranges::all_of(statuses(),
                                 [&](const RankStatus& s) { return s.doneCase == current; })) {
             report = merged();
-        } else if (deadlocked(standstill, 0.3 + static_cast<double>(caseBytes) / 1e8)) {
-            report = {.failure =
-                          whereabouts({.kind = FindingKind::Deadlock, .message = "deadlock"})};
+        } else if (deadlocked(lastProgress, 0.3 + static_cast<double>(caseBytes) / 1e8)) {
+            report = {.failure = withRankLocations(
+                          {.kind = FindingKind::Deadlock, .message = "deadlock"})};
         } else if (Clock::now() > deadline) {
-            report = {.failure = whereabouts(
+            report = {.failure = withRankLocations(
                           {.kind = FindingKind::Timeout,
                            .message = fmt::format("the case did not finish within {:g} s",
                                                   options_.timePerCase.count()),
@@ -94,7 +94,7 @@ RankReport MpiJob::run(std::size_t caseBytes) {
         } else {
             report = lookForFailure();
         }
-        passOutputOn();
+        forwardOutput();
     }
     return *report;
 }
@@ -119,7 +119,9 @@ std::optional<RankReport> MpiJob::lookForFailure() {
                       .advice = "The safety stage checks each view's bounds."},
                      stackOf(status)}}};
         }
-        gone = !gone && kill(status.process, 0) != 0 ? rank : gone;
+        if (!gone && kill(status.process, 0) != 0) {
+            gone = rank;
+        }
     }
     if (!gone && !launcher_->hasEnded()) {
         return std::nullopt;
@@ -134,8 +136,8 @@ std::optional<RankReport> MpiJob::lookForFailure() {
 
 /// A waiting rank spins. So this goes by the processor time that each has had, and a busy machine
 /// only delays it.
-bool MpiJob::deadlocked(Standstill& since, double timeoutSeconds) const {
-    Standstill now;
+bool MpiJob::deadlocked(WaitSnapshot& since, double timeoutSeconds) const {
+    WaitSnapshot now;
     for (const RankStatus& status : statuses()) {
         now.waits.push_back(status.waits);
         if (now.waits.back() % 2 == 0) {
@@ -151,12 +153,12 @@ bool MpiJob::deadlocked(Standstill& since, double timeoutSeconds) const {
     });
 }
 
-Fault MpiJob::whereabouts(Finding finding) const {
+Fault MpiJob::withRankLocations(Finding finding) const {
     Fault fault{std::move(finding)};
     for (int rank = 0; rank < size_; ++rank) {
         const RankStatus& status = statuses()[rank];
         if (status.process > 1) {
-            kill(status.process, whereSignal);
+            kill(status.process, locateSignal);
         }
         for (const auto limit = Clock::now() + 1s; !status.located && Clock::now() < limit;) {
             std::this_thread::sleep_for(1ms);
@@ -166,7 +168,7 @@ Fault MpiJob::whereabouts(Finding finding) const {
                 ? "is at work"
                 : std::string(status.waitingIn, strnlen(status.waitingIn, sizeof status.waitingIn));
         fault.finding.message += fmt::format("{} rank {} {}", rank == 0 ? ":" : ";", rank, doing);
-        fault.mentions.push_back({fmt::format("rank {}", rank), stackOf(status)});
+        fault.relatedCalls.push_back({fmt::format("rank {}", rank), stackOf(status)});
     }
     return fault;
 }
@@ -181,13 +183,17 @@ RankReport MpiJob::merged() const {
     for (int rank = 1; rank < size_; ++rank) {
         const RankReport one = reportOf(rank);
         all.seconds = std::max(all.seconds, one.seconds);
-        all.unsafe = all.unsafe.empty() ? one.unsafe : all.unsafe;
-        all.inefficient = all.inefficient.empty() ? one.inefficient : all.inefficient;
+        if (all.unsafe.empty()) {
+            all.unsafe = one.unsafe;
+        }
+        if (all.inefficient.empty()) {
+            all.inefficient = one.inefficient;
+        }
     }
     return all;
 }
 
-void MpiJob::passOutputOn() {
+void MpiJob::forwardOutput() {
     char block[1 << 14];
     for (ssize_t got = 0; (got = read(output_.get(), block, sizeof block)) > 0;) {
         std::fwrite(block, 1, static_cast<std::size_t>(got), stdout);

@@ -9,7 +9,7 @@ namespace gpulab::ranks {
 
 struct MpiJobOptions {
     std::filesystem::path program, scratch;
-    bool watched = false;
+    bool instrumented = false;
     Seconds timePerCase{};
 };
 
@@ -27,18 +27,18 @@ public:
 
 private:
     /// Since when no rank has entered or left a blocking call.
-    struct Standstill {
+    struct WaitSnapshot {
         std::vector<std::uint64_t> waits;
         std::vector<double> cpuSeconds;
     };
 
     std::span<RankStatus> statuses() const;
     std::optional<RankReport> lookForFailure();
-    bool deadlocked(Standstill& since, double timeoutSeconds) const;
-    protocol::Fault whereabouts(Finding finding) const;
+    bool deadlocked(WaitSnapshot& since, double timeoutSeconds) const;
+    protocol::Fault withRankLocations(Finding finding) const;
     RankReport reportOf(int rank) const;
     RankReport merged() const;
-    void passOutputOn();
+    void forwardOutput();
 
     MpiJobOptions options_;
     int size_;

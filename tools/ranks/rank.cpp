@@ -44,7 +44,7 @@ private:
 };
 
 void onMpiError(MPI_Comm* /*comm*/, int* code, ...) { // NOLINT(readability-non-const-parameter)
-    const Unwatched ours;
+    const Untracked ours;
     char text[MPI_MAX_ERROR_STRING];
     int length = 0;
     int kind = 0;
@@ -77,9 +77,9 @@ Finding findingFor(const std::string& exception) {
 }
 
 /// Left free, two ranks that wake together often share one core for a whole short run.
-class OwnCore {
+class CorePin {
 public:
-    OwnCore() {
+    CorePin() {
         const Rank& rank = Rank::instance();
         sched_getaffinity(0, sizeof allowed_, &allowed_);
         for (int core = 0, seen = 0; core < CPU_SETSIZE && CPU_COUNT(&allowed_) >= rank.size;
@@ -91,28 +91,28 @@ public:
             }
         }
     }
-    OwnCore(const OwnCore&) = delete;
-    OwnCore& operator=(const OwnCore&) = delete;
-    ~OwnCore() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
+    CorePin(const CorePin&) = delete;
+    CorePin& operator=(const CorePin&) = delete;
+    ~CorePin() { sched_setaffinity(0, sizeof allowed_, &allowed_); }
 
 private:
     cpu_set_t allowed_{};
 };
 
 void barrier(const std::string& text) {
-    const Waiting waiting(text);
+    const BlockingCall waiting(text);
     PMPI_Barrier(Rank::instance().ownComm);
 }
 
 void checkTraffic(Rank& rank, const std::string& name) {
     if (rank.rules.bytes > 0U && rank.messagesSent == 0) {
-        rank.watch.noteInefficient(
+        rank.tracker.noteInefficient(
             {{.kind = FindingKind::WrongApproach,
               .message = name + " sends no message with MPI_Send, MPI_Isend or their kin"}});
     }
     for (auto& [type, made] : rank.datatypes) {
         if (!made.stack.empty()) {
-            rank.watch.noteUnsafe(
+            rank.tracker.noteUnsafe(
                 {{.kind = FindingKind::ResourceLeak,
                   .message = fmt::format("{} returns without freeing a datatype from {}", name,
                                          made.call)},
@@ -128,7 +128,7 @@ Rank& Rank::instance() {
     return *rank;
 }
 
-void Rank::start(int& argc, char**& argv, bool watching) {
+void Rank::start(int& argc, char**& argv, bool isInstrumented) {
     PMPI_Init(&argc, &argv);
     PMPI_Comm_rank(MPI_COMM_WORLD, &number);
     PMPI_Comm_size(MPI_COMM_WORLD, &size);
@@ -139,8 +139,11 @@ void Rank::start(int& argc, char**& argv, bool watching) {
     PMPI_Comm_set_errhandler(MPI_COMM_SELF, handler);
 
     Kokkos::initialize();
-    watched = watching;
-    blindSpot = watched ? hookIntoKokkos() : "";
+    instrumented = isInstrumented;
+    if (instrumented && !hookIntoKokkos()) {
+        blindSpot = "the fences of this Kokkos cannot be observed. Use version 3.5 or later, or "
+                    "one whose host back end is Serial";
+    }
 }
 
 RankReport Rank::run(detail::SolveOnRank solve, const protocol::Load& load,
@@ -157,23 +160,23 @@ RankReport Rank::run(detail::SolveOnRank solve, const protocol::Load& load,
               .advice = "The lab sheet has the exact contract."},
              {});
     } catch (const std::exception& error) {
-        fail(findingFor(error.what()), watch.inKernel() ? watch.lastKernelStack() : Stack());
+        fail(findingFor(error.what()), tracker.inKernel() ? tracker.lastKernelStack() : Stack());
     } catch (...) {
         fail(findingFor("something that is not a std::exception"), {});
     }
     barrier("has returned from your code");
-    return {.unsafe = std::exchange(watch.unsafe, {}),
-            .inefficient = std::exchange(watch.inefficient, {}),
+    return {.unsafe = std::exchange(tracker.unsafe, {}),
+            .inefficient = std::exchange(tracker.inefficient, {}),
             .blindSpot = blindSpot,
             .seconds = timedSeconds};
 }
 
 void Rank::fail(Finding finding, Stack stack) const {
-    onFailure({.failure = {{std::move(finding), std::move(stack)}}, .unsafe = watch.unsafe});
+    onFailure({.failure = {{std::move(finding), std::move(stack)}}, .unsafe = tracker.unsafe});
     _exit(1);
 }
 
-Waiting::Waiting(const std::string& text) {
+BlockingCall::BlockingCall(const std::string& text) {
     RankStatus& status = *Rank::instance().status;
     status.waitingIn[text.copy(status.waitingIn, sizeof status.waitingIn - 1)] = '\0';
     ++status.waits;
@@ -192,24 +195,24 @@ int Ranks::size() const {
 void Ranks::turn(const std::string& name, const Rules& rules,
                  const std::function<void()>& work) const {
     ranks::Rank& rank = ranks::Rank::instance();
-    if (!rank.watched) {
+    if (!rank.instrumented) {
         return work();
     }
     rank.rules = rules;
     rank.messagesSent = 0;
     rank.bytesSent = 0;
-    rank.watch.beginTurn(name, rules.copies, rules.allocations);
+    rank.tracker.beginTurn(name, rules.copies, rules.allocations);
     {
-        const ranks::Unwatched afterwards;
-        ranks::Unwatched::on = false;
+        const ranks::Untracked afterwards;
+        ranks::Untracked::on = false;
         work();
     }
     ranks::checkTraffic(rank, name);
-    rank.watch.endTurn();
+    rank.tracker.endTurn();
 }
 
 void Ranks::timed(const std::function<void()>& work) const {
-    const ranks::OwnCore pinned;
+    const ranks::CorePin pinned;
     ranks::barrier("has returned from your code");
     const double began = PMPI_Wtime();
     work();

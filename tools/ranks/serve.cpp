@@ -22,11 +22,11 @@ SharedState* state = nullptr;
 }
 
 void onSignal(int number) {
-    Unwatched::on = true; // The coordinator ends all ranks next.
+    Untracked::on = true; // The coordinator ends all ranks next.
     RankStatus& status = *Rank::instance().status;
     noteInterruptedStack(status.stack);
     status.located = true;
-    if (number != whereSignal) {
+    if (number != locateSignal) {
         status.crashSignal = number;
         while (true) {
             pause(); // If it ended, the launcher would kill the others and blame them too.
@@ -36,7 +36,7 @@ void onSignal(int number) {
 
 /// Under a launcher such as srun, the ranks are no descendants of the judge, which cannot kill
 /// them.
-void endWithConductor(const SharedFolder& folder) {
+void endWithCoordinator(const SharedFolder& folder) {
     std::thread([file = folder.lifeline()] {
         sigset_t all;
         sigfillset(&all);
@@ -56,13 +56,13 @@ void printInto(const std::filesystem::path& file) {
 
 [[noreturn]] void serve(int argc, char** argv, detail::SolveOnRank solve) {
     const SharedFolder folder{argv[1]};
-    endWithConductor(folder);
+    endWithCoordinator(folder);
     Rank& rank = Rank::instance();
-    rank.start(argc, argv, state->watched);
+    rank.start(argc, argv, state->instrumented);
     rank.status = &state->statuses[rank.number];
     printInto(folder.output());
     // After MPI, which installs handlers of its own.
-    catchSignals({SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, whereSignal}, onSignal, SA_RESTART);
+    catchSignals({SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, locateSignal}, onSignal, SA_RESTART);
 
     const auto deliver = [&](const RankReport& report) {
         std::cout.flush();

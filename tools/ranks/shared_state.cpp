@@ -28,7 +28,9 @@ Mapping::Mapping(const std::filesystem::path& file, std::size_t bytes) {
     // Reserved now, since a full disk would later be a crash in whoever touches the page.
     int error = posix_fallocate(opened.get(), 0, static_cast<off_t>(bytes));
     void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, opened.get(), 0);
-    error = error == 0 && memory == MAP_FAILED ? errno : error;
+    if (error == 0 && memory == MAP_FAILED) {
+        error = errno;
+    }
     if (error != 0) {
         throw MachineError(
             fmt::format("cannot share {} with the ranks: {}. Set TMPDIR to a folder with room.",

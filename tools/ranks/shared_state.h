@@ -1,5 +1,6 @@
-// What the coordinator and the ranks share: a folder of files, some of them mapped into memory. No
-// launcher passes a descriptor on, so this is their only link, and they must be on one machine.
+// What the coordinator and the ranks share: a folder of files, some of them mapped into memory.
+// `mpiexec` does not pass open pipes to the ranks, so this is their only link, and they must all be
+// on one machine.
 #pragma once
 
 #include "protocol/protocol.h"
@@ -14,7 +15,7 @@ namespace gpulab::ranks {
 constexpr int mostRanks = 16;
 
 /// Asks a rank to put its stack in its RankStatus.
-constexpr int whereSignal = SIGURG;
+constexpr int locateSignal = SIGURG;
 
 /// What one rank is doing.
 struct RankStatus {
@@ -22,7 +23,7 @@ struct RankStatus {
     std::atomic<std::uint32_t> doneCase; ///< Its report is written by then.
     std::atomic<bool> failed;            ///< The same, and it will do no more.
     std::atomic<int> crashSignal;        ///< Its stack is here by then.
-    std::atomic<bool> located;           ///< It has answered whereSignal.
+    std::atomic<bool> located;           ///< It has answered locateSignal.
     std::atomic<std::uint64_t> waits;    ///< Odd while it is in a blocking call.
     char waitingIn[200];                 ///< Such as "waits in MPI_Recv from rank 1 with tag 0".
     std::uint64_t stack[64];
@@ -31,7 +32,7 @@ struct RankStatus {
 struct SharedState {
     std::atomic<int> loaded, entered; ///< Ranks before and after their global objects were made.
     std::atomic<std::uint32_t> currentCase;
-    bool watched;
+    bool instrumented;
     RankStatus statuses[mostRanks];
 };
 
@@ -39,7 +40,7 @@ struct RankReport {
     std::optional<protocol::Fault> failure;
     std::string argumentError;
     std::vector<protocol::Fault> unsafe, inefficient;
-    std::string blindSpot; ///< Why the watch cannot be trusted.
+    std::string blindSpot; ///< Why the tracker cannot be trusted.
     double seconds = 0;
 
     void fields(auto& visit) {

@@ -54,14 +54,14 @@ std::vector<fs::path> readablePaths(const SandboxOptions& options) {
     return paths;
 }
 
-/// Why `sandbox` will not do, or "". It must run a program, and that must not see the secrets.
-std::string objectionTo(const Sandbox& sandbox, const SandboxOptions& options) {
+/// Why `sandbox` is unusable, if it is. It must run a program, which must not see the secrets.
+std::optional<std::string> trySandbox(const Sandbox& sandbox, const SandboxOptions& options) {
     if (sandbox.protection == Protection::User && geteuid() != 0) {
         return "only root can become another user";
     }
     try {
         const ScratchFolder scratch;
-        const SandboxSession cell(sandbox, scratch.path());
+        const SandboxSession session(sandbox, scratch.path());
         const fs::path home = writableFolder(scratch.path() / "home");
         const char* script = R"(
             [ -w "$HOME" ] || { echo "$HOME is closed to another user: set TMPDIR=/tmp"; exit 1; }
@@ -83,14 +83,16 @@ std::string objectionTo(const Sandbox& sandbox, const SandboxOptions& options) {
             }
         }
         if (sandbox.protection == Protection::Bubblewrap) {
-            command.arguments.resize(
-                4); // A secret's path may be that of an empty folder above a mount.
+            // A secret's path may be that of an empty folder above a mount.
+            command.arguments.resize(4);
         }
-        cell.confine(command, {.writable = {home}});
-        const ProcessResult outcome = cell.unwrap(runCommand(command));
-        return outcome.succeeded()      ? ""
-               : outcome.output.empty() ? "it fails"
-                                        : outcome.output.substr(0, outcome.output.find('\n'));
+        session.confine(command, {.writable = {home}});
+        const ProcessResult outcome = session.unwrap(runCommand(command));
+        if (outcome.succeeded()) {
+            return std::nullopt;
+        }
+        return outcome.output.empty() ? "it fails"
+                                      : outcome.output.substr(0, outcome.output.find('\n'));
     } catch (const MachineError& error) {
         return error.what();
     }
@@ -127,17 +129,17 @@ Sandbox findSandbox(const SandboxOptions& options) {
             continue;
         }
         sandbox.protection = protection;
-        const std::string objection = objectionTo(sandbox, options);
-        if (objection.empty()) {
+        const auto failure = trySandbox(sandbox, options);
+        if (!failure) {
             return sandbox;
         }
-        if (protection == Protection::Bubblewrap && !objection.starts_with("students could read") &&
+        if (protection == Protection::Bubblewrap && !failure->starts_with("students could read") &&
             apparmorForbidsNamespaces(options)) {
             sandbox.cure = "AppArmor forbids user namespaces here. Ask an administrator for the "
                            "package bubblewrap, and for an AppArmor profile that allows `userns` "
                            "for /usr/bin/bwrap. docs/security.md has the commands.";
         }
-        reasons += fmt::format("\n  {}: {}", nameOf(protection), objection);
+        reasons += fmt::format("\n  {}: {}", nameOf(protection), *failure);
     }
     throw MachineError("students' code cannot be confined here." + reasons + "\n" + sandbox.cure);
 }

@@ -18,7 +18,7 @@ namespace {
 /// Marks where a student's kernel file begins in a source that the host code loaded by itself.
 std::string withFileNames(std::string source) {
     for (const std::string& file : Trace::instance().setup.kernelFiles) {
-        const std::string directive = lineDirective(file);
+        const std::string directive = detail::lineDirective(file);
         try {
             std::string text = readFile(file);
             text.erase(text.find_last_not_of('\n') + 1);
@@ -30,7 +30,7 @@ std::string withFileNames(std::string source) {
             continue; // The host code has left its folder. Lines will be counted from the top.
         }
     }
-    return withoutAmdPrintfPragma(std::move(source));
+    return detail::withoutAmdPrintfPragma(std::move(source));
 }
 
 std::string buildLog(cl_program program) {
@@ -83,38 +83,38 @@ Parameter parameterOf(cl_kernel kernel, cl_uint index) {
                                                    CL_KERNEL_ARG_ADDRESS_QUALIFIER)};
 }
 
-/// What is wrong with an argument, or "". Some drivers check none of this.
-std::string argumentProblem(const Parameter& parameter, std::size_t size, const void* value) {
+/// What is wrong with an argument, if anything. Some drivers check none of this.
+std::optional<std::string> argumentProblem(const Parameter& parameter, std::size_t size,
+                                           const void* value) {
     if (parameter.space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
-        return value == nullptr && size > 0
-                   ? ""
-                   : "is local memory, which takes a size and no data: pass cl::Local(bytes)";
+        if (value != nullptr || size == 0) {
+            return "is local memory, which takes a size and no data: pass cl::Local(bytes)";
+        }
+    } else if (parameter.type.ends_with('*')) {
+        if (size != sizeof(cl_mem)) {
+            return fmt::format("takes a buffer, but the host passed a value of {} bytes", size);
+        }
+    } else if (const std::size_t wanted = detail::sizeOfKernelType(parameter.type);
+               wanted != 0 && wanted != size) {
+        return fmt::format(
+            "has {} bytes, but the host passed {}. Pass a cl_{}{}", wanted, size, parameter.type,
+            parameter.type.ends_with('3') ? ", which is as large as four elements" : "");
     }
-    if (parameter.type.ends_with('*')) {
-        return size == sizeof(cl_mem)
-                   ? ""
-                   : fmt::format("takes a buffer, but the host passed a value of {} bytes", size);
-    }
-    const std::size_t wanted = detail::sizeOfKernelType(parameter.type);
-    if (wanted == 0 || wanted == size) {
-        return "";
-    }
-    return fmt::format("has {} bytes, but the host passed {}. Pass a cl_{}{}", wanted, size,
-                       parameter.type,
-                       parameter.type.ends_with('3') ? ", which is as large as four elements" : "");
+    return std::nullopt;
 }
 
-std::string constantProblem(const Parameter& parameter, const void* value) {
+std::optional<std::string> constantProblem(const Parameter& parameter, const void* value) {
     constexpr std::size_t promised = 64 << 10;
     if (parameter.space != CL_KERNEL_ARG_ADDRESS_CONSTANT || value == nullptr) {
-        return "";
+        return std::nullopt;
     }
     const auto bytes =
         query<std::size_t>(clGetMemObjectInfo, *static_cast<const cl_mem*>(value), CL_MEM_SIZE);
-    return bytes <= promised
-               ? ""
-               : fmt::format("is in constant memory and has {} bytes, but OpenCL promises only {}",
-                             bytes, promised);
+    if (bytes <= promised) {
+        return std::nullopt;
+    }
+    return fmt::format("is in constant memory and has {} bytes, but OpenCL promises only {}", bytes,
+                       promised);
 }
 
 /// Each work-item takes the place of its mirror image, so that they run in the opposite order.
@@ -194,16 +194,15 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     const Parameter parameter = parameterOf(kernel, arg_index);
     const std::string subject = fmt::format("argument {} of kernel '{}', `{} {}`,", arg_index,
                                             parameter.kernel, parameter.type, parameter.name);
-    if (const std::string problem = argumentProblem(parameter, arg_size, arg_value);
-        !problem.empty()) {
+    if (const auto problem = argumentProblem(parameter, arg_size, arg_value)) {
         return trace.fail(CL_INVALID_ARG_SIZE,
                           {.kind = FindingKind::BadLaunch,
-                           .message = subject + " " + problem + " (CL_INVALID_ARG_SIZE)"});
+                           .message = subject + " " + *problem + " (CL_INVALID_ARG_SIZE)"});
     }
-    if (const std::string problem = constantProblem(parameter, arg_value); !problem.empty()) {
+    if (const auto problem = constantProblem(parameter, arg_value)) {
         return trace.fail(CL_OUT_OF_RESOURCES,
                           {.kind = FindingKind::BadLaunch,
-                           .message = subject + " " + problem,
+                           .message = subject + " " + *problem,
                            .advice = "A CPU allows more, but many GPUs do not. Constant memory is "
                                      "for small tables: make this one `global const`."});
     }

@@ -2,7 +2,7 @@
 
 #include <gpulab/base/text.h>
 
-namespace gpulab {
+namespace gpulab::detail {
 
 std::string lineDirective(const std::string& fileName) {
     std::string directive = "#line 1 \"";
@@ -31,4 +31,4 @@ std::string kernelSource(const std::string& fileName, const std::string& bytes) 
     return lineDirective(fileName) + withoutAmdPrintfPragma(decodeText(bytes));
 }
 
-} // namespace gpulab
+} // namespace gpulab::detail

@@ -98,7 +98,9 @@ DynamicLoader::DynamicLoader() : DynamicLoader(Options{}) {}
 DynamicLoader::DynamicLoader(Options options) : options_(std::move(options)) {
     options_.cacheFolder = fs::absolute(options_.cacheFolder.empty() ? defaultCacheFolder() / "jit"
                                                                      : options_.cacheFolder);
-    options_.compiler = options_.compiler.empty() ? defaultCompiler() : options_.compiler;
+    if (options_.compiler.empty()) {
+        options_.compiler = defaultCompiler();
+    }
 }
 
 void DynamicLoader::cleanupFailedCompile(const CompileInfo& info) const {

@@ -35,17 +35,21 @@ std::string spelling(const Parameter& declared) {
                        declared.kind == Kind::ConstBuffer ? "const " : "", type);
 }
 
-/// How the kernel's parameter differs from the declared one, or "".
-std::string difference(const cl::Kernel& kernel, cl_uint index, const Parameter& declared) {
+/// How the kernel's parameter differs from the declared one, if it does.
+std::optional<std::string> difference(const cl::Kernel& kernel, cl_uint index,
+                                      const Parameter& declared) {
     std::string type = kernel.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(index);
     const auto space = kernel.getArgInfo<CL_KERNEL_ARG_ADDRESS_QUALIFIER>(index);
-    const bool pointer = type.ends_with('*');
-    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL ? declared.kind != Kind::Local
-        : pointer ? declared.kind != Kind::Buffer && declared.kind != Kind::ConstBuffer
-                  : declared.kind != Kind::Value) {
-        return space == CL_KERNEL_ARG_ADDRESS_LOCAL ? "is local memory"
-               : pointer                            ? "is a buffer"
-                                                    : "is a value";
+    if (space == CL_KERNEL_ARG_ADDRESS_LOCAL) {
+        if (declared.kind != Kind::Local) {
+            return "is local memory";
+        }
+    } else if (type.ends_with('*')) {
+        if (declared.kind != Kind::Buffer && declared.kind != Kind::ConstBuffer) {
+            return "is a buffer";
+        }
+    } else if (declared.kind != Kind::Value) {
+        return "is a value";
     }
     type.erase(type.find_last_not_of("* ") + 1);
     if (const std::size_t bytes = sizeOfKernelType(type);
@@ -57,7 +61,7 @@ std::string difference(const cl::Kernel& kernel, cl_uint index, const Parameter&
         (kernel.getArgInfo<CL_KERNEL_ARG_TYPE_QUALIFIER>(index) & CL_KERNEL_ARG_TYPE_CONST) == 0) {
         return "is not const";
     }
-    return "";
+    return std::nullopt;
 }
 
 /// Those that the kernel is built for.
@@ -95,9 +99,9 @@ CheckedKernel::CheckedKernel(cl::Kernel kernel, const std::vector<Parameter>& de
         }
         parameters_.push_back(kernel_.getArgInfo<CL_KERNEL_ARG_TYPE_NAME>(i) + " " +
                               kernel_.getArgInfo<CL_KERNEL_ARG_NAME>(i));
-        if (const std::string how = difference(kernel_, i, declared[i]); !how.empty()) {
+        if (const auto how = difference(kernel_, i, declared[i])) {
             throw mismatch(fmt::format("is declared with {} for parameter {}, but `{}` {}",
-                                       spelling(declared[i]), i, parameters_[i], how));
+                                       spelling(declared[i]), i, parameters_[i], *how));
         }
         if (declared[i].kind == Kind::Local && i + 1 < declared.size()) {
             throw mismatch(

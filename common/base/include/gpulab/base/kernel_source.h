@@ -1,9 +1,10 @@
-// Prepares OpenCL C source for a driver's compiler.
+// Prepares OpenCL C source for a driver's compiler. Students' code sees this header, so its names
+// are in `detail`, where `using namespace gpulab` does not reach them.
 #pragma once
 
 #include <string>
 
-namespace gpulab {
+namespace gpulab::detail {
 
 /// Returns a directive that makes a compiler call the next line "line 1 of fileName".
 std::string lineDirective(const std::string& fileName);
@@ -14,4 +15,4 @@ std::string withoutAmdPrintfPragma(std::string source);
 /// Returns a kernel file's `bytes` as source, for which a compiler's log will name the real file.
 std::string kernelSource(const std::string& fileName, const std::string& bytes);
 
-} // namespace gpulab
+} // namespace gpulab::detail

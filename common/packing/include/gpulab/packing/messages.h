@@ -7,7 +7,7 @@
 /// With DeepCopy they keep up to 256 MiB of buffers for later messages, until Kokkos is finalized.
 #pragma once
 
-#include <gpulab/detail/guarded_room.h>
+#include <gpulab/detail/guarded_buffer.h>
 #include <gpulab/detail/spare_buffers.h>
 #include <gpulab/packing/packers.h>
 #include <gpulab/packing/request.h>
@@ -47,7 +47,7 @@ struct LentArgs : DeepCopy<View>::Args {
 };
 
 template <typename Packer, typename Space, typename View>
-auto roomFor(const Space& space, const View& view) {
+auto receiveBufferFor(const Space& space, const View& view) {
     if constexpr (std::is_same_v<Packer, DeepCopy<View>>) {
         return LentArgs<View>(view);
     } else {
@@ -66,7 +66,7 @@ auto packed(const Space& space, const View& view) {
     }
 }
 
-/// Whether a message is known to fit the view. If it is not, the receive needs a GuardedRoom.
+/// Whether a message is known to fit the view. If it is not, the receive needs a GuardedBuffer.
 enum class Length { Fits, Unknown };
 
 template <typename Packer, typename Space, typename View>
@@ -78,10 +78,10 @@ Request startReceive(const Space& space, const View& view, int from, int tag, MP
                           elementCount(view), finish, sizeof(typename View::value_type)};
         int count = args.count;
         if (length == Length::Unknown) {
-            const GuardedRoom<std::decay_t<decltype(args.view)>> room(args.view.data(), args.count,
-                                                                      args.datatype);
-            transfer.datatype = room.datatype;
-            transfer.finish = [room, finish] { finish(); };
+            const GuardedBuffer<std::decay_t<decltype(args.view)>> guarded(
+                args.view.data(), args.count, args.datatype);
+            transfer.datatype = guarded.datatype;
+            transfer.finish = [guarded, finish] { finish(); };
             count = 1;
         }
         space.fence(); // Earlier work may still use the memory that MPI is about to write.
@@ -96,7 +96,7 @@ Request startReceive(const Space& space, const View& view, int from, int tag, MP
     if (needsNoPacking<Packer>(view)) {
         return start(asItIs(view), [view] {});
     }
-    const auto args = roomFor<Packer>(space, view);
+    const auto args = receiveBufferFor<Packer>(space, view);
     return start(args, [space, view, args] {
         Packer::unpackInto(space, view, args.view);
         space.fence();
@@ -106,9 +106,9 @@ Request startReceive(const Space& space, const View& view, int from, int tag, MP
 /// Takes a waiting message out of the way of later ones.
 template <typename View>
 void dropMessage(const MPI_Status& status, MPI_Comm comm) {
-    const GuardedRoom<View> room(MPI_BOTTOM, 0, MPI_BYTE);
+    const GuardedBuffer<View> guarded(MPI_BOTTOM, 0, MPI_BYTE);
     const ErrorsReturn quiet(comm);
-    MPI_Recv(MPI_BOTTOM, 1, room.datatype, status.MPI_SOURCE, status.MPI_TAG, comm,
+    MPI_Recv(MPI_BOTTOM, 1, guarded.datatype, status.MPI_SOURCE, status.MPI_TAG, comm,
              MPI_STATUS_IGNORE);
 }
 

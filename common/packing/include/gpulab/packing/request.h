@@ -154,7 +154,9 @@ inline void waitAll(std::span<Request> requests) {
         try {
             request.wait();
         } catch (const MessageError&) {
-            first = first ? first : std::current_exception();
+            if (!first) {
+                first = std::current_exception();
+            }
         }
     }
     if (first) {

@@ -20,7 +20,7 @@ inline cl::Program buildProgram(const std::string& fileName, const cl::Context& 
                                 const std::vector<cl::Device>& devices,
                                 const std::string& options = "") {
     // This accepts the file however an editor has saved it, and puts its name into the log.
-    const std::string source = gpulab::kernelSource(fileName, fileToString(fileName));
+    const std::string source = gpulab::detail::kernelSource(fileName, fileToString(fileName));
     cl::Program program(context, source);
     try {
         program.build(devices, options.c_str());

@@ -11,11 +11,11 @@
 namespace gpulab::packing::detail {
 
 template <typename View>
-struct GuardedRoom {
+struct GuardedBuffer {
     using Element = typename View::non_const_value_type;
 
     /// Receive 1 of `datatype` at `data`, in the place of `count` of `type`.
-    GuardedRoom(const void* data, int count, MPI_Datatype type)
+    GuardedBuffer(const void* data, int count, MPI_Datatype type)
         : spare(borrowBuffer<typename View::memory_space>(3 * sizeof(Element))) {
         MPI_Aint start = 0;
         MPI_Aint guard = 0;

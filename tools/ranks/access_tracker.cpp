@@ -1,4 +1,4 @@
-#include "ranks/device_watch.h"
+#include "ranks/access_tracker.h"
 
 #include <fmt/format.h>
 
@@ -14,8 +14,8 @@ bool holds(const std::vector<Fault>& faults, FindingKind kind) {
     return std::ranges::any_of(faults, [&](const Fault& f) { return f.finding.kind == kind; });
 }
 
-bool overlaps(const std::vector<Piece>& sorted, Piece memory) {
-    const auto after = std::ranges::lower_bound(sorted, memory.end(), {}, &Piece::start);
+bool overlaps(const std::vector<MemoryRange>& sorted, MemoryRange memory) {
+    const auto after = std::ranges::lower_bound(sorted, memory.end(), {}, &MemoryRange::start);
     return after != sorted.begin() && std::prev(after)->end() > memory.start;
 }
 
@@ -25,11 +25,11 @@ const char* verb(bool write) {
 
 } // namespace
 
-void DeviceWatch::allocate(Piece memory, const std::string& label) {
+void AccessTracker::allocate(MemoryRange memory, const std::string& label) {
     allocations_[memory.start] = {.memory = memory,
                                   .label = label,
                                   .given = !inTurn(),
-                                  .touches = std::vector<Touch>(memory.bytes)};
+                                  .touches = std::vector<LastAccess>(memory.bytes)};
     if (inTurn() && !mayAllocate_ && memory.bytes > 0) {
         noteInefficient({{.kind = FindingKind::RepeatedAllocation,
                           .message = fmt::format("{} allocates the view \"{}\", though an earlier "
@@ -39,14 +39,14 @@ void DeviceWatch::allocate(Piece memory, const std::string& label) {
     }
 }
 
-void DeviceWatch::deallocate(std::uintptr_t start) {
+void AccessTracker::deallocate(std::uintptr_t start) {
     if (const auto gone = allocations_.extract(start)) {
         requireWait("the host, by letting a view go,", gone.mapped().memory, true);
         fence(); // Freeing a GPU's memory waits for the device.
     }
 }
 
-void DeviceWatch::beginTurn(const std::string& name, bool mayCopy, bool mayAllocate) {
+void AccessTracker::beginTurn(const std::string& name, bool mayCopy, bool mayAllocate) {
     turn_ = name;
     mayCopy_ = mayCopy;
     mayAllocate_ = mayAllocate;
@@ -55,12 +55,13 @@ void DeviceWatch::beginTurn(const std::string& name, bool mayCopy, bool mayAlloc
     kernels_.push_back({"a kernel that was enqueued before " + name + " was called"});
     for (auto& [start, view] : allocations_) {
         if (view.given) {
-            std::ranges::fill(view.touches, Touch{0, static_cast<std::uint32_t>(earlierWork_)});
+            std::ranges::fill(view.lastAccesses,
+                              LastAccess{0, static_cast<std::uint32_t>(earlierWork_)});
         }
     }
 }
 
-void DeviceWatch::endTurn() {
+void AccessTracker::endTurn() {
     if (kernels_.size() - 1 > std::max(fenced_, earlierWork_)) {
         noteUnsafe({{.kind = FindingKind::MissingFence,
                      .message = fmt::format("{} returns while {} may still be running", turn_,
@@ -72,10 +73,10 @@ void DeviceWatch::endTurn() {
     for (const auto& [number, message] : messages_) {
         noteUnsafe(
             {{.kind = FindingKind::MissingWait,
-              .message = fmt::format("{} returns without waiting for {}", turn_, message.act.what),
+              .message = fmt::format("{} returns without waiting for {}", turn_, message.call.what),
               .advice = "A small message is often gone at once, but MPI does not promise it. "
                         "Complete every request with MPI_Wait or MPI_Waitall."},
-             message.act.stack});
+             message.call.stack});
     }
     for (auto& [start, view] : allocations_) {
         if (!view.hostAccess.empty() && !view.mirrored) {
@@ -93,17 +94,17 @@ void DeviceWatch::endTurn() {
     depth_ = 0;
 }
 
-void DeviceWatch::beginKernel(const std::string& what) {
+void AccessTracker::beginKernel(const std::string& what) {
     if (depth_++ == 0) {
         kernels_.push_back({what, callStack()});
     }
 }
 
-void DeviceWatch::endKernel() {
+void AccessTracker::endKernel() {
     depth_ = std::max(depth_ - 1, 0);
 }
 
-void DeviceWatch::access(Piece memory, bool write) {
+void AccessTracker::access(MemoryRange memory, bool write) {
     static const std::string host = "the host";
     const std::string& who = inKernel() ? kernels_.back().what : host;
     requireWait(who, memory, write);
@@ -124,7 +125,7 @@ void DeviceWatch::access(Piece memory, bool write) {
              callStack()});
     }
     if (inKernel()) {
-        for (Touch& touch : touchesOf(*view, memory)) {
+        for (LastAccess& touch : lastAccessesOf(*view, memory)) {
             (write ? touch.writer : touch.reader) = static_cast<std::uint32_t>(kernels_.size() - 1);
         }
     } else if (view->given && !view->mirrored) {
@@ -134,46 +135,47 @@ void DeviceWatch::access(Piece memory, bool write) {
     }
 }
 
-void DeviceWatch::mirror(std::uintptr_t address) {
+void AccessTracker::mirror(std::uintptr_t address) {
     if (Allocation* view = allocationAt(address)) {
         view->mirrored = true;
     }
 }
 
-std::size_t DeviceWatch::beginMessage(const std::string& call, std::vector<Piece> pieces,
-                                      bool receives) {
-    std::ranges::sort(pieces);
-    for (const Piece& piece : pieces) {
-        checkPiece(call, piece, receives);
+std::size_t AccessTracker::beginMessage(const std::string& call, std::vector<MemoryRange> ranges,
+                                        bool receives) {
+    std::ranges::sort(ranges);
+    for (const MemoryRange& range : ranges) {
+        checkRange(call, range, receives);
     }
-    messages_[++messageCount_] = {{call, callStack()}, std::move(pieces), receives};
+    messages_[++messageCount_] = {{call, callStack()}, std::move(ranges), receives};
     return messageCount_;
 }
 
-void DeviceWatch::noteUnsafe(Fault fault) {
+void AccessTracker::noteUnsafe(Fault fault) {
     if (!holds(unsafe, fault.finding.kind)) {
         unsafe.push_back(std::move(fault));
     }
 }
 
-void DeviceWatch::noteInefficient(Fault fault) {
+void AccessTracker::noteInefficient(Fault fault) {
     if (!holds(inefficient, fault.finding.kind)) {
         inefficient.push_back(std::move(fault));
     }
 }
 
-DeviceWatch::Allocation* DeviceWatch::allocationAt(std::uintptr_t address) {
+AccessTracker::Allocation* AccessTracker::allocationAt(std::uintptr_t address) {
     const auto after = allocations_.upper_bound(address);
     Allocation* last = after != allocations_.begin() ? &std::prev(after)->second : nullptr;
     return last != nullptr && address < last->memory.end() ? last : nullptr;
 }
 
-void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece memory, bool write) {
-    for (const Touch& touch : touchesOf(view, memory)) {
+void AccessTracker::requireFence(const std::string& who, Allocation& view, MemoryRange memory,
+                                 bool write) {
+    for (const LastAccess& touch : lastAccessesOf(view, memory)) {
         const bool written = touch.writer > fenced_;
         if ((written || (write && touch.reader > fenced_)) &&
             !holds(unsafe, FindingKind::MissingFence)) {
-            const Act& kernel = kernels_[written ? touch.writer : touch.reader];
+            const Call& kernel = kernels_[written ? touch.writer : touch.reader];
             noteUnsafe({{.kind = FindingKind::MissingFence,
                          .message = fmt::format("{} {} \"{}\" while {} may still be {} it", who,
                                                 verb(write), view.label, kernel.what,
@@ -184,36 +186,36 @@ void DeviceWatch::requireFence(const std::string& who, Allocation& view, Piece m
     }
 }
 
-void DeviceWatch::requireWait(const std::string& who, Piece memory, bool write) {
+void AccessTracker::requireWait(const std::string& who, MemoryRange memory, bool write) {
     for (const auto& [number, message] : messages_) {
-        if ((write || message.receives) && overlaps(message.pieces, memory) &&
+        if ((write || message.receives) && overlaps(message.ranges, memory) &&
             !holds(unsafe, FindingKind::MissingWait)) {
             noteUnsafe(
                 {{.kind = FindingKind::MissingWait,
                   .message = fmt::format("{} {} memory that {} is still using", who, verb(write),
-                                         message.act.what),
+                                         message.call.what),
                   .advice = "Until its request is complete, a message's memory is MPI's. Wait "
                             "first, or give each message a buffer of its own."},
                  callStack(),
-                 {{"no wait follows this", message.act.stack}}});
+                 {{"no wait follows this", message.call.stack}}});
         }
     }
 }
 
-void DeviceWatch::checkPiece(const std::string& call, Piece piece, bool receives) {
-    requireWait(call, piece, receives);
-    if (Allocation* view = allocationAt(piece.start)) {
-        requireFence(call, *view, piece, receives);
-        if (piece.end() > view->memory.end()) {
+void AccessTracker::checkRange(const std::string& call, MemoryRange range, bool receives) {
+    requireWait(call, range, receives);
+    if (Allocation* view = allocationAt(range.start)) {
+        requireFence(call, *view, range, receives);
+        if (range.end() > view->memory.end()) {
             noteUnsafe({{.kind = FindingKind::OutOfBounds,
                          .message = fmt::format("{} reaches {} bytes past the end of \"{}\"", call,
-                                                piece.end() - view->memory.end(), view->label),
+                                                range.end() - view->memory.end(), view->label),
                          .advice = "A count is in elements of the datatype, not in bytes."},
                         callStack()});
         }
-    } else if (const auto written = hostMemoryWrittenByKernels_.lower_bound(piece.start);
+    } else if (const auto written = hostMemoryWrittenByKernels_.lower_bound(range.start);
                !receives && written != hostMemoryWrittenByKernels_.end() &&
-               *written < piece.end()) {
+               *written < range.end()) {
         noteUnsafe({{.kind = FindingKind::HostAccess,
                      .message = call + " sends host memory that a kernel has written",
                      .advice = "Here that works, but a GPU's kernels cannot reach the host's "
@@ -222,8 +224,9 @@ void DeviceWatch::checkPiece(const std::string& call, Piece piece, bool receives
     }
 }
 
-std::span<DeviceWatch::Touch> DeviceWatch::touchesOf(Allocation& view, Piece memory) {
-    return std::span(view.touches)
+std::span<AccessTracker::LastAccess> AccessTracker::lastAccessesOf(Allocation& view,
+                                                                   MemoryRange memory) {
+    return std::span(view.lastAccesses)
         .subspan(memory.start - view.memory.start,
                  std::min(memory.end(), view.memory.end()) - memory.start);
 }

@@ -11,18 +11,18 @@
 
 namespace gpulab::ranks {
 
-struct Piece {
+struct MemoryRange {
     std::uintptr_t start = 0;
     std::size_t bytes = 0;
 
     std::uintptr_t end() const { return start + bytes; }
-    auto operator<=>(const Piece&) const = default;
+    auto operator<=>(const MemoryRange&) const = default;
 };
 
-class DeviceWatch {
+class AccessTracker {
 public:
     /// A view made outside a turn is one that the lab gives the student.
-    void allocate(Piece memory, const std::string& label);
+    void allocate(MemoryRange memory, const std::string& label);
     void deallocate(std::uintptr_t start);
 
     void beginTurn(const std::string& name, bool mayCopy, bool mayAllocate);
@@ -35,13 +35,14 @@ public:
     bool inKernel() const { return depth_ > 0; }
     const Stack& lastKernelStack() const { return kernels_.back().stack; }
 
-    void access(Piece memory, bool write);
+    void access(MemoryRange memory, bool write);
     /// The student treats this view as its own mirror, which on a GPU would be a copy on the host.
     void mirror(std::uintptr_t address);
     void fence() { fenced_ = kernels_.size() - 1; }
 
-    /// MPI may use `pieces` until endMessage() is called with the number that this returns.
-    std::size_t beginMessage(const std::string& call, std::vector<Piece> pieces, bool receives);
+    /// MPI may use `ranges` until endMessage() is called with the number that this returns.
+    std::size_t beginMessage(const std::string& call, std::vector<MemoryRange> ranges,
+                             bool receives);
     void endMessage(std::size_t number) { messages_.erase(number); }
 
     /// Each keeps one fault of each kind.
@@ -51,34 +52,34 @@ public:
     std::vector<protocol::Fault> unsafe, inefficient;
 
 private:
-    struct Act {
+    struct Call {
         std::string what;
         Stack stack;
     };
-    struct Touch {
+    struct LastAccess {
         std::uint32_t reader = 0, writer = 0; ///< Indices into kernels_.
     };
     struct Allocation {
-        Piece memory;
+        MemoryRange memory;
         std::string label;
         bool given = false, mirrored = false;
-        std::vector<Touch> touches;
+        std::vector<LastAccess> lastAccesses;
         Stack hostAccess;
     };
     struct Message {
-        Act act;
-        std::vector<Piece> pieces; ///< Sorted.
+        Call call;
+        std::vector<MemoryRange> ranges; ///< Sorted.
         bool receives = false;
     };
 
     Allocation* allocationAt(std::uintptr_t address);
-    void requireFence(const std::string& who, Allocation& view, Piece memory, bool write);
-    void requireWait(const std::string& who, Piece memory, bool write);
-    void checkPiece(const std::string& call, Piece piece, bool receives);
-    static std::span<Touch> touchesOf(Allocation& view, Piece memory);
+    void requireFence(const std::string& who, Allocation& view, MemoryRange memory, bool write);
+    void requireWait(const std::string& who, MemoryRange memory, bool write);
+    void checkRange(const std::string& call, MemoryRange range, bool receives);
+    static std::span<LastAccess> lastAccessesOf(Allocation& view, MemoryRange memory);
 
     std::map<std::uintptr_t, Allocation> allocations_;
-    std::vector<Act> kernels_{1};
+    std::vector<Call> kernels_{1};
     std::size_t fenced_ = 0; ///< Kernels up to this one have finished.
     int depth_ = 0;
     std::map<std::size_t, Message> messages_;
