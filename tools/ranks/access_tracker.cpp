@@ -29,7 +29,7 @@ void AccessTracker::allocate(MemoryRange memory, const std::string& label) {
     allocations_[memory.start] = {.memory = memory,
                                   .label = label,
                                   .given = !inTurn(),
-                                  .touches = std::vector<LastAccess>(memory.bytes)};
+                                  .lastAccesses = std::vector<LastAccess>(memory.bytes)};
     if (inTurn() && !mayAllocate_ && memory.bytes > 0) {
         noteInefficient({{.kind = FindingKind::RepeatedAllocation,
                           .message = fmt::format("{} allocates the view \"{}\", though an earlier "
