@@ -1,8 +1,8 @@
 #include "authoring/handout.h"
 #include "authoring/kept_folder.h"
 #include "authoring/site.h"
+#include "classroom/output_file.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 
 #include <algorithm>
 

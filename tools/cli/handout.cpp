@@ -2,8 +2,8 @@
 
 #include "authoring/completeness.h"
 #include "authoring/kept_folder.h"
+#include "classroom/output_file.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "result/units.h"
 
 #include <gpulab/base/errors.h>

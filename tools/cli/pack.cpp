@@ -1,6 +1,6 @@
 #include "classroom/archive_writer.h"
+#include "classroom/output_file.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 
 #include <gpulab/base/errors.h>
 

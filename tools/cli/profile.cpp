@@ -1,6 +1,6 @@
 #include "backends/backend.h"
+#include "classroom/output_file.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "report/profile_view.h"
 
 #include <gpulab/base/errors.h>

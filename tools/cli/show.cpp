@@ -1,5 +1,5 @@
+#include "classroom/output_file.h"
 #include "cli/commands.h"
-#include "cli/output_file.h"
 #include "judge/figure.h"
 #include "report/figure_picture.h"
 

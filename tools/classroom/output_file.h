@@ -26,7 +26,7 @@ public:
     void write(const std::string& bytes) const;
 
 private:
-    void refuseOthersFile() const;
+    void refuseForeignFile() const;
 
     fs::path path_;
     OutputKind kind_;

@@ -1,4 +1,4 @@
-#include "cli/output_file.h"
+#include "classroom/output_file.h"
 
 #include "classroom/archive_writer.h"
 #include "report/chart.h"
@@ -84,16 +84,16 @@ bool isOurOutput(const fs::path& file, OutputKind kind) {
 OutputFile::OutputFile(fs::path path, OutputKind kind, const std::vector<fs::path>& inputs)
     : path_(std::move(path)), kind_(kind) {
     refuseToWriteInto(inputs, path_);
-    refuseOthersFile();
+    refuseForeignFile();
 }
 
 void OutputFile::write(const std::string& bytes) const {
-    refuseOthersFile();
+    refuseForeignFile();
     writeFile(path_, kind_ == OutputKind::Picture ? withMark(bytes, pictureFormatOf(path_).value())
                                                   : bytes);
 }
 
-void OutputFile::refuseOthersFile() const {
+void OutputFile::refuseForeignFile() const {
     const auto refuse = [](const fs::path& path, const char* problem) {
         throw UsageError(fmt::format("{} {}. Move or remove it, or give --out another name.",
                                      path.string(), problem));
