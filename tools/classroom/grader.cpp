@@ -31,7 +31,7 @@ std::string hashOfAll(const FileHashes& files) {
     return sha256(all);
 }
 
-/// All of the instructor's that a verdict depends on. Hints, titles and weights are not part of it.
+/// Hashes the course files that a verdict depends on, and so no hints, titles or weights.
 std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
     std::map<std::string, std::string> files = readSubmission(exercise, exercise.folder).files;
     for (const auto& [name, file] : exercise.problemFiles()) {
@@ -46,8 +46,8 @@ std::string rubricHash(const Exercise& exercise, const PrivateCases& secret) {
     return hashOfAll(files);
 }
 
-/// How many times slower than the machine that the limits were set on, just now. It runs for long
-/// enough to meet a container's quota.
+/// How many times slower this machine is now than the one that the time limits were set on. It
+/// runs long enough for a container's CPU quota to take effect.
 double measureTimeScale() {
     constexpr double usualStepsPerSecond = 5e8;
     const auto began = std::chrono::steady_clock::now();
@@ -85,7 +85,7 @@ public:
 private:
     void acquire(bool shared) {
         held_.reset();
-        // Without a queue, a stream of sharers would starve one who waits for the whole machine.
+        // Without a queue, a stream of shared locks would starve an exclusive one.
         const FileLock queue(queueFile_);
         held_.emplace(lockFile_, shared);
     }
@@ -94,7 +94,7 @@ private:
     std::optional<FileLock> held_;
 };
 
-Result pending(const Exercise& exercise, const std::string& reason) {
+Result pendingResult(const Exercise& exercise, const std::string& reason) {
     Result result = unjudged(exercise);
     for (Check& check : result.checks) {
         check.reason = reason;
@@ -137,7 +137,7 @@ bool Grader::followsRules(const Result& result) {
            });
 }
 
-void Grader::prepare(const std::set<std::string>& exercises, bool rehearse) {
+void Grader::prepare(const std::set<std::string>& exercises, bool dryRun) {
     umask(022); // A student's files must be readable by the user that runs them.
     SandboxOptions sandbox{kit_.root,
                            {defaultCompiler(), oclgrindProgram(), toolchain::launcher},
@@ -166,7 +166,7 @@ void Grader::prepare(const std::set<std::string>& exercises, bool rehearse) {
         if (options_.keepGoing) {
             continue;
         }
-        if (const auto reason = skipReason(course_.exercise(id), rehearse)) {
+        if (const auto reason = skipReason(course_.exercise(id), dryRun)) {
             throw MachineError(
                 fmt::format("{} cannot be graded in full on this machine: {}\n"
                             "With --keep-going, the points that cannot be decided stay pending.",
@@ -232,11 +232,11 @@ Judgement Grader::judgeUnderLock(const RunOptions& run, const GradingTask& task)
         options.acquireExclusive = [&] { lock.acquireExclusive(); };
         return judge(kit_, run, exercise, submission, options);
     } catch (const std::exception& error) { // A worker can say that the course is at fault.
-        return {pending(exercise, error.what())};
+        return {pendingResult(exercise, error.what())};
     }
 }
 
-std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool rehearse) const {
+std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool dryRun) const {
     for (const Stage stage : allStages) {
         if (stage == Stage::Build || exercise.rubric.scores(stage)) {
             if (auto reason = backendOf(exercise).skipReason(kit_, stage)) {
@@ -244,7 +244,7 @@ std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool reh
             }
         }
     }
-    if (!rehearse) {
+    if (!dryRun) {
         return std::nullopt;
     }
     JudgeOptions options = optionsFor(exercise);

@@ -9,9 +9,9 @@ namespace gpulab {
 
 struct GradingTask {
     std::string student, exercise;
-    FileHashes files; ///< All of the exercise's: the student's own, and the starter's.
+    FileHashes files; ///< The student's, and the starter's copies of the others.
 
-    /// As a result's provenance has it.
+    /// The hash that a result's provenance records.
     std::string submissionHash() const;
 };
 
@@ -20,8 +20,8 @@ struct GraderOptions {
     bool untimed = false; ///< Leaves out timing that earns no marks.
     bool keepGoing = false;
     std::optional<Protection> protection;
-    std::vector<fs::path> secrets;
-    fs::path roofs; ///< For those that scored timing is held against, which each run measures anew.
+    std::vector<fs::path> secrets; ///< Paths that students' code must not be able to read.
+    fs::path roofs; ///< The folder for the roofs that scored timing is compared with.
 };
 
 class Grader {
@@ -29,13 +29,13 @@ public:
     Grader(Kit kit, RunOptions run, const Course& course, const Store& store, const Texts& texts,
            GraderOptions options);
 
-    /// Whether `result` is of today's rubric, seed and gpulab.
+    /// Whether `result` was judged with the current rubric, seed and version of gpulab.
     bool followsRules(const Result& result);
 
-    /// Finds the sandbox, the device and this machine's pace. With `rehearse`, it also judges each
+    /// Finds the sandbox, the device and this machine's speed. With `dryRun`, it also judges each
     /// exercise's solution, or the starter where there is none.
     /// @throws MachineError if there is no protection, or a scored stage cannot run.
-    void prepare(const std::set<std::string>& exercises, bool rehearse);
+    void prepare(const std::set<std::string>& exercises, bool dryRun);
 
     /// After prepare(). @throws MachineError only if the disk is full.
     Result judgeOne(const GradingTask& task) const;
@@ -47,13 +47,13 @@ public:
 private:
     struct Rules {
         PrivateCases privateCases;
-        std::map<Visibility, std::string> hashes; ///< A verdict is the same under each.
+        std::map<Visibility, std::string> hashes; ///< Visibility does not change a verdict.
     };
 
     const Rules& rulesOf(const std::string& exercise);
     JudgeOptions optionsFor(const Exercise& exercise) const;
     Judgement judgeUnderLock(const RunOptions& run, const GradingTask& task) const;
-    std::optional<std::string> skipReason(const Exercise& exercise, bool rehearse) const;
+    std::optional<std::string> skipReason(const Exercise& exercise, bool dryRun) const;
 
     Kit kit_;
     RunOptions run_;

@@ -4,6 +4,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(gpulab ${sources})
 target_link_libraries(gpulab PRIVATE ${gpulab_lower_layers} CLI11::CLI11)
 target_compile_options(gpulab PRIVATE -O0)
+# Compiled apart, so that a change to a command does not compile CLI11 again.
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set_target_properties(gpulab PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_dependencies(gpulab gpulab_layers gpulab-confine gpulab-coordinator gpulab-probe)
 if(TARGET gpulab_simulator)

@@ -1,28 +1,51 @@
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
+
+#include <set>
 
 namespace gpulab {
+namespace {
 
-int runCheck(const Invocation& call) {
-    const Course course = loadCourse(call.options.course);
-    const Exercise& exercise = course.exercise(call.options.id);
-    JudgeOptions options{.seed = call.options.seed.value_or(freshSeed())};
-    for (const std::string& name : call.options.stages) {
-        options.stages.insert(stageNamed(name).value_or(Stage::Build));
+struct CheckOptions {
+    SubjectOptions subject;
+    std::set<Stage> stages;
+    SeedOption seed;
+
+    void declare(OptionParser parser) {
+        subject.declare(parser);
+        parser.choice("--stage", stages, std::vector(allStages.begin(), allStages.end()),
+                      "Run only this stage, after build");
+        seed.declare(parser);
     }
-    const Submission submission = call.submissionFor(exercise);
-    const Result result = judge(call.kit, call.run, exercise, submission, options).result;
-    if (call.ownFiles()) {
-        Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
-            recordResult(standing, exercise, submission, result);
+};
+
+int runCheck(const Invocation& call, const CheckOptions& options) {
+    const SubjectOptions& subject = options.subject;
+    const Course course = loadCourse(call.course);
+    const Exercise& exercise = course.exercise(subject.id);
+    const Submission submission = subject.read(exercise);
+    const JudgeOptions judging{.stages = options.stages, .seed = options.seed.givenOrFresh()};
+    const Result result = judge(call.kit, call.run, exercise, submission, judging).result;
+    if (subject.ownFiles()) {
+        saveProgress(course, exercise, [&](ExerciseProgress& progress) {
+            recordResult(progress, exercise, submission, result);
         });
     }
-    const bool stuck =
-        call.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty();
-    Invocation::print(call.options.json
-                          ? resultJson(result)
-                          : resultText(result, call.replayOf(result), call.style) +
-                                (stuck ? "  Stuck?  gpulab hint " + exercise.id + "\n" : ""));
+    if (call.json) {
+        print(resultJson(result));
+    } else {
+        print(resultText(result, subject.replayCommand(call, result), call.style));
+        if (subject.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty()) {
+            print("  Stuck?  gpulab hint " + exercise.id + "\n");
+        }
+    }
     return exitStatusOf(result.verdict());
+}
+
+} // namespace
+
+void addCheckCommand(CommandLine& line) {
+    line.add("check", "Give the verdict on an exercise", runCheck);
 }
 
 } // namespace gpulab

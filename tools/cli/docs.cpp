@@ -1,41 +1,49 @@
-#include "authoring/handout.h"
-#include "authoring/kept_folder.h"
-#include "authoring/site.h"
-#include "classroom/output_file.h"
-#include "cli/commands.h"
-
-#include <algorithm>
+#include "authoring/publish.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 
 namespace gpulab {
+namespace {
 
-int runDocs(const Invocation& call) {
-    const Options& options = call.options;
-    const Course course = call.courseOrShipped();
-    KeptFolder folder(options.out, ".gpulab-site.json");
-    refuseCourseFolder(course, options.out);
-    refuseToWriteInto({call.kit.source() / "docs"}, options.out);
-    folder.refuseOthersFiles({{"index.html", ""}}); // Before the minutes that the plots take.
-    std::vector<Exercise> exercises = course.named(options.ids);
-    std::ranges::sort(exercises, {}, [&](const Exercise& exercise) {
-        return std::ranges::find(course.exercises, exercise.id, &Exercise::id);
-    });
+struct DocsOptions {
+    fs::path out;
+    SelectionOptions selection;
+    bool solutions = false;
+    bool untimed = false;
 
-    const Site site = siteOf(call.kit, call.run, course, exercises,
-                             {options.solution, !options.untimed, options.allowLeaks});
-    folder.refuseOthersFiles(site.files);
-    FolderChanges changes = folder.update(site.files);
-    changes.warnings = site.problems;
-    for (const std::string& problem : site.problems) {
-        Invocation::warn(problem);
+    void declare(OptionParser parser) {
+        parser.add("--out", out, "A new folder, or an earlier site").required();
+        selection.declare(parser, "Only these exercises");
+        parser.flag("--solutions", solutions, "With a page for each solution");
+        parser.flag("--untimed", untimed, "Run no solution; plot what each job could reach");
     }
-    for (const auto& [kept, aside] : changes.conflicts) {
-        Invocation::warn(kept + " was edited, so it is kept. Its new version is " + aside);
+};
+
+int runDocs(const Invocation& call, const DocsOptions& options) {
+    const SiteOptions site{.solutions = options.solutions,
+                           .timed = !options.untimed,
+                           .allowLeaks = options.selection.allowLeaks};
+    const FolderChanges changes = publishSite(call.kit, call.run, call.courseOrShipped(),
+                                              options.out, options.selection.ids, site);
+    for (const std::string& warning : changes.warnings) {
+        warn(warning);
     }
-    Invocation::print(options.json
-                          ? changesJson(changes)
-                          : "Wrote " + oneLine((fs::path(options.out) / "index.html").string()) +
-                                (options.solution ? ", with the solutions.\n" : "\n"));
-    return site.problems.empty() ? exitPassed : exitFault;
+    for (const auto& [edited, newVersion] : changes.conflicts) {
+        warn(edited + " was edited, so it is kept. Its new version is " + newVersion);
+    }
+    if (call.json) {
+        print(changesJson(changes));
+    } else {
+        print("Wrote " + oneLine((options.out / "index.html").string()) +
+              (options.solutions ? ", with the solutions.\n" : "\n"));
+    }
+    return changes.warnings.empty() ? exitPassed : exitFault;
+}
+
+} // namespace
+
+void addDocsCommand(CommandLine& line) {
+    line.add("docs", "Write the web site: lab sheets, manual and reference", runDocs);
 }
 
 } // namespace gpulab

@@ -1,7 +1,9 @@
 #include "cli/generated.h"
 
+#include "backends/kit.h"
 #include "classroom/file_tree.h"
-#include "cli/command_line.h"
+#include "course/course.h"
+#include "report/text.h"
 
 #include <gpulab/base/errors.h>
 
@@ -10,6 +12,7 @@
 #include <toolchain.h>
 
 #include <algorithm>
+#include <map>
 
 namespace gpulab {
 
@@ -25,30 +28,42 @@ std::string filledIn(const char* name, const std::map<std::string, std::string>&
 std::string roffText(const std::string& text) {
     std::string escaped = "\\&";
     for (const char c : text) {
-        escaped += c == '-' ? "\\-" : c == '\\' ? "\\e" : std::string(1, c);
+        if (c == '-') {
+            escaped += "\\-";
+        } else if (c == '\\') {
+            escaped += "\\e";
+        } else {
+            escaped += c;
+        }
     }
     return escaped;
 }
 
-std::string manualPage() {
-    const std::vector<CommandHelp> all = describeCommands();
-    std::string text;
-    for (const CommandHelp& command : all) {
-        const bool shared = &command == all.data();
-        text += shared ? ".SH OPTIONS\n"
-                       : fmt::format(".SS gpulab {}\n{}.\n", command.name,
-                                     roffText(command.description));
+std::string roffOption(const OptionHelp& option) {
+    std::string value;
+    if (!option.choices.empty()) {
+        value = fmt::format(" {}", fmt::join(option.choices, "|"));
+    } else if (option.takesValue && !option.isPositional()) {
+        value = " VALUE";
+    }
+    return fmt::format(".TP\n\\fB{}\\fR{}\n{}.\n", roffText(option.name), roffText(value),
+                       roffText(option.description));
+}
+
+std::string manualPage(const CommandLine& line) {
+    const std::vector<OptionHelp> globals = line.programHelp().options;
+    std::string text = ".SH OPTIONS\n";
+    for (const OptionHelp& option : globals) {
+        text += roffOption(option);
+    }
+    text += ".SH COMMANDS\n";
+    for (const CommandHelp& command : line.commandsHelp()) {
+        text += fmt::format(".SS gpulab {}\n{}.\n", command.name, roffText(command.description));
         for (const OptionHelp& option : command.options) {
-            if (shared || std::ranges::count(all[0].options, option.name, &OptionHelp::name) == 0) {
-                const std::string value =
-                    !option.choices.empty() ? fmt::format(" {}", fmt::join(option.choices, "|"))
-                    : option.takesValue && option.name.starts_with("--") ? " VALUE"
-                                                                         : "";
-                text += fmt::format(".TP\n\\fB{}\\fR{}\n{}.\n", roffText(option.name),
-                                    roffText(value), roffText(option.description));
+            if (std::ranges::count(globals, option.name, &OptionHelp::name) == 0) {
+                text += roffOption(option);
             }
         }
-        text += shared ? ".SH COMMANDS\n" : "";
     }
     return filledIn("gpulab.1", {{"VERSION", toolchain::version}, {"COMMANDS", trimmed(text)}});
 }
@@ -64,12 +79,19 @@ std::string mistakesPage() {
     return filledIn("mistakes.md", {{"FINDINGS", trimmed(text)}});
 }
 
-std::vector<std::string> exerciseIds(const std::vector<std::string>& words) {
-    const auto named = std::find(words.begin(), words.end() - 1, "--course");
+/// The values that an option may take. `words` may name the course.
+std::vector<std::string> valuesOf(const OptionHelp& option, const std::vector<std::string>& words) {
+    if (option.name != "id" && option.name != "--exercise") {
+        return option.choices;
+    }
+    fs::path course;
+    if (const auto flag = std::ranges::find(words, "--course"); words.end() - flag > 1) {
+        course = *std::next(flag);
+    }
     std::vector<std::string> ids;
     try {
-        for (const Exercise& e : loadCourse(named + 1 < words.end() ? named[1] : "").exercises) {
-            ids.push_back(e.id);
+        for (const Exercise& exercise : loadCourse(course).exercises) {
+            ids.push_back(exercise.id);
         }
     } catch (const UsageError&) {
         return {};
@@ -77,47 +99,46 @@ std::vector<std::string> exerciseIds(const std::vector<std::string>& words) {
     return ids;
 }
 
-/// `words` ends with the one that is being typed.
-std::vector<std::string> candidates(const std::vector<std::string>& words) {
-    const std::vector<CommandHelp> all = describeCommands();
-    const auto given = [&](const CommandHelp& command) {
-        return std::find(words.begin() + 1, words.end() - 1, command.name) != words.end() - 1;
-    };
-    const auto named = std::find_if(all.begin() + 1, all.end(), given);
-    const CommandHelp& command = named != all.end() ? *named : all[0];
-    const auto valuesOf = [&](const OptionHelp& option) {
-        return option.name == "id" || option.name == "--exercise" ? exerciseIds(words)
-                                                                  : option.choices;
-    };
+/// `words` has at least two, and ends with the one that is being typed.
+std::vector<std::string> completions(const CommandLine& line,
+                                     const std::vector<std::string>& words) {
+    const std::vector<CommandHelp> commands = line.commandsHelp();
+    const auto typed = std::ranges::find_if(commands, [&](const CommandHelp& command) {
+        return std::count(words.begin(), words.end() - 1, command.name) > 0;
+    });
+    const CommandHelp command = typed != commands.end() ? *typed : line.programHelp();
 
-    const std::string& before = words[words.size() - 2];
-    const OptionHelp* positional = nullptr;
-    std::vector<std::string> names;
+    const std::string& previous = words[words.size() - 2];
+    std::vector<std::string> optionNames;
+    std::vector<OptionHelp> positionals;
     for (const OptionHelp& option : command.options) {
-        if (option.name.starts_with("--")) {
-            if (option.name == before && option.takesValue) {
-                return valuesOf(option);
-            }
-            names.push_back(option.name);
-        } else if (positional == nullptr || before != command.name) {
-            positional = &option;
+        if (option.isPositional()) {
+            positionals.push_back(option);
+        } else if (option.name == previous && option.takesValue) {
+            return valuesOf(option, words);
+        } else {
+            optionNames.push_back(option.name);
         }
     }
     if (words.back().starts_with('-')) {
-        return names;
+        return optionNames;
     }
-    names.clear();
-    for (std::size_t i = 1; i < all.size() && named == all.end(); ++i) {
-        names.push_back(all[i].name);
+    if (!positionals.empty()) {
+        return valuesOf(previous == command.name ? positionals.front() : positionals.back(), words);
     }
-    return positional != nullptr ? valuesOf(*positional) : names;
+    std::vector<std::string> commandNames;
+    if (typed == commands.end()) {
+        std::ranges::transform(commands, std::back_inserter(commandNames), &CommandHelp::name);
+    }
+    return commandNames;
 }
 
 } // namespace
 
-std::optional<std::string> generatedText(const std::vector<std::string>& words) {
+std::optional<std::string> generatedText(const CommandLine& line,
+                                         const std::vector<std::string>& words) {
     if (words == std::vector<std::string>{"__manual"}) {
-        return manualPage();
+        return manualPage(line);
     }
     if (words == std::vector<std::string>{"__mistakes"}) {
         return mistakesPage();
@@ -126,8 +147,10 @@ std::optional<std::string> generatedText(const std::vector<std::string>& words) 
         return std::nullopt;
     }
     std::string text;
-    for (const std::string& candidate : candidates(words)) {
-        text += candidate.starts_with(words.back()) ? candidate + "\n" : "";
+    for (const std::string& candidate : completions(line, words)) {
+        if (candidate.starts_with(words.back())) {
+            text += candidate + "\n";
+        }
     }
     return text;
 }

@@ -1,104 +1,73 @@
-#include "authoring/handout.h"
-
-#include "authoring/completeness.h"
-#include "authoring/kept_folder.h"
-#include "classroom/output_file.h"
-#include "cli/commands.h"
+#include "authoring/publish.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 #include "result/units.h"
-
-#include <gpulab/base/errors.h>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 namespace gpulab {
-
 namespace {
 
-/// The ids that the handout is limited to, or none. Running it again never releases an exercise
-/// that was not named, and never takes one back.
-std::vector<std::string> selectionFor(const Options& options, const Course& course,
-                                      const KeptFolder& folder) {
-    const std::vector<Exercise> named = course.named(options.ids);
-    const bool whole = folder.selection().empty() &&
-                       (options.ids.empty() || fs::exists(fs::path(options.out) / handoutRecord));
-    const bool released = options.ids.empty() && fs::exists(course.root / handoutRecord);
-    if (options.all || whole || released) {
-        return {};
+struct HandoutCommandOptions {
+    fs::path folder;
+    SelectionOptions selection;
+    bool all = false;
+
+    void declare(OptionParser parser) {
+        parser.add("folder", folder, "A new folder, or an earlier handout").required();
+        selection.declare(parser, "These exercises, besides those that it has");
+        parser.flag("--all", all, "Every exercise, where there were only some")
+            .excludes("--exercise");
     }
-    std::vector<std::string> ids;
-    for (const Exercise& exercise : course.exercises) {
-        if (std::ranges::count(folder.selection(), exercise.id) > 0 ||
-            std::ranges::count(options.ids, exercise.id) > 0) {
-            ids.push_back(exercise.id);
-        }
+};
+
+std::string fileListText(const char* label, const std::vector<std::string>& files) {
+    const std::size_t shown = std::min<std::size_t>(files.size(), 20);
+    std::string text;
+    for (std::size_t i = 0; i < shown; ++i) {
+        text += fmt::format("  {:8}{}\n", label, oneLine(files[i]));
     }
-    if (ids.empty()) {
-        throw UsageError("the course has none of the exercises that " + options.out +
-                         " was made with. Name some, or pass --all.");
+    if (files.size() > shown) {
+        text += fmt::format("  {:8}{} more\n", label, files.size() - shown);
     }
-    return ids;
+    return text;
 }
 
-std::string handoutSummary(const FolderChanges& changes, std::size_t exercises, bool fresh) {
+std::string handoutText(const HandoutOutcome& outcome) {
+    const FolderChanges& changes = outcome.changes;
     std::string text;
-    for (const auto& [word, files] : {std::pair{"added", &changes.added},
-                                      {"updated", &changes.updated},
-                                      {"removed", &changes.removed}}) {
-        for (std::size_t i = 0; !fresh && i < std::min<std::size_t>(files->size(), 20); ++i) {
-            text += fmt::format("  {:8}{}\n", word, oneLine((*files)[i]));
-        }
-        text += !fresh && files->size() > 20
-                    ? fmt::format("  {:8}{} more\n", word, files->size() - 20)
-                    : "";
+    if (!outcome.isNew) {
+        text = fileListText("added", changes.added) + fileListText("updated", changes.updated) +
+               fileListText("removed", changes.removed);
     }
-    for (const auto& [kept, aside] : changes.conflicts) {
+    for (const auto& [edited, newVersion] : changes.conflicts) {
         text += fmt::format("  {:8}{}, which was edited. The course's new version is {}\n", "kept",
-                            oneLine(kept), oneLine(fs::path(aside).filename().string()));
+                            oneLine(edited), oneLine(fs::path(newVersion).filename().string()));
     }
     for (const std::string& warning : changes.warnings) {
         text += wrapped("warning: " + warning, 2);
     }
     return text + fmt::format("{} has {}, and is up to date.{}\n", oneLine(changes.folder),
-                              counted(exercises, "exercise"),
-                              fresh ? " Its README.md says how to start." : "");
+                              counted(outcome.exerciseCount, "exercise"),
+                              outcome.isNew ? " Its README.md says how to start." : "");
+}
+
+int runHandout(const Invocation& call, const HandoutCommandOptions& given) {
+    const HandoutOptions options{.exercises = given.selection.ids,
+                                 .all = given.all,
+                                 .allowLeaks = given.selection.allowLeaks};
+    const HandoutOutcome outcome =
+        publishHandout(call.kit, call.run, call.courseOrShipped(), given.folder, options);
+    print(call.json ? changesJson(outcome.changes) : handoutText(outcome));
+    return exitPassed;
 }
 
 } // namespace
 
-int runHandout(const Invocation& call) {
-    const Options& options = call.options;
-    const Course course = call.courseOrShipped();
-    KeptFolder folder(options.out, handoutRecord);
-    refuseCourseFolder(course, options.out);
-    const fs::path source = call.kit.source();
-    refuseToWriteInto({source / "common", source / "docs", source / "tools"}, options.out);
-    if (fs::exists(fs::path(options.out) / "solutions")) {
-        throw UsageError(options.out + " has a folder `solutions`, which would go to "
-                                       "students with it. Move that, or name another folder.");
-    }
-    const std::vector<std::string> selection = selectionFor(options, course, folder);
-    Course part = course;
-    part.exercises = course.named(selection);
-
-    const FileTree files = handoutOf(call.kit, course, part.exercises);
-    // A student's copy may have lost its record. Its edits are kept, as in any update.
-    if (!fs::exists(fs::path(options.out) / "exercises/course.toml")) {
-        folder.refuseOthersFiles(files);
-    }
-    if (!options.allowLeaks) {
-        call.run.progress("looking for the solutions' lines");
-        refuseLeaks(course, files);
-    }
-    const bool fresh = !fs::exists(fs::path(options.out) / handoutRecord);
-    FolderChanges changes = folder.update(files, selection);
-    for (const Exercise& exercise : part.exercises) {
-        std::ranges::copy(unmetPrerequisites(part, exercise), std::back_inserter(changes.warnings));
-    }
-    Invocation::print(options.json ? changesJson(changes)
-                                   : handoutSummary(changes, part.exercises.size(), fresh));
-    return exitPassed;
+void addHandoutCommand(CommandLine& line) {
+    line.add("handout", "Write the course for students, or update a copy", runHandout);
 }
 
 } // namespace gpulab

@@ -1,23 +1,28 @@
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 #include "report/course_view.h"
 
 namespace gpulab {
+namespace {
 
-std::size_t revealHint(const Course& course, const Exercise& exercise) {
-    std::size_t shown = exercise.hints.size(); // With nowhere to count them, better all than one.
-    Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
-        shown = standing.hintsShown = std::min(standing.hintsShown + 1, exercise.hints.size());
-    });
-    return shown;
+struct HintOptions {
+    std::string id;
+
+    void declare(OptionParser parser) { parser.add("id", id, exerciseIdHelp); }
+};
+
+int runHint(const Invocation& call, const HintOptions& options) {
+    const Course course = loadCourse(call.course);
+    const Exercise& exercise = course.exercise(options.id);
+    const std::size_t shown = revealHint(course, exercise);
+    print(call.json ? hintsJson(exercise, shown) : hintsText(exercise, shown, call.style));
+    return exitPassed;
 }
 
-int runHint(const Invocation& call) {
-    const Course course = loadCourse(call.options.course);
-    const Exercise& exercise = course.exercise(call.options.id);
-    const std::size_t shown = revealHint(course, exercise);
-    Invocation::print(call.options.json ? hintsJson(exercise, shown)
-                                        : hintsText(exercise, shown, call.style));
-    return exitPassed;
+} // namespace
+
+void addHintCommand(CommandLine& line) {
+    line.add("hint", "Reveal one more hint", runHint);
 }
 
 } // namespace gpulab

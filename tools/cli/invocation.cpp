@@ -1,10 +1,9 @@
-#include "cli/commands.h"
+#include "cli/invocation.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
+#include <cstdio>
 
 namespace gpulab {
 namespace {
@@ -15,50 +14,78 @@ bool isTerminal(int descriptor) {
 
 void showProgress(const std::string& what) {
     if (isTerminal(STDERR_FILENO)) {
-        // Wrapping is off meanwhile, or a long line could not be erased.
-        std::fputs(("\r\033[K\033[?7l" + (what.empty() ? "" : oneLine(what) + "...") + "\033[?7h\r")
-                       .c_str(),
-                   stderr);
+        const std::string line = what.empty() ? "" : oneLine(what) + "...";
+        // Line wrapping is off while it is written, or a long line could not be erased.
+        std::fputs(("\r\033[K\033[?7l" + line + "\033[?7h\r").c_str(), stderr);
     }
 }
 
 } // namespace
 
-std::vector<std::string> Options::gradingFlags() const {
-    std::vector<std::string> flags;
-    if (!protection.empty()) {
-        flags.push_back("--protection=" + protection);
+ExitStatus exitStatusOf(Verdict verdict) {
+    if (verdict == Verdict::Passed) {
+        return exitPassed;
     }
-    if (!visibility.empty()) {
-        flags.push_back("--visibility=" + visibility);
-    }
-    if (untimed) {
-        flags.push_back("--untimed");
-    }
-    if (keepGoing) {
-        flags.push_back("--keep-going");
-    }
-    return flags;
+    return verdict == Verdict::Failed ? exitFault : exitIncomplete;
 }
 
-void Invocation::print(const std::string& text) {
-    showProgress("");
+ExitStatus exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure) {
+    if (std::ranges::count(rows, CheckStatus::Failed, &StatusRow::status) > 0) {
+        return failure;
+    }
+    if (std::ranges::count(rows, CheckStatus::NotRun, &StatusRow::status) > 0) {
+        return exitIncomplete;
+    }
+    return exitPassed;
+}
+
+void print(const std::string& text) {
+    clearProgressLine();
     std::fwrite(text.data(), 1, text.size(), stdout);
     std::fflush(stdout);
 }
 
-void Invocation::tell(const std::string& text) const {
-    print(options.json ? "" : text);
-    std::fputs(options.json ? text.c_str() : "", stderr);
-}
-
-void Invocation::warn(const std::string& text) {
-    showProgress("");
+void warn(const std::string& text) {
+    clearProgressLine();
     std::fputs(("gpulab: " + printable(text) + "\n").c_str(), stderr);
 }
 
-void Invocation::remember(const Course& course, const Exercise& exercise,
-                          const std::function<void(ExerciseProgress&)>& change) {
+void clearProgressLine() {
+    showProgress("");
+}
+
+Invocation::Invocation(const GlobalOptions& options)
+    : GlobalOptions(options), kit(Kit::locate()), run{.progress = showProgress},
+      style{.color = isTerminal(STDOUT_FILENO) && environmentValue("NO_COLOR").empty(),
+            .redraws = isTerminal(STDOUT_FILENO)} {
+    if (device) {
+        run.deviceSelector = *device;
+    }
+}
+
+void Invocation::printMessage(const std::string& text) const {
+    if (json) {
+        clearProgressLine();
+        std::fputs(text.c_str(), stderr);
+    } else {
+        print(text);
+    }
+}
+
+void Invocation::printResult(const Result& result) const {
+    print(json ? resultJson(result) : resultText(result, "", style));
+}
+
+Course Invocation::courseOrShipped() const {
+    if (!course.empty() || !findCourse("").empty()) {
+        return loadCourse(course);
+    }
+    printMessage("There is no course here, so this takes the one that comes with the kit.\n");
+    return loadCourse(kit.shippedCourse());
+}
+
+void saveProgress(const Course& course, const Exercise& exercise,
+                  const std::function<void(ExerciseProgress&)>& change) {
     try {
         updateProgress(course, exercise.id, change, warn);
     } catch (const std::runtime_error& error) {
@@ -66,56 +93,13 @@ void Invocation::remember(const Course& course, const Exercise& exercise,
     }
 }
 
-Course Invocation::courseOrShipped() const {
-    if (!options.course.empty() || !findCourse("").empty()) {
-        return loadCourse(options.course);
-    }
-    tell("There is no course here, so this takes the one that comes with the kit.\n");
-    return loadCourse(kit.shippedCourse());
-}
-
-Submission Invocation::submissionFor(const Exercise& exercise) const {
-    if (options.solution) {
-        return readSolution(exercise);
-    }
-    return readSubmission(exercise,
-                          options.from.empty() ? exercise.folder : fs::path(options.from));
-}
-
-std::string Invocation::replayOf(const Result& result) const {
-    std::string command =
-        "gpulab check " + result.exercise + (options.solution ? " --solution" : "");
-    for (const auto& [flag, value] : {std::pair{"--from", options.from},
-                                      {"--course", options.course},
-                                      {"--device", options.device.value_or("")}}) {
-        command += value.empty() ? "" : fmt::format(" {} {}", flag, shellWord(value));
-    }
-    return fmt::format("{} --seed {}", command, result.seed.value_or(0));
-}
-
-Invocation makeInvocation(Options options) {
-    RunOptions run{.progress = showProgress};
-    run.deviceSelector = options.device.value_or(run.deviceSelector);
-    return {std::move(options),
-            Kit::locate(),
-            std::move(run),
-            {.color = isTerminal(STDOUT_FILENO) && environmentValue("NO_COLOR").empty(),
-             .redraws = isTerminal(STDOUT_FILENO)}};
-}
-
-int exitStatusOf(Verdict verdict) {
-    if (verdict == Verdict::Passed) {
-        return exitPassed;
-    }
-    return verdict == Verdict::Failed ? exitFault : exitIncomplete;
-}
-
-int exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure) {
-    if (std::ranges::count(rows, CheckStatus::Failed, &StatusRow::status) > 0) {
-        return failure;
-    }
-    return std::ranges::count(rows, CheckStatus::NotRun, &StatusRow::status) > 0 ? exitIncomplete
-                                                                                 : exitPassed;
+std::size_t revealHint(const Course& course, const Exercise& exercise) {
+    std::size_t shown = exercise.hints.size(); // All of them, if progress cannot be stored.
+    saveProgress(course, exercise, [&](ExerciseProgress& progress) {
+        progress.hintsShown = std::min(progress.hintsShown + 1, exercise.hints.size());
+        shown = progress.hintsShown;
+    });
+    return shown;
 }
 
 } // namespace gpulab

@@ -17,20 +17,20 @@ bool inBackground() {
 
 Keyboard::Keyboard() {
     if (termios mode{}; !inBackground() && tcgetattr(STDIN_FILENO, &mode) == 0) {
-        before_ = mode;
+        originalMode_ = mode;
     }
 }
 
 Keyboard::~Keyboard() {
-    if (before_ && !inBackground()) {
-        tcsetattr(STDIN_FILENO, TCSANOW, &*before_);
+    if (originalMode_ && !inBackground()) {
+        tcsetattr(STDIN_FILENO, TCSANOW, &*originalMode_);
     }
 }
 
 std::optional<char> Keyboard::next(std::chrono::milliseconds timeout) {
     const bool listening = !ended_ && !inBackground();
-    if (before_ && listening) { // Each time, since the shell resets it after Ctrl-Z.
-        termios mode = *before_;
+    if (originalMode_ && listening) { // Each time, since the shell resets it after Ctrl-Z.
+        termios mode = *originalMode_;
         mode.c_lflag &= ~static_cast<tcflag_t>(ICANON | ECHO);
         mode.c_cc[VMIN] = 1;
         tcsetattr(STDIN_FILENO, TCSANOW, &mode);
@@ -41,7 +41,10 @@ std::optional<char> Keyboard::next(std::chrono::milliseconds timeout) {
     }
     char key = 0;
     ended_ = read(STDIN_FILENO, &key, 1) != 1;
-    return ended_ ? std::nullopt : std::optional(key);
+    if (ended_) {
+        return std::nullopt;
+    }
+    return key;
 }
 
 } // namespace gpulab

@@ -8,7 +8,7 @@
 
 namespace gpulab {
 
-/// While one lives, a terminal passes keys on at once and does not echo them.
+/// While this object exists, a terminal passes keys on at once and does not echo them.
 class Keyboard {
 public:
     Keyboard();
@@ -20,7 +20,7 @@ public:
     std::optional<char> next(std::chrono::milliseconds timeout);
 
 private:
-    std::optional<termios> before_;
+    std::optional<termios> originalMode_;
     bool ended_ = false;
 };
 

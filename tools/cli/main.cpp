@@ -1,13 +1,41 @@
-// What becomes of errors and signals.
+// The list of commands, and what becomes of errors and signals.
 #include "cli/command_line.h"
 #include "cli/generated.h"
+#include "cli/invocation.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/process.h>
 
 #include <atomic>
 #include <csignal>
 
+// Declares and calls the function with which a command's own file adds it.
+#define ADD_COMMAND(function)                                                                      \
+    void function(CommandLine&);                                                                   \
+    function(line)
+
 namespace gpulab {
+
+/// In the order that --help lists them.
+static void addCommands(CommandLine& line) {
+    ADD_COMMAND(addCheckCommand);
+    ADD_COMMAND(addProfileCommand);
+    ADD_COMMAND(addRooflineCommand);
+    ADD_COMMAND(addShowCommand);
+    ADD_COMMAND(addListCommand);
+    ADD_COMMAND(addWatchCommand);
+    ADD_COMMAND(addHintCommand);
+    ADD_COMMAND(addPackCommand);
+    ADD_COMMAND(addGradeCommand);
+    ADD_COMMAND(addBundleCommand);
+    ADD_COMMAND(addDevicesCommand);
+    ADD_COMMAND(addDoctorCommand);
+    ADD_COMMAND(addVerifyCommand);
+    ADD_COMMAND(addNewCommand);
+    ADD_COMMAND(addHandoutCommand);
+    ADD_COMMAND(addDocsCommand);
+}
+
 namespace {
 
 std::atomic<int> caughtSignal;
@@ -17,27 +45,32 @@ void onSignal(int number) {
     requestInterrupt();
 }
 
-int fail(bool json, const char* message, int status) {
-    Invocation::print(json ? errorJson(message) : "");
-    Invocation::warn(message);
-    return status;
+void reportError(const GlobalOptions& globals, const std::exception& error) {
+    if (globals.json) {
+        print(errorJson(error.what()));
+    }
+    warn(error.what());
 }
 
-int run(int argc, char** argv) {
-    Options options;
+int runProgram(int argc, char** argv) {
+    GlobalOptions globals;
     try {
-        if (const auto text = generatedText({argv + 1, argv + argc})) {
-            Invocation::print(*text);
+        CommandLine line(globals);
+        addCommands(line);
+        if (const auto text = generatedText(line, {argv + 1, argv + argc})) {
+            print(*text);
             return exitPassed;
         }
-        const CommandFunction command = parseCommandLine(argc, argv, options);
-        return command != nullptr ? command(makeInvocation(options)) : exitPassed;
+        const CommandFunction command = line.parse(argc, argv);
+        return command ? command(Invocation(globals)) : exitPassed;
     } catch (const UsageError& error) {
-        return fail(options.json, error.what(), exitUsage);
+        reportError(globals, error);
+        return exitUsage;
     } catch (const std::exception& error) {
-        return fail(options.json, error.what(), exitIncomplete);
+        reportError(globals, error);
+        return exitIncomplete;
     } catch (const Interrupted&) {
-        Invocation::print("");
+        clearProgressLine();
         return exitIncomplete;
     }
 }
@@ -45,13 +78,13 @@ int run(int argc, char** argv) {
 } // namespace
 } // namespace gpulab
 
-int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): run() catches all
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): runProgram() catches all
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
         std::signal(number, gpulab::onSignal);
     }
-    const int status = gpulab::run(argc, argv);
-    // Children and scratch folders are gone by now. The shell must still see that a signal ended
-    // it.
+    const int status = gpulab::runProgram(argc, argv);
+    // Child processes and scratch folders are gone by now. Raising the signal again tells the shell
+    // what ended the program.
     if (const int number = gpulab::caughtSignal; number != 0) {
         std::signal(number, SIG_DFL);
         std::raise(number);

@@ -1,31 +1,50 @@
 #include "authoring/new_exercise.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
 
 #include <fmt/format.h>
 
 namespace gpulab {
+namespace {
 
-int runNew(const Invocation& call) {
-    const Options& options = call.options;
-    const fs::path found = findCourse(options.course);
-    const fs::path root =
-        found.empty() ? fs::weakly_canonical(fs::current_path() / options.course) : found;
-    std::string path = options.path;
-    path.erase(path.find_last_not_of('/') + 1);
-    const FolderChanges changes = addExercise(call.kit, root, path);
+struct NewOptions {
+    std::string name;
 
-    std::string text = fmt::format("{} {}:\n", found.empty() ? "Started a course in" : "Added to",
+    void declare(OptionParser parser) {
+        parser.add("name", name, "<unit>/<id>, such as 08-sorting/bitonic").required();
+    }
+};
+
+int runNew(const Invocation& call, const NewOptions& options) {
+    fs::path root = findCourse(call.course);
+    const bool startsCourse = root.empty();
+    if (startsCourse) {
+        root = fs::weakly_canonical(fs::current_path() / call.course);
+    }
+    std::string name = options.name;
+    while (name.ends_with('/')) {
+        name.pop_back();
+    }
+    const FolderChanges changes = addExercise(call.kit, root, name);
+
+    std::string text = fmt::format("{} {}:\n", startsCourse ? "Started a course in" : "Added to",
                                    oneLine(root.string()));
     for (const std::string& file : changes.added) {
         text += "  " + file + "\n";
     }
-    text += fmt::format(
-        "\nIt is last in exercises/course.toml, and it squares an array. Make it your own, "
-        "starting with\nproblem/problem.cpp, and run: gpulab verify {}{}\n",
-        fs::path(path).filename().string(),
-        options.course.empty() ? "" : " --course " + shellWord(options.course));
-    Invocation::print(options.json ? changesJson(changes) : text);
+    text += "\nIt is last in exercises/course.toml, and it squares an array. Make it your own, "
+            "starting with\nproblem/problem.cpp, and run: gpulab verify " +
+            fs::path(name).filename().string();
+    if (!call.course.empty()) {
+        text += " --course " + shellWord(call.course);
+    }
+    print(call.json ? changesJson(changes) : text + "\n");
     return exitPassed;
+}
+
+} // namespace
+
+void addNewCommand(CommandLine& line) {
+    line.add("new", "Add a small, complete exercise to a course, or start a course", runNew);
 }
 
 } // namespace gpulab

@@ -1,6 +1,6 @@
 #include "classroom/archive_writer.h"
 #include "classroom/output_file.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
 
 #include <gpulab/base/errors.h>
 
@@ -8,22 +8,43 @@
 #include <fmt/ranges.h>
 
 namespace gpulab {
+namespace {
 
-int runPack(const Invocation& call) {
-    const Options& options = call.options;
-    const Course course = loadCourse(options.course);
+struct PackOptions {
+    std::vector<std::string> ids;
+    fs::path out;
+
+    void declare(OptionParser parser) {
+        parser.add("id", ids, "Exercises; inside one's folder they may be left out");
+        parser.add("--out", out, "The .zip file");
+    }
+};
+
+std::string lastCheckText(const Exercise& exercise, const Progress& progress) {
+    const State state = stateOf(exercise, progress);
+    if (state == State::New || state == State::Edited) {
+        return "not checked as they are now";
+    }
+    return fmt::format("last check {:g} / {:g}", progress.at(exercise.id).score,
+                       exercise.rubric.maxScore());
+}
+
+int runPack(const Invocation& call, const PackOptions& options) {
+    const Course course = loadCourse(call.course);
     const std::vector<Exercise> exercises =
         options.ids.empty() ? std::vector{course.exercise("")} : course.named(options.ids);
-    const fs::path out = !options.out.empty()    ? options.out
-                         : exercises.size() == 1 ? exercises[0].id + ".zip"
-                                                 : "submission.zip";
+    fs::path out = options.out;
+    if (out.empty()) {
+        out = exercises.size() == 1 ? exercises[0].id + ".zip" : "submission.zip";
+    }
     if (out.extension() != ".zip") {
         throw UsageError("--out " + out.string() + ": the name must end in .zip");
     }
     const OutputFile zip(out, OutputKind::Pack);
 
-    const Progress progress = readProgress(course, Invocation::warn);
-    std::vector<ArchiveEntry> entries{{packManifestName, packJson(course, exercises)}};
+    const Progress progress = readProgress(course, warn);
+    const std::string manifest = packJson(course, exercises);
+    std::vector<ArchiveEntry> entries{{packManifestName, manifest}};
     std::string text;
     for (const Exercise& exercise : exercises) {
         const Submission submission = readSubmission(exercise, exercise.folder);
@@ -33,18 +54,21 @@ int runPack(const Invocation& call) {
         for (const auto& [name, source] : submission.files) {
             entries.push_back({exercise.id + "/" + name, source});
         }
-        const State state = stateOf(exercise, progress);
-        text +=
-            fmt::format("  {}: {}; {}\n", exercise.id, fmt::join(exercise.files, ", "),
-                        state == State::New || state == State::Edited
-                            ? "not checked as they are now"
-                            : fmt::format("last check {:g} / {:g}", progress.at(exercise.id).score,
-                                          exercise.rubric.maxScore()));
+        text += fmt::format("  {}: {}; {}\n", exercise.id, fmt::join(exercise.files, ", "),
+                            lastCheckText(exercise, progress));
     }
     zip.write(archiveOf(entries, ArchiveFormat::Zip));
-    call.tell(text + "Wrote " + oneLine(out.string()) + ". Hand it in as it is.\n");
-    Invocation::print(options.json ? entries.front().bytes : "");
+    call.printMessage(text + "Wrote " + oneLine(out.string()) + ". Hand it in as it is.\n");
+    if (call.json) {
+        print(manifest);
+    }
     return exitPassed;
+}
+
+} // namespace
+
+void addPackCommand(CommandLine& line) {
+    line.add("pack", "Write one archive to hand in", runPack);
 }
 
 } // namespace gpulab

@@ -1,41 +1,63 @@
 #include "backends/backend.h"
 #include "classroom/output_file.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 #include "report/profile_view.h"
 
 #include <gpulab/base/errors.h>
 
 namespace gpulab {
+namespace {
 
-int runProfile(const Invocation& call) {
-    const Options& options = call.options;
-    std::vector<OutputFile> files;
-    for (const std::string& out : options.outs) {
-        if (fs::path(out).extension() != ".svg") {
-            throw UsageError("--out " + out + ": the picture is SVG, so its name must end in .svg");
-        }
-        files.push_back({out, OutputKind::Picture, {options.from}});
+struct ProfileOptions {
+    SubjectOptions subject;
+    std::optional<std::string> model;
+    std::vector<fs::path> outs;
+
+    void declare(OptionParser parser) {
+        subject.declare(parser);
+        parser.add("--model", model, "nvidia or amd");
+        parser.add("--out", outs, "Draw the worst requests in this .svg file").oneValueEach();
     }
-    const Course course = loadCourse(options.course);
-    Exercise exercise = course.exercise(options.id);
+};
+
+int runProfile(const Invocation& call, const ProfileOptions& options) {
+    std::vector<OutputFile> files;
+    for (const fs::path& out : options.outs) {
+        if (out.extension() != ".svg") {
+            throw UsageError("--out " + out.string() +
+                             ": the picture is SVG, so its name must end in .svg");
+        }
+        files.push_back({out, OutputKind::Picture, {options.subject.from}});
+    }
+    const Course course = loadCourse(call.course);
+    Exercise exercise = course.exercise(options.subject.id);
     if (!backendOf(exercise).countsKernels()) {
         throw UsageError(exercise.id + " has no OpenCL kernels to profile");
     }
-    exercise.rubric.points.try_emplace(Stage::Technique, 0); // Any kernel can be counted.
-    const Submission submission = call.submissionFor(exercise);
-    const auto [result, profile, driver] = judge(call.kit, call.run, exercise, submission,
-                                                 {{Stage::Technique}, freshSeed(), options.model});
-    if (!profile) {
-        Invocation::print(options.json ? resultJson(result) : resultText(result, "", call.style));
-        return exitStatusOf(result.verdict());
+    exercise.rubric.points.try_emplace(Stage::Technique, 0); // Even if the rubric leaves it out.
+    const Submission submission = options.subject.read(exercise);
+    const JudgeOptions judging{
+        .stages = {Stage::Technique}, .seed = freshSeed(), .gpuModel = options.model};
+    const Judgement judgement = judge(call.kit, call.run, exercise, submission, judging);
+    if (!judgement.profile) {
+        call.printResult(judgement.result);
+        return exitStatusOf(judgement.result.verdict());
     }
-    Invocation::print(options.json ? profileJson(exercise.id, *profile)
-                                   : profileText(exercise.id, *profile, submission, call.style));
+    const Profile& profile = *judgement.profile;
+    print(call.json ? profileJson(exercise.id, profile)
+                    : profileText(exercise.id, profile, submission, call.style));
     for (const OutputFile& file : files) {
-        file.write(requestsSvg(*profile, readFile(call.kit.data("requests.svg"))));
-        call.tell("\nWrote " + oneLine(file.path().string()) + "\n");
+        file.write(requestsSvg(profile, readFile(call.kit.data("requests.svg"))));
+        call.printMessage("\nWrote " + oneLine(file.path().string()) + "\n");
     }
     return exitPassed;
+}
+
+} // namespace
+
+void addProfileCommand(CommandLine& line) {
+    line.add("profile", "Show a modelled GPU's counters for each source line", runProfile);
 }
 
 } // namespace gpulab

@@ -1,38 +1,83 @@
+#include "classroom/names.h"
 #include "classroom/output_file.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 #include "judge/figure.h"
 #include "judge/roofs.h"
 #include "roofline/roof_file.h"
 
 #include <gpulab/base/errors.h>
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace gpulab {
 namespace {
 
+struct RooflineOptions {
+    std::vector<std::string> ids;
+    SourceOptions source;
+    fs::path results;
+
+    std::optional<double> bandwidth, peak, cores, clock;
+    std::vector<std::string> gpus;
+    std::vector<std::string> roofs; ///< Files, or "device".
+    bool measure = false;
+
+    std::optional<double> bytes, operations, seconds;
+    std::string title;
+    std::vector<fs::path> outs;
+
+    void declare(OptionParser parser) {
+        parser.add("id", ids, exerciseIdHelp);
+        source.declare(parser);
+        parser.add("--results", results, "Plot the stored results in this folder")
+            .existingFolder()
+            .excludes("--from")
+            .excludes("--solution");
+
+        parser.add("--bandwidth", bandwidth, "State a roof: GB/s");
+        parser.add("--peak", peak, "Its GFLOP/s").needs("--bandwidth");
+        Option coresOption = parser.add("--cores", cores, "Or its cores");
+        parser.add("--clock", clock, "and their clock in GHz").needs("--cores");
+        coresOption.needs("--bandwidth").needs("--clock").excludes("--peak");
+        parser.add("--gpu", gpus, "A named GPU's roof, such as a100").oneValueEach();
+        parser
+            .add("--roof", roofs,
+                 "A roof saved with --out FILE.json, or `device` for this machine's")
+            .oneValueEach();
+        parser.flag("--measure", measure, "Measure this device's roof again");
+
+        Option bytesOption = parser.add("--bytes", bytes, "Plot work of your own: its bytes");
+        parser.add("--operations", operations, "its operations").needs("--bytes");
+        bytesOption.needs("--operations");
+        parser.add("--seconds", seconds, "and, if known, its time").needs("--bytes");
+        parser.add("--title", title, "The picture's title");
+        parser.add("--out", outs, "Write a .svg, .png, .pdf, .txt, .csv or .json file")
+            .oneValueEach();
+    }
+};
+
 OutputKind outputKindOf(const fs::path& file) {
     if (pictureFormatOf(file)) {
         return OutputKind::Picture;
     }
-    if (strcasecmp(file.extension().c_str(), ".csv") == 0) {
+    const std::string extension = lowered(file.extension());
+    if (extension == ".csv") {
         return OutputKind::ChartCsv;
     }
-    if (strcasecmp(file.extension().c_str(), ".json") == 0) {
+    if (extension == ".json") {
         return OutputKind::ChartJson;
     }
     throw UsageError("--out " + file.string() +
                      ": the name must end in .svg, .png, .pdf, .txt, .csv or .json");
 }
 
-std::vector<OutputFile> outputFilesOf(const Options& options) {
-    std::vector<fs::path> inputs{options.from, options.results};
+std::vector<OutputFile> outputFilesOf(const RooflineOptions& options) {
+    std::vector<fs::path> inputs{options.source.from, options.results};
     std::ranges::remove_copy(options.roofs, std::back_inserter(inputs), "device");
     std::vector<OutputFile> files;
     files.reserve(options.outs.size());
-    for (const std::string& out : options.outs) {
+    for (const fs::path& out : options.outs) {
         files.emplace_back(out, outputKindOf(out), inputs);
     }
     return files;
@@ -46,8 +91,7 @@ std::string contentFor(const OutputFile& file, const Chart& chart) {
 }
 
 /// This device's roof comes first, if it is wanted at all.
-std::vector<Roof> roofsOf(const Invocation& call) {
-    const Options& options = call.options;
+std::vector<Roof> roofsOf(const Invocation& call, const RooflineOptions& options) {
     std::vector<Roof> roofs;
     if (options.bandwidth) {
         if (!options.peak && !options.cores) {
@@ -56,10 +100,10 @@ std::vector<Roof> roofsOf(const Invocation& call) {
         if (options.clock && !(*options.clock > 0 && *options.clock < 20)) {
             throw UsageError("--clock is in GHz, such as 1.15");
         }
-        roofs.push_back(statedRoof("Stated device",
-                                   options.peak.value_or(peakFromCores(options.cores.value_or(0),
-                                                                       options.clock.value_or(0))),
-                                   *options.bandwidth));
+        const double peak =
+            options.peak ? *options.peak
+                         : peakFromCores(options.cores.value_or(0), options.clock.value_or(0));
+        roofs.push_back(statedRoof("Stated device", peak, *options.bandwidth));
     }
     for (const std::string& file : options.roofs) {
         if (file != "device") {
@@ -78,20 +122,22 @@ std::vector<Roof> roofsOf(const Invocation& call) {
 }
 
 /// Inside an exercise's folder, a plain `gpulab roofline` is about that exercise.
-std::vector<Exercise> exercisesOf(const Options& options, std::optional<Course>& course) {
-    const bool asked = !options.ids.empty() || options.solution || !options.from.empty();
+std::vector<Exercise> exercisesToPlot(const Invocation& call, const RooflineOptions& options,
+                                      std::optional<Course>& course) {
+    const bool asked = !options.ids.empty() || !options.source.ownFiles();
     if (!options.results.empty() || (!asked && options.bytes)) {
         return {};
     }
     try {
-        course = loadCourse(options.course);
+        course = loadCourse(call.course);
     } catch (const UsageError&) {
         if (asked) {
             throw;
         }
         return {};
     }
-    if (options.ids.empty() && (course->exerciseHere() != nullptr || !options.from.empty())) {
+    if (options.ids.empty() &&
+        (course->exerciseHere() != nullptr || !options.source.from.empty())) {
         return {course->exercise("")};
     }
     return asked ? course->named(options.ids) : std::vector<Exercise>();
@@ -100,42 +146,42 @@ std::vector<Exercise> exercisesOf(const Options& options, std::optional<Course>&
 /// Stores this attempt, and draws the earlier ones.
 void addTrail(const Course& course, const Exercise& exercise, const Submission& submission,
               const Result& result, Chart& chart) {
-    Invocation::remember(course, exercise, [&](ExerciseProgress& standing) {
-        recordResult(standing, exercise, submission, result);
-        for (const TimedAttempt& a : standing.attempts) {
-            if (result.measured && a.device == chart.roofs.front().name &&
-                a.files != submission.hash() && a.seconds > 0 && a.bytes > 0) {
-                chart.trail.push_back(
-                    {exercise.id, a.operations, a.bytes, a.seconds, a.integerWork});
+    saveProgress(course, exercise, [&](ExerciseProgress& progress) {
+        recordResult(progress, exercise, submission, result);
+        for (const TimedAttempt& attempt : progress.attempts) {
+            if (result.measured && attempt.device == chart.roofs.front().name &&
+                attempt.files != submission.hash() && attempt.seconds > 0 && attempt.bytes > 0) {
+                chart.trail.push_back({exercise.id, attempt.operations, attempt.bytes,
+                                       attempt.seconds, attempt.integerWork});
             }
         }
     });
 }
 
-/// Returns the verdict.
-Verdict addExercise(const Invocation& call, const Course& course, const Exercise& exercise,
-                    Chart& chart) {
-    const Submission submission = call.submissionFor(exercise);
+/// Judges and times the exercise, and adds its points to the chart.
+Verdict plotExercise(const Invocation& call, const SourceOptions& source, const Course& course,
+                     const Exercise& exercise, Chart& chart) {
+    const Submission submission = source.read(exercise);
     Result result = judge(call.kit, call.run, exercise, submission, {.seed = freshSeed()}).result;
-    call.tell(resultText(result, call.replayOf(result), call.style) + "\n");
-    if (call.ownFiles()) {
+    call.printMessage(resultText(result, source.replayCommand(call, result), call.style) + "\n");
+    if (source.ownFiles()) {
         addTrail(course, exercise, submission, result, chart);
     }
     if (result.measured) {
         std::ranges::copy(
             pointsOf(call.kit, call.run, exercise, submission, result, chart.roofs.front()),
             std::back_inserter(chart.points));
-        result.checks.pop_back(); // Being slow is what the plot is there to show, not a fault.
+        result.checks.pop_back(); // The speed stage: here, being slow is not a fault.
     }
     return result.verdict();
 }
 
-void addResults(const Options& options, Chart& chart) {
+void plotStoredResults(const RooflineOptions& options, Chart& chart) {
     std::vector<fs::path> files;
-    // What `grade` writes has each result a second time, as feedback.
-    const fs::path graded = fs::path(options.results) / "results";
-    for (const fs::path& file : fs::recursive_directory_iterator(
-             fs::is_directory(graded) ? graded : fs::path(options.results))) {
+    // In a folder that `grade` wrote, feedback/ repeats every result, so only results/ is read.
+    const fs::path graded = options.results / "results";
+    const fs::path& folder = fs::is_directory(graded) ? graded : options.results;
+    for (const fs::path& file : fs::recursive_directory_iterator(folder)) {
         if (file.extension() == ".json") {
             files.push_back(file);
         }
@@ -146,73 +192,93 @@ void addResults(const Options& options, Chart& chart) {
         if (result && result->measured &&
             (options.ids.empty() || std::ranges::count(options.ids, result->exercise) > 0)) {
             std::string label = file.lexically_relative(options.results).replace_extension();
-            label.erase(0, label.starts_with("results/") ? 8 : 0);
+            if (label.starts_with("results/")) {
+                label.erase(0, label.find('/') + 1);
+            }
             chart.points.push_back(pointOf(label, *result, chart.roofs.front()));
         }
     }
     if (chart.points.empty()) {
-        throw UsageError(options.results +
+        throw UsageError(options.results.string() +
                          " holds no timed result. `gpulab check --json > FILE.json` stores one.");
     }
 }
 
-Point statedWork(const Options& options) {
+Point statedWork(const RooflineOptions& options) {
     Point point{"Stated work", options.operations.value_or(0), options.bytes.value_or(0),
                 options.seconds.value_or(0)};
-    const auto sane = [](double value) { return value >= 1e-12 && value <= 1e24; };
-    if (!sane(point.bytes) || !(point.operations == 0 || sane(point.operations)) ||
-        !sane(options.seconds.value_or(1))) {
+    const auto inRange = [](double value) { return value >= 1e-12 && value <= 1e24; };
+    if (!inRange(point.bytes) || !(point.operations == 0 || inRange(point.operations)) ||
+        !inRange(options.seconds.value_or(1))) {
         throw UsageError(
             "--bytes and --seconds must be positive, and --operations must not be negative");
     }
     return point;
 }
 
-} // namespace
+/// Returns false if this machine could not draw or write some of it.
+bool outputChart(const Invocation& call, const Chart& chart, const std::vector<OutputFile>& files) {
+    bool complete = true;
+    std::string written;
+    // The files come first, since a reader such as `head` may close the pipe.
+    for (const OutputFile& file : files) {
+        try {
+            file.write(contentFor(file, chart));
+            written += "Wrote " + oneLine(file.path().string()) + "\n";
+        } catch (const MachineError& error) {
+            warn(error.what());
+            complete = false;
+        }
+    }
+    if (call.json) {
+        print(chartJson(chart));
+    } else {
+        try {
+            print(chartPicture(chart, PictureFormat::Terminal) + "\n");
+        } catch (const MachineError& error) {
+            warn(error.what());
+            complete = false;
+        }
+        print(chartTable(chart));
+    }
+    call.printMessage(written);
+    return complete;
+}
 
-int runRoofline(const Invocation& call) {
-    const Options& options = call.options;
-    // A bad name must not cost a minute of timing.
+int runRoofline(const Invocation& call, const RooflineOptions& options) {
+    // First, so that a bad name is refused before a minute of timing.
     const std::vector<OutputFile> files = outputFilesOf(options);
     std::optional<Course> course;
-    const std::vector<Exercise> exercises = exercisesOf(options, course);
-    Chart chart{.roofs = roofsOf(call)};
-    chart.title = !options.title.empty()   ? options.title
-                  : chart.roofs.size() > 1 ? "Rooflines"
-                                           : "Roofline of " + chart.roofs.front().name;
+    const std::vector<Exercise> exercises = exercisesToPlot(call, options, course);
+    Chart chart{.roofs = roofsOf(call, options)};
+    chart.title = options.title;
+    if (chart.title.empty()) {
+        chart.title = chart.roofs.size() > 1 ? "Rooflines" : "Roofline of " + chart.roofs[0].name;
+    }
     if (!options.results.empty()) {
-        addResults(options, chart);
+        plotStoredResults(options, chart);
     }
     if (options.bytes) {
         chart.points.push_back(statedWork(options));
     }
-    int status = exitPassed;
+    ExitStatus status = exitPassed;
     for (const Exercise& exercise : exercises) {
-        const Verdict verdict = addExercise(call, *course, exercise, chart);
-        status = status == exitFault || verdict == Verdict::Passed ? status : exitStatusOf(verdict);
-    }
-
-    const auto attempt = [&](const auto& action) {
-        try {
-            action();
-        } catch (const MachineError& error) {
-            Invocation::warn(error.what());
-            status = status == exitPassed ? exitIncomplete : status;
+        const Verdict verdict = plotExercise(call, options.source, *course, exercise, chart);
+        if (verdict != Verdict::Passed && status != exitFault) {
+            status = exitStatusOf(verdict);
         }
-    };
-    std::string written; // The files come first: whoever reads the output may stop early.
-    for (const OutputFile& file : files) {
-        attempt([&] {
-            file.write(contentFor(file, chart));
-            written += "Wrote " + oneLine(file.path().string()) + "\n";
-        });
     }
-    if (!options.json) {
-        attempt([&] { Invocation::print(chartPicture(chart, PictureFormat::Terminal) + "\n"); });
+    const bool complete = outputChart(call, chart, files);
+    if (!complete && status == exitPassed) {
+        return exitIncomplete;
     }
-    Invocation::print(options.json ? chartJson(chart) : chartTable(chart));
-    call.tell(written);
     return status;
+}
+
+} // namespace
+
+void addRooflineCommand(CommandLine& line) {
+    line.add("roofline", "Measure or state a roof, and plot work on it", runRoofline);
 }
 
 } // namespace gpulab

@@ -1,34 +1,48 @@
 #include "classroom/output_file.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
 #include "judge/figure.h"
 #include "report/figure_picture.h"
 
 #include <gpulab/base/errors.h>
 
 namespace gpulab {
+namespace {
 
-int runShow(const Invocation& call) {
-    const Options& options = call.options;
-    std::vector<OutputFile> files;
-    for (const std::string& out : options.outs) {
-        if (!pictureFormatOf(out)) {
-            throw UsageError("--out " + out + ": the name must end in .svg, .png, .pdf or .txt");
-        }
-        files.push_back({out, OutputKind::Picture, {options.from}});
+struct ShowOptions {
+    SubjectOptions subject;
+    std::vector<fs::path> outs;
+
+    void declare(OptionParser parser) {
+        subject.declare(parser);
+        parser.add("--out", outs, "Write a .svg, .png, .pdf or .txt file").oneValueEach();
     }
-    const Course course = loadCourse(options.course);
-    const Exercise& exercise = course.exercise(options.id);
-    const Submission submission = call.submissionFor(exercise);
-    const Result result =
-        judge(call.kit, call.run, exercise, submission, {{Stage::Build}, freshSeed()}).result;
+};
+
+int runShow(const Invocation& call, const ShowOptions& options) {
+    std::vector<OutputFile> files;
+    for (const fs::path& out : options.outs) {
+        if (!pictureFormatOf(out)) {
+            throw UsageError("--out " + out.string() +
+                             ": the name must end in .svg, .png, .pdf or .txt");
+        }
+        files.push_back({out, OutputKind::Picture, {options.subject.from}});
+    }
+    const Course course = loadCourse(call.course);
+    const Exercise& exercise = course.exercise(options.subject.id);
+    const Submission submission = options.subject.read(exercise);
+    const JudgeOptions buildOnly{.stages = {Stage::Build}, .seed = freshSeed()};
+    const Result result = judge(call.kit, call.run, exercise, submission, buildOnly).result;
     if (!result.passed(Stage::Build)) {
-        Invocation::print(options.json ? resultJson(result) : resultText(result, "", call.style));
+        call.printResult(result);
         return exitStatusOf(result.verdict());
     }
 
     const Figure figure = figureOf(call.kit, call.run, exercise, submission);
-    std::string text =
-        options.json || figure.empty() ? "" : figurePicture(figure, PictureFormat::Terminal);
+    std::string text;
+    if (!call.json && !figure.empty()) {
+        text = figurePicture(figure, PictureFormat::Terminal);
+    }
     for (const std::string& note : figure.notes) {
         text += wrapped(note, 0);
     }
@@ -38,9 +52,17 @@ int runShow(const Invocation& call) {
             text += "Wrote " + oneLine(file.path().string()) + "\n";
         }
     }
-    call.tell(text);
-    Invocation::print(options.json ? figureJson(figure) : "");
+    call.printMessage(text);
+    if (call.json) {
+        print(figureJson(figure));
+    }
     return figure.notes.empty() ? exitPassed : exitFault;
+}
+
+} // namespace
+
+void addShowCommand(CommandLine& line) {
+    line.add("show", "Draw an exercise's own pictures", runShow);
 }
 
 } // namespace gpulab

@@ -1,37 +1,60 @@
 #include "authoring/verify.h"
 #include "authoring/completeness.h"
-#include "cli/commands.h"
+#include "cli/invocation.h"
+#include "cli/shared_options.h"
+
+#include <gpulab/base/process.h>
 
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <set>
 
 namespace gpulab {
 
-int runVerify(const Invocation& call) {
-    const Options& given = call.options;
-    const Course course = loadCourse(given.course);
-    const std::vector<Exercise> exercises = course.named(given.ids);
-    const std::map<std::string, VerifyPart> parts{{"files", VerifyPart::Files},
-                                                  {"starter", VerifyPart::Starter},
-                                                  {"solution", VerifyPart::Solution},
-                                                  {"mistakes", VerifyPart::Mistakes},
-                                                  {"alternatives", VerifyPart::Alternatives}};
-    VerifyOptions options{.timed = !given.untimed,
-                          .jobs = given.jobs > 0 ? given.jobs : std::min(usableCores(), 8U),
-                          .seed = given.seed.value_or(freshSeed())};
-    for (const std::string& name : given.parts) {
-        options.parts.insert(parts.at(name));
-    }
+/// Outside the unnamed namespace, where OptionParser::choice() would not find it.
+std::string_view nameOf(VerifyPart part) {
+    constexpr std::array names{"files", "starter", "solution", "mistakes", "alternatives"};
+    return names.at(static_cast<std::size_t>(part));
+}
 
+namespace {
+
+struct VerifyCommandOptions {
+    std::vector<std::string> ids;
+    std::set<VerifyPart> parts;
+    bool untimed = false;
+    std::optional<unsigned> jobs;
+    SeedOption seed;
+
+    void declare(OptionParser parser) {
+        parser.add("id", ids, "Exercises; all if none is named");
+        parser.choice("--only", parts,
+                      {VerifyPart::Files, VerifyPart::Starter, VerifyPart::Solution,
+                       VerifyPart::Mistakes, VerifyPart::Alternatives},
+                      "Verify only this part");
+        parser.flag("--untimed", untimed, "Leave out the speed stage");
+        parser.add("--jobs", jobs, "Untimed checks at once; by default one for each core")
+            .between(1, 256);
+        seed.declare(parser);
+    }
+};
+
+int runVerify(const Invocation& call, const VerifyCommandOptions& given) {
+    const Course course = loadCourse(call.course);
+    const std::vector<Exercise> exercises = course.named(given.ids);
+    const VerifyOptions options{.parts = given.parts,
+                                .timed = !given.untimed,
+                                .jobs = given.jobs.value_or(std::min(usableCores(), 8U)),
+                                .seed = given.seed.givenOrFresh()};
     std::vector<StatusRow> rows;
     for (const Exercise& exercise : exercises) {
         verify(call.kit, call.run, exercise, options, [&](const Verification& done) {
             rows.push_back({done.exercise, done.subject, done.status, done.problem});
-            if (!given.json) {
-                Invocation::print(fmt::format("  {}  {}: {}\n{}",
-                                              statusText(done.status, call.style), done.exercise,
-                                              oneLine(done.subject), indented(done.problem, 8)));
+            if (!call.json) {
+                print(fmt::format("  {}  {}: {}\n{}", statusText(done.status, call.style),
+                                  done.exercise, oneLine(done.subject), indented(done.problem, 8)));
             }
         });
     }
@@ -39,17 +62,25 @@ int runVerify(const Invocation& call) {
     for (const Exercise& exercise : exercises) {
         for (const std::string& warning : unmetPrerequisites(course, exercise)) {
             warnings.push_back(warning);
-            call.tell(wrapped("warning: " + warning, 2));
+            call.printMessage(wrapped("warning: " + warning, 2));
         }
     }
-    const auto count = [&](CheckStatus status) {
-        return std::ranges::count(rows, status, &StatusRow::status);
-    };
-    Invocation::print(
-        given.json ? statusRowsJson(rows, warnings)
-                   : fmt::format("\n{} passed, {} failed, {} skipped\n", count(CheckStatus::Passed),
-                                 count(CheckStatus::Failed), count(CheckStatus::NotRun)));
+    if (call.json) {
+        print(statusRowsJson(rows, warnings));
+    } else {
+        const auto count = [&](CheckStatus status) {
+            return std::ranges::count(rows, status, &StatusRow::status);
+        };
+        print(fmt::format("\n{} passed, {} failed, {} skipped\n", count(CheckStatus::Passed),
+                          count(CheckStatus::Failed), count(CheckStatus::NotRun)));
+    }
     return exitStatusOf(rows, exitFault);
+}
+
+} // namespace
+
+void addVerifyCommand(CommandLine& line) {
+    line.add("verify", "Test the course: starters, solutions and mistakes", runVerify);
 }
 
 } // namespace gpulab

@@ -1,7 +1,8 @@
 // Files are compared by content twenty times a second. Events do not arrive on WSL's Windows
 // drives or over NFS, times are coarse there, and an editor that saves by renaming defeats both.
-#include "cli/commands.h"
+#include "cli/invocation.h"
 #include "cli/keyboard.h"
+#include "cli/shared_options.h"
 #include "judge/standby.h"
 #include "report/course_view.h"
 
@@ -18,12 +19,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr char ctrlD = '\4';
+
+struct WatchOptions {
+    std::string id;
+
+    void declare(OptionParser parser) {
+        parser.add("id", id, "By default the one you are in, or else the next to do");
+    }
+};
+
 /// The result with only the first of its findings.
 Result firstThingToFix(Result result) {
     bool found = false;
     for (Check& check : result.checks) {
-        check.findings.resize(found ? 0 : std::min<std::size_t>(check.findings.size(), 1));
-        found |= !check.findings.empty();
+        if (found) {
+            check.findings.clear();
+        } else if (!check.findings.empty()) {
+            check.findings.resize(1);
+            found = true;
+        }
         if (found) {
             check.warnings.clear();
         }
@@ -37,16 +52,16 @@ public:
         : call_(call), course_(course), exercise_(&exercise) {}
     Watcher(const Watcher&) = delete;
     Watcher& operator=(const Watcher&) = delete;
-    ~Watcher() { dropCheck(); }
+    ~Watcher() { cancelCheck(); }
 
     void run() {
         Keyboard keyboard;
-        for (std::optional<char> key; key != 'q' && key != '\4'; key = keyboard.next(50ms)) {
+        for (std::optional<char> key; key != 'q' && key != ctrlD; key = keyboard.next(50ms)) {
             throwIfInterrupted();
             if (key) {
-                obey(*key);
+                handleKey(*key);
             }
-            lookAtFiles();
+            pollFiles();
             if (check_.valid() && check_.wait_for(0s) == std::future_status::ready) {
                 finishCheck();
             }
@@ -54,40 +69,46 @@ public:
     }
 
 private:
-    void obey(char key) {
+    void handleKey(char key) {
         if (key == 'h') {
-            Invocation::print("\n" +
-                              hintsText(*exercise_, revealHint(course_, *exercise_), call_.style) +
-                              keys());
+            printWithKeys(hintsText(*exercise_, revealHint(course_, *exercise_), call_.style));
         } else if (key == 'l') {
-            Invocation::print("\n" + courseText(course_, progress(), call_.style) + keys());
+            printWithKeys(courseText(course_, readProgress(course_, warn), call_.style));
         } else if (key == 'a' && result_) {
-            Invocation::print("\n" + resultText(*result_, call_.replayOf(*result_), call_.style) +
-                              keys());
+            const std::string replay = SourceOptions().replayCommand(call_, *result_);
+            printWithKeys(resultText(*result_, replay, call_.style));
         } else if (key == 'n') {
-            const Exercise* next = nextExercise(course_, progress(), exercise_);
-            if (next == nullptr) {
-                return Invocation::print("\nNo other exercise is left to do.\n" + keys());
-            }
-            dropCheck();
-            exercise_ = next;
-        }
-        if (key == 'n' || key == 'r' || key == 't') {
+            goToNextExercise();
+        } else if (key == 'r' || key == 't') {
             checked_.reset();
             timed_ = key == 't';
         }
     }
 
-    /// Waits until two looks agree, so that half a save is not checked.
-    void lookAtFiles() {
+    void goToNextExercise() {
+        const Exercise* next = nextExercise(course_, readProgress(course_, warn), exercise_);
+        if (next == nullptr) {
+            printWithKeys("No other exercise is left to do.\n");
+            return;
+        }
+        cancelCheck();
+        exercise_ = next;
+        checked_.reset();
+        timed_ = false;
+    }
+
+    /// Starts a check only when two polls agree, so that a half-saved file is not checked.
+    void pollFiles() {
         Submission now;
         try {
             now = readSubmission(*exercise_, exercise_->folder);
         } catch (const std::exception&) {
-            return; // It vanished between two calls.
+            return; // An editor may be replacing the file just now.
         }
-        const bool steady = std::exchange(lastSeen_, now.hash()) == now.hash();
-        if (steady && (!checked_ || checked_->hash() != now.hash())) {
+        const std::string hash = now.hash();
+        const bool steady = hash == lastPolledHash_;
+        lastPolledHash_ = hash;
+        if (steady && (!checked_ || checked_->hash() != hash)) {
             startCheck(std::move(now));
         }
     }
@@ -97,16 +118,16 @@ private:
         if (standby_.valid() && standby_.wait_for(0s) == std::future_status::ready) {
             standby = standby_.get();
         }
-        dropCheck();
+        cancelCheck();
         checked_ = std::move(submission);
         result_.reset();
         JudgeOptions options{.stages = exercise_->rubric.stages(timed_),
                              .seed = freshSeed(),
                              .standby = std::move(standby)};
         timed_ = false;
-        Invocation::print(fmt::format(
-            "{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",
-            call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_->unit, exercise_->id));
+        print(fmt::format("{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",
+                          call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_->unit,
+                          exercise_->id));
         check_ = std::async(std::launch::async, [this, run = currentRun(), exercise = exercise_,
                                                  files = *checked_, options = std::move(options)] {
             return judge(call_.kit, run, *exercise, files, options).result;
@@ -116,19 +137,19 @@ private:
     void finishCheck() {
         result_ = check_.get();
         if (checked_) {
-            Invocation::remember(course_, *exercise_, [&](ExerciseProgress& standing) {
-                recordResult(standing, *exercise_, *checked_, *result_);
+            saveProgress(course_, *exercise_, [&](ExerciseProgress& progress) {
+                recordResult(progress, *exercise_, *checked_, *result_);
             });
             standby_ = std::async(std::launch::async, [this, run = currentRun(),
                                                        exercise = exercise_, files = *checked_] {
                 return std::make_shared<Standby>(call_.kit, run, *exercise, files);
             });
         }
-        Invocation::print(resultText(firstThingToFix(*result_), "", call_.style) +
-                          closing(result_->verdict()) + keys());
+        print(resultText(firstThingToFix(*result_), "", call_.style) +
+              closingText(result_->verdict()) + keyHelp());
     }
 
-    static std::string closing(Verdict verdict) {
+    static std::string closingText(Verdict verdict) {
         if (verdict == Verdict::Failed) {
             return "";
         }
@@ -137,23 +158,23 @@ private:
         return fmt::format("\n  {} Press n for the next exercise.\n", state);
     }
 
-    void dropCheck() {
+    void cancelCheck() {
         stop_.request_stop();
-        check_ = {}; // Each waits for its thread.
+        check_ = {}; // Dropping a future waits for its thread.
         standby_ = {};
         stop_ = {};
     }
 
-    /// For work that the next dropCheck() ends.
+    /// Options for background work that the next cancelCheck() stops.
     RunOptions currentRun() const {
         RunOptions run = call_.run;
         run.stop = stop_.get_token();
         return run;
     }
 
-    Progress progress() const { return readProgress(course_, Invocation::warn); }
+    void printWithKeys(const std::string& text) const { print("\n" + text + keyHelp()); }
 
-    std::string keys() const {
+    std::string keyHelp() const {
         return "\n" +
                call_.style.paint(Tone::Faint, "h hint   n next exercise   a all findings   t time "
                                               "it   r again   l list   q quit") +
@@ -163,7 +184,7 @@ private:
     const Invocation& call_;
     const Course& course_;
     const Exercise* exercise_;
-    std::string lastSeen_;
+    std::string lastPolledHash_;
     std::optional<Submission> checked_;
     std::stop_source stop_;
     std::future<Result> check_;
@@ -172,19 +193,30 @@ private:
     bool timed_ = false;
 };
 
-} // namespace
+const Exercise& exerciseToWatch(const Course& course, const std::string& id) {
+    if (!id.empty()) {
+        return course.exercise(id);
+    }
+    if (const Exercise* here = course.exerciseHere()) {
+        return *here;
+    }
+    const Exercise* next = nextExercise(course, readProgress(course, warn));
+    return next != nullptr ? *next : course.exercises.back();
+}
 
-int runWatch(const Invocation& call) {
-    if (call.options.json) {
+int runWatch(const Invocation& call, const WatchOptions& options) {
+    if (call.json) {
         throw UsageError("watch does not end, and so has no JSON. Use `gpulab check --json`.");
     }
-    const Course course = loadCourse(call.options.course);
-    const Exercise* exercise =
-        call.options.id.empty() ? course.exerciseHere() : &course.exercise(call.options.id);
-    exercise = exercise != nullptr ? exercise
-                                   : nextExercise(course, readProgress(course, Invocation::warn));
-    Watcher(call, course, exercise != nullptr ? *exercise : course.exercises.back()).run();
+    const Course course = loadCourse(call.course);
+    Watcher(call, course, exerciseToWatch(course, options.id)).run();
     return exitPassed;
+}
+
+} // namespace
+
+void addWatchCommand(CommandLine& line) {
+    line.add("watch", "Check an exercise on every save", runWatch);
 }
 
 } // namespace gpulab

@@ -1,0 +1,94 @@
+#include "authoring/publish.h"
+
+#include "authoring/completeness.h"
+#include "authoring/handout.h"
+#include "authoring/kept_folder.h"
+#include "classroom/output_file.h"
+
+#include <gpulab/base/errors.h>
+
+#include <algorithm>
+
+namespace gpulab {
+
+namespace {
+
+/// The ids that the handout is limited to, or none for the whole course. An update never releases
+/// an exercise that was not named, and never takes one back.
+std::vector<std::string> handoutSelection(const Course& course, const fs::path& out,
+                                          const KeptFolder& folder, const HandoutOptions& options) {
+    course.named(options.exercises); // Throws for an unknown id.
+    const bool noneNamed = options.exercises.empty();
+    const bool whole = folder.selection().empty() && (noneNamed || fs::exists(out / handoutRecord));
+    const bool courseIsAHandout = fs::exists(course.root / handoutRecord);
+    if (options.all || whole || (noneNamed && courseIsAHandout)) {
+        return {};
+    }
+    std::vector<std::string> ids;
+    for (const Exercise& exercise : course.exercises) {
+        if (std::ranges::count(folder.selection(), exercise.id) > 0 ||
+            std::ranges::count(options.exercises, exercise.id) > 0) {
+            ids.push_back(exercise.id);
+        }
+    }
+    if (ids.empty()) {
+        throw UsageError("the course has none of the exercises that " + out.string() +
+                         " was made with. Name some, or pass --all.");
+    }
+    return ids;
+}
+
+} // namespace
+
+HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Course& course,
+                              const fs::path& out, const HandoutOptions& options) {
+    KeptFolder folder(out, handoutRecord);
+    refuseCourseFolder(course, out);
+    const fs::path source = kit.source();
+    refuseToWriteInto({source / "common", source / "docs", source / "tools"}, out);
+    if (fs::exists(out / "solutions")) {
+        throw UsageError(out.string() + " has a folder `solutions`, which would go to students "
+                                        "with it. Move that, or name another folder.");
+    }
+    const std::vector<std::string> selection = handoutSelection(course, out, folder, options);
+    Course released = course;
+    released.exercises = course.named(selection);
+
+    const FileTree files = handoutOf(kit, course, released.exercises);
+    // A student's copy may have lost its record. Its edits are kept, as in any update.
+    if (!fs::exists(out / "exercises/course.toml")) {
+        folder.refuseOthersFiles(files);
+    }
+    if (!options.allowLeaks) {
+        run.progress("looking for the solutions' lines");
+        refuseLeaks(course, files);
+    }
+    const bool isNew = !fs::exists(out / handoutRecord);
+    FolderChanges changes = folder.update(files, selection);
+    for (const Exercise& exercise : released.exercises) {
+        std::ranges::copy(unmetPrerequisites(released, exercise),
+                          std::back_inserter(changes.warnings));
+    }
+    return {std::move(changes), released.exercises.size(), isNew};
+}
+
+FolderChanges publishSite(const Kit& kit, const RunOptions& run, const Course& course,
+                          const fs::path& out, const std::vector<std::string>& ids,
+                          const SiteOptions& options) {
+    KeptFolder folder(out, ".gpulab-site.json");
+    refuseCourseFolder(course, out);
+    refuseToWriteInto({kit.source() / "docs"}, out);
+    folder.refuseOthersFiles({{"index.html", ""}}); // Early, since the plots take minutes.
+    std::vector<Exercise> exercises = course.named(ids);
+    std::ranges::sort(exercises, {}, [&](const Exercise& exercise) {
+        return std::ranges::find(course.exercises, exercise.id, &Exercise::id);
+    });
+
+    const Site site = siteOf(kit, run, course, exercises, options);
+    folder.refuseOthersFiles(site.files);
+    FolderChanges changes = folder.update(site.files);
+    changes.warnings = site.problems;
+    return changes;
+}
+
+} // namespace gpulab

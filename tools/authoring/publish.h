@@ -1,0 +1,34 @@
+// Writes the handout or the web site into a folder, or brings an earlier one up to date.
+#pragma once
+
+#include "authoring/site.h"
+#include "report/json.h"
+
+#include <string>
+#include <vector>
+
+namespace gpulab {
+
+struct HandoutOptions {
+    std::vector<std::string> exercises; ///< To release, besides those that the folder has.
+    bool all = false;
+    bool allowLeaks = false;
+};
+
+struct HandoutOutcome {
+    FolderChanges changes;
+    std::size_t exerciseCount = 0;
+    bool isNew = false; ///< The folder held no handout before.
+};
+
+/// @throws UsageError if `out` is unfit, or a solution would leak.
+HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Course& course,
+                              const fs::path& out, const HandoutOptions& options);
+
+/// With no `ids`, the site has every exercise. The site's problems are the result's warnings.
+/// @throws UsageError if `out` is unfit, and whatever siteOf() throws.
+FolderChanges publishSite(const Kit& kit, const RunOptions& run, const Course& course,
+                          const fs::path& out, const std::vector<std::string>& ids,
+                          const SiteOptions& options);
+
+} // namespace gpulab

@@ -1,0 +1,84 @@
+#include "cli/shared_options.h"
+
+#include "report/text.h"
+
+#include <gpulab/base/errors.h>
+
+#include <fmt/format.h>
+
+#include <charconv>
+
+namespace gpulab {
+
+void SourceOptions::declare(OptionParser parser) {
+    parser.add("--from", from, "The folder with the student's files").existingFolder();
+    parser.flag("--solution", solution, "Take the course's solution").excludes("--from");
+}
+
+Submission SourceOptions::read(const Exercise& exercise) const {
+    if (solution) {
+        return readSolution(exercise);
+    }
+    return readSubmission(exercise, from.empty() ? exercise.folder : from);
+}
+
+std::string SourceOptions::replayCommand(const GlobalOptions& globals, const Result& result) const {
+    std::string command = "gpulab check " + result.exercise;
+    if (solution) {
+        command += " --solution";
+    }
+    if (!from.empty()) {
+        command += " --from " + shellWord(from);
+    }
+    if (!globals.course.empty()) {
+        command += " --course " + shellWord(globals.course);
+    }
+    if (globals.device && !globals.device->empty()) {
+        command += " --device " + shellWord(*globals.device);
+    }
+    return fmt::format("{} --seed {}", command, result.seed.value_or(0));
+}
+
+void SubjectOptions::declare(OptionParser parser) {
+    parser.add("id", id, exerciseIdHelp);
+    SourceOptions::declare(parser);
+}
+
+void SeedOption::declare(OptionParser parser) {
+    // CLI11 2.1 would read "-1" as the largest seed, and "010" as 8.
+    const auto read = [this](const std::string& text) {
+        std::uint64_t seed = 0;
+        const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), seed);
+        if (error != std::errc() || end != text.data() + text.size()) {
+            throw UsageError("must be a whole number that is not negative");
+        }
+        given = seed;
+    };
+    parser.custom("--seed", read, "Draw the same inputs as an earlier run").valueName("N");
+}
+
+void SelectionOptions::declare(OptionParser parser, const char* idsHelp) {
+    parser.flag("--allow-leaks", allowLeaks, "Go on though a solution's lines are in it");
+    parser.add("id,--exercise", ids, idsHelp);
+}
+
+void declareGradingRules(OptionParser parser, GradingRules& rules) {
+    parser.choice(
+        "--protection", rules.protection,
+        {Protection::Bubblewrap, Protection::Landlock, Protection::User, Protection::None},
+        "By default the strongest that works; none runs students' code with your rights");
+    parser.choice("--visibility", rules.visibility,
+                  {Visibility::Visible, Visibility::AfterDueDate, Visibility::AfterPublished,
+                   Visibility::Hidden},
+                  "Of the private cases, in the place of private.toml's");
+    parser.flag("--untimed", rules.untimed, "Leave out timing that earns no marks");
+    parser.flag("--keep-going", rules.keepGoing, "Start even if a scored stage cannot run");
+}
+
+Option declarePlatform(OptionParser parser, const char* name, std::optional<Platform>& platform) {
+    return parser.choice(name, platform,
+                         {Platform::Gradescope, Platform::PrairieLearn, Platform::Autolab},
+                         "Where it will run");
+}
+
+} // namespace gpulab
