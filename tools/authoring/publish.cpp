@@ -3,6 +3,7 @@
 #include "authoring/completeness.h"
 #include "authoring/handout.h"
 #include "authoring/kept_folder.h"
+#include "authoring/site.h"
 #include "classroom/output_file.h"
 
 #include <gpulab/base/errors.h>

@@ -1,13 +1,16 @@
 // Writes the handout or the web site into a folder, or brings an earlier one up to date.
 #pragma once
 
-#include "authoring/site.h"
+#include "backends/kit.h"
+#include "backends/run_options.h"
 #include "report/json.h"
 
 #include <string>
 #include <vector>
 
 namespace gpulab {
+
+struct SiteOptions;
 
 struct HandoutOptions {
     std::vector<std::string> exercises; ///< To release, besides those that the folder has.

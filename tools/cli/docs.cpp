@@ -1,4 +1,5 @@
 #include "authoring/publish.h"
+#include "authoring/site.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 

@@ -67,7 +67,7 @@ std::string whyNotLoaded(const fs::path& vendorFile) {
 
 fs::path vendorFolder() {
     for (const char* variable : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"}) {
-        if (const std::string folder = environmentValue(variable); !folder.empty()) {
+        if (std::string folder = environmentValue(variable); !folder.empty()) {
             return folder;
         }
     }

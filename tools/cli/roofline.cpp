@@ -29,7 +29,7 @@ struct RooflineOptions {
 
     void declare(OptionParser parser) {
         parser.add("id", ids, exerciseIdHelp);
-        source.declare(parser);
+        source.declareSource(parser);
         parser.add("--results", results, "Plot the stored results in this folder")
             .existingFolder()
             .excludes("--from")
@@ -61,7 +61,7 @@ OutputKind outputKindOf(const fs::path& file) {
     if (pictureFormatOf(file)) {
         return OutputKind::Picture;
     }
-    const std::string extension = lowered(file.extension());
+    const std::string extension = extensionOf(file.extension()); // In lower case.
     if (extension == ".csv") {
         return OutputKind::ChartCsv;
     }

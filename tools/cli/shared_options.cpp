@@ -10,7 +10,7 @@
 
 namespace gpulab {
 
-void SourceOptions::declare(OptionParser parser) {
+void SourceOptions::declareSource(OptionParser parser) {
     parser.add("--from", from, "The folder with the student's files").existingFolder();
     parser.flag("--solution", solution, "Take the course's solution").excludes("--from");
 }
@@ -41,7 +41,7 @@ std::string SourceOptions::replayCommand(const GlobalOptions& globals, const Res
 
 void SubjectOptions::declare(OptionParser parser) {
     parser.add("id", id, exerciseIdHelp);
-    SourceOptions::declare(parser);
+    declareSource(parser);
 }
 
 void SeedOption::declare(OptionParser parser) {

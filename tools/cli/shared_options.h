@@ -18,7 +18,7 @@ struct SourceOptions {
     fs::path from;
     bool solution = false;
 
-    void declare(OptionParser parser);
+    void declareSource(OptionParser parser);
 
     /// Whether they are the files in the exercise's own folder, whose results count as progress.
     bool ownFiles() const { return !solution && from.empty(); }
