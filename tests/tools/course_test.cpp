@@ -23,6 +23,8 @@ TEST_CASE("course: an error gives the file, the line and the key") {
     CHECK_CONTAINS(refusal("1.5", "1,5"), "exercise.toml:12: this is not valid TOML");
     CHECK_CONTAINS(refusal("points = 4", "points\u00A0= 4"), "line 5 of it has a no-break space");
     CHECK_CONTAINS(refusal("\"Copy\"", "\u201CCopy\u201D"), "Type \" instead");
+    CHECK_CONTAINS(refusal("points = 4", "points = 4\npoints = 5"), "exercise.toml:6: this is not");
+    CHECK_CONTAINS(refusal("title", "zzz = 1\naaa = 2\ntitle"), "exercise.toml:2: 'zzz'");
     CHECK_CONTAINS(refusal("format = 1", "format = 2"), "Upgrade gpulab");
     CHECK_CONTAINS(refusal("title = \"Copy\"", ""), "'title' is missing");
     CHECK_CONTAINS(refusal("title", "waive = [\"race\"]\ntitle"),
@@ -89,11 +91,11 @@ TEST_CASE("course: TOML that is nested too deep is refused with its line") {
         CHECK_CONTAINS(reply["error"], "exercise.toml:2: this is nested more than 16 deep");
     }
     for (const std::string& shallow : nested(16)) {
-        CHECK(parseToml(shallow + "\n", "file").children.size() == 1);
+        CHECK(TomlTable::parse(shallow + "\n", "file").has("a"));
     }
     const std::string text = repeated("[{.", 100);
-    CHECK(parseToml("# it's " + text + "\na = '" + text + "'\nb = \"\"\"\n\"" + text +
-                        "\"\"\"\nc = [" + repeated("1.5, ", 100) + "]\n",
-                    "file")
-              .children.size() == 3);
+    CHECK(TomlTable::parse("# it's " + text + "\na = '" + text + "'\nb = \"\"\"\n\"" + text +
+                               "\"\"\"\nc = [" + repeated("1.5, ", 100) + "]\n",
+                           "file")
+              .has("c"));
 }

@@ -53,7 +53,7 @@ std::string withEntry(const fs::path& file, const std::string& path) {
     text +=
         fmt::format("{}\n[[exercise]]\npath = \"{}\"\n", text.ends_with('\n') ? "" : "\n", path);
     try {
-        parseToml(text, file);
+        TomlTable::parse(text, file);
     } catch (const UsageError&) {
         throw UsageError(file.string() + " lists its exercises in a form that cannot be "
                                          "added to. Write each as an [[exercise]] table.");

@@ -1,11 +1,11 @@
 #include "classroom/overrides.h"
 
 #include "classroom/csv.h"
-#include "course/toml_table.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 

@@ -2,6 +2,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -2,26 +2,12 @@
 #pragma once
 
 #include <gpulab/base/files.h>
-#include <gpulab/base/text.h>
 
+#include <memory>
 #include <optional>
 #include <vector>
 
 namespace gpulab {
-
-namespace fs = std::filesystem;
-
-/// A parsed value. It keeps toml11, which is slow to compile, inside one source file.
-struct TomlNode {
-    enum class Type : std::uint8_t { Text, Number, Flag, List, Table, Other };
-
-    Type type = Type::Other;
-    std::string key;
-    int line = 0;
-    std::string text;
-    double number = 0;
-    std::vector<TomlNode> children;
-};
 
 /// Every function throws UsageError.
 class TomlTable {
@@ -29,10 +15,13 @@ public:
     /// Reads a file whose `format` key is at most `newestFormat`.
     static TomlTable read(const fs::path& file, int newestFormat = 1);
 
+    /// Checks only the syntax. `file` is for messages.
+    static TomlTable parse(const std::string& text, const fs::path& file);
+
     /// Refuses any other key, since it is most likely a misspelling.
     void allowOnly(const std::vector<std::string_view>& keys) const;
 
-    bool has(std::string_view key) const { return find(key) != nullptr; }
+    bool has(std::string_view key) const;
     std::string text(std::string_view key, std::optional<std::string> fallback = {}) const;
     double number(std::string_view key, double least, double most,
                   std::optional<double> fallback = {}) const;
@@ -48,16 +37,11 @@ public:
     [[noreturn]] void fail(std::string_view key, const std::string& problem) const;
 
 private:
-    TomlTable(fs::path file, TomlNode node) : file_(std::move(file)), node_(std::move(node)) {}
-    const TomlNode* find(std::string_view key) const;
-    const TomlNode* typed(std::string_view key, TomlNode::Type type, bool required,
-                          const char* wanted) const;
+    struct Source; ///< Keeps toml11, which is slow to compile, inside one source file.
 
-    fs::path file_;
-    TomlNode node_;
+    explicit TomlTable(Source source);
+
+    std::shared_ptr<const Source> source_;
 };
-
-/// @throws UsageError giving the file and line of a syntax error.
-TomlNode parseToml(const std::string& text, const std::string& fileName);
 
 } // namespace gpulab
