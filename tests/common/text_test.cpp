@@ -88,3 +88,40 @@ TEST_CASE("text: any bytes decode to valid text, which decodes to itself") {
         REQUIRE(decodeText(text) == text);
     }
 }
+
+TEST_CASE("text: lower case in any script") {
+    CHECK(lowercase("Kernel.CL") == "kernel.cl");
+    CHECK(lowercase("ÜBUNG Weiß ЖУК 行列 🙂") == "übung weiß жук 行列 🙂");
+    CHECK(lowercase("A\xFF") == "a\xFF");
+    CHECK(lowercase("").empty());
+}
+
+TEST_CASE("text: widths are in columns") {
+    CHECK(displayWidth("Müller") == 6);
+    CHECK(displayWidth("Mu\u0308ller") == 6);
+    CHECK(displayWidth("行列") == 4);
+    CHECK(displayWidth("a🙂") == 3);
+    CHECK(displayWidth("\xFF\xE8\xA1") == 2);
+    CHECK(firstColumns("行列の積", 5) == "行列");
+    CHECK(firstColumns("Mu\u0308ller", 2) == "Mu\u0308");
+    CHECK(firstColumns("🙂", 1).empty());
+    std::string marks = "a";
+    while (marks.size() < 10000) {
+        marks += "\u0308";
+    }
+    CHECK(firstColumns(marks, 10).size() < 200);
+}
+
+TEST_CASE("text: shortening splits no character") {
+    const std::string text = "aü行🙂z";
+    for (std::size_t limit = 0; limit < 13; ++limit) {
+        for (const std::string& start : {firstBytes(text, limit), firstColumns(text, limit)}) {
+            CHECK(text.starts_with(start));
+            CHECK(toUtf8(start, "UTF-8") == start);
+        }
+        CHECK(firstBytes(text, limit).size() <= limit);
+        CHECK(displayWidth(firstColumns(text, limit)) <= limit);
+    }
+    CHECK(firstBytes(text, 9) == "aü行");
+    CHECK(firstBytes(text, 11) == text);
+}

@@ -40,6 +40,8 @@ void fuzzSource(const std::string& bytes) {
     for (const Finding& finding : strayCharacters("kernel.cl", text)) {
         require(!submission.line("kernel.cl", finding.places.at(0).line).empty());
     }
+    require(isUtf8(lowercase(text)) && isUtf8(firstBytes(text, 7)));
+    require(isUtf8(firstColumns(text, 7)) && displayWidth(firstColumns(bytes, 7)) <= 7);
     require(isUtf8(printable(bytes)) && isUtf8(wrapped(printable(bytes), 8)));
 }
 
@@ -74,7 +76,7 @@ void fuzzNames(const std::string& bytes) {
         const std::string folder = folderNameOf(name);
         require(!folder.empty() && folder[0] != '.' && folder.find('/') == folder.npos &&
                 isUtf8(folder));
-        require(plainFileName(name).size() <= name.size());
+        require(plainFileName(name).size() <= lowercase(name).size());
         isClutter(name);
         if (const DateTime time = dateTimeIn(name); time.known()) {
             require(parseDateTime(time.clock + " " + time.zone) == time);

@@ -97,3 +97,17 @@ TEST_CASE("model: the cost of random requests equals a count byte by byte") {
         REQUIRE(bankCost(lanes, model).actual == passes);
     }
 }
+
+TEST_CASE("report: lines are wrapped and aligned by columns, not bytes") {
+    std::string umlauts;
+    std::string wide;
+    for (int i = 0; i < 20; ++i) {
+        umlauts += "äöüß ";
+        wide += "行列 ";
+    }
+    CHECK(std::ranges::count(wrapped(umlauts, 1), '\n') == 1);
+    CHECK(std::ranges::count(wrapped(wide, 1), '\n') == 1);
+    CHECK(std::ranges::count(wrapped(wide, 2), '\n') == 2);
+    const Finding finding{.places = {{"ü.cl", 1, "read", "größe;"}, {"u.cl", 2, "written", "行;"}}};
+    CHECK_CONTAINS(findingText(finding, 0), "ü.cl:1   größe;   read\nu.cl:2   行;      written\n");
+}

@@ -6,6 +6,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -16,7 +17,7 @@ namespace {
 
 /// An archive, or an editor's backup, may hold a solution where the search for leaks cannot see.
 bool isWithheld(const fs::path& file) {
-    const std::string name = lowered(file.filename());
+    const std::string name = lowercase(file.filename().string());
     return name == "mistakes.toml" || name == "private.toml" || name.ends_with('~') ||
            name.starts_with('#') ||
            std::set<fs::path>{".zip", ".tar", ".gz",  ".tgz", ".xz",  ".bz2",

@@ -1,6 +1,5 @@
 #include "authoring/markdown.h"
 
-#include "classroom/names.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -33,7 +32,7 @@ std::string htmlOf(const std::string& markdown) {
 
 std::string anchorOf(const std::string& title) {
     std::string anchor;
-    for (const unsigned char c : lowered(title)) {
+    for (const unsigned char c : lowercase(title)) {
         if (c == ' ' || c == '-' || c == '_' || c >= 0x80 || std::isalnum(c) != 0) {
             anchor += c == ' ' ? '-' : static_cast<char>(c);
         }

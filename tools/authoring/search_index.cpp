@@ -1,7 +1,8 @@
 #include "authoring/search_index.h"
 
-#include "classroom/names.h"
 #include "report/text.h"
+
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
@@ -36,7 +37,7 @@ public:
     /// For the words of `text` from `first` on.
     void add(const std::string& text, const std::string& address, const std::string& page,
              std::size_t first = 0) {
-        const std::string key = lowered(text);
+        const std::string key = lowercase(text);
         for (std::size_t at = first; at < key.size(); ++at) {
             const bool begins = std::isalnum(static_cast<unsigned char>(key[at])) != 0 &&
                                 (at == 0 || !isWordByte(key[at - 1]));

@@ -49,7 +49,8 @@ void spend(std::size_t& left, std::size_t amount, const ArchiveBudget& budget) {
 ArchivedFile describeEntry(archive_entry* header) {
     const char* name = archive_entry_pathname(header);
     std::string path = name != nullptr ? name : "";
-    // A zip file's names are CP437 unless it marks them as UTF-8, which macOS fails to do.
+    // A zip file's names are CP437 unless it marks them as UTF-8, which macOS fails to do. So
+    // libarchive's option hdrcharset=CP437 would garble the names from a Mac.
     if (toUtf8(path, "UTF-8") != path) {
         path = toUtf8(path, "CP437");
     }
@@ -90,15 +91,22 @@ bool hasArchiveName(const std::string& path) {
     const std::string ending = extensionOf(path);
     const bool compressed = ending == ".gz" || ending == ".bz2" || ending == ".xz";
     return ending == ".zip" || ending == ".7z" || ending == ".tar" || ending == ".tgz" ||
-           (compressed && lowered(baseNameOf(path)).find(".tar") != std::string::npos);
+           (compressed && lowercase(baseNameOf(path)).find(".tar") != std::string::npos);
 }
 
 std::string withoutArchiveEnding(std::string name) {
-    if (hasArchiveName(name)) {
-        const std::size_t tar = lowered(name).rfind(".tar");
-        name.erase(tar != name.npos && extensionOf(name) != ".zip" ? tar : name.rfind('.'));
+    if (!hasArchiveName(name)) {
+        return name;
     }
-    return name;
+    std::size_t dot = name.rfind('.');
+    if (extensionOf(name) != ".zip") {
+        for (std::size_t at = name.find('.'); at != name.npos; at = name.find('.', at + 1)) {
+            if (lowercase(name.substr(at, 4)) == ".tar") {
+                dot = at;
+            }
+        }
+    }
+    return name.erase(dot);
 }
 
 void readArchive(const std::filesystem::path& file, ArchiveBudget& budget,

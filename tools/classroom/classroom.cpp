@@ -7,6 +7,7 @@
 #include "classroom/term_migration.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <span>
@@ -89,7 +90,7 @@ void Classroom::nameSender(Sender& sender) {
     const std::string name = plainFileName(sender.people[0].name);
     const bool anybodys =
         name == "submission" || std::ranges::any_of(course_.exercises, [&](const Exercise& e) {
-            return name == lowered(e.id) || std::ranges::count(e.files, name) > 0;
+            return name == lowercase(e.id) || std::ranges::count(e.files, name) > 0;
         });
     const auto isKnown = [&](const Person& person) { return !students_.find(person.name).empty(); };
     if (!update_.student.empty() && (anybodys || !students_.find(update_.student).empty())) {

@@ -6,6 +6,8 @@
 #include "course/handout_record.h"
 #include "report/json.h"
 
+#include <gpulab/base/text.h>
+
 #include <algorithm>
 
 namespace gpulab {
@@ -45,10 +47,10 @@ const Exercise* exerciseOf(const std::string& path, const Course& course) {
         parts.back().resize(parts.back().size() - extensionOf(path).size());
     }
     for (; !parts.empty(); parts.pop_back()) {
-        const std::string part = lowered(withoutArchiveEnding(parts.back()));
+        const std::string part = lowercase(withoutArchiveEnding(parts.back()));
         for (const std::string& name : {part, plainFileName(part)}) {
             const auto found = std::ranges::find(course.exercises, name,
-                                                 [](const Exercise& e) { return lowered(e.id); });
+                                                 [](const Exercise& e) { return lowercase(e.id); });
             if (found != course.exercises.end()) {
                 return &*found;
             }
@@ -139,7 +141,7 @@ Contents contentsOf(const Handin& handin, const Exercise& exercise, const Course
                 contents.unread.push_back(file.path + " was not read: " + file.objection);
             }
         } else if (file.path.ends_with(packManifestName) && !file.text.empty()) {
-            contents.packedVersion = packedCourseVersion(texts[file.text]).substr(0, 40);
+            contents.packedVersion = firstBytes(packedCourseVersion(texts[file.text]), 40);
         } else if (!file.path.ends_with(handoutRecord)) {
             contents.paths.push_back(file.path);
         }

@@ -1,9 +1,9 @@
 #include "classroom/dates.h"
 
-#include "classroom/names.h"
 #include "classroom/person.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
@@ -106,7 +106,7 @@ cctz::civil_day dayIn(const std::string& text) {
 /// The name under which a zone is stored.
 std::string zoneNameOf(const std::string& text) {
     static const std::regex offset(R"((?:utc|gmt)? ?([+-])(\d\d?)(?::?([0-5]\d))?)");
-    const std::string lower = lowered(text);
+    const std::string lower = lowercase(text);
     if (lower == "z" || lower == "utc" || lower == "gmt") {
         return "UTC";
     }
@@ -167,7 +167,7 @@ DateTime parseDateTime(const std::string& text) {
         throw UsageError("a clock shows no such time");
     }
     if (m[4].matched) {
-        hour = hour % 12 + (lowered(m[4]) == "p" ? 12 : 0);
+        hour = hour % 12 + (lowercase(m.str(4)) == "p" ? 12 : 0);
     }
     const cctz::civil_day day = dayIn(line.substr(0, start));
     const cctz::civil_second clock(day.year(), day.month(), day.day(), hour, minute, second);

@@ -8,6 +8,7 @@
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <set>
@@ -44,7 +45,7 @@ bool isOneSubmission(const Files& files, const Course& course) {
     std::set<std::string> courseNames{"exercises", packManifestName, "src", "source", "kernels"};
     std::set<std::string> fileNames;
     for (const Exercise& exercise : course.exercises) {
-        courseNames.insert({lowered(exercise.id), lowered(exercise.unit)});
+        courseNames.insert({lowercase(exercise.id), lowercase(exercise.unit)});
         fileNames.insert(exercise.files.begin(), exercise.files.end());
     }
     bool likeOne = false;
@@ -55,7 +56,7 @@ bool isOneSubmission(const Files& files, const Course& course) {
         if (top == "exercises") {
             return true;
         }
-        if (courseNames.contains(lowered(withoutArchiveEnding(top))) ||
+        if (courseNames.contains(lowercase(withoutArchiveEnding(top))) ||
             fileNames.contains(plainFileName(top))) {
             likeOne = true;
         } else if (hasArchiveName(top) || (!isLoose(file) && !file.text.empty())) {
@@ -163,12 +164,12 @@ Download openDownload(const fs::path& path, bool single, const Course& course, T
     }
     std::map<std::string, std::set<std::string>> uses;
     for (const Handin& handin : download.handins) {
-        uses[lowered(folderNameOf(handin.sender.key))].insert(handin.sender.key);
+        uses[lowercase(folderNameOf(handin.sender.key))].insert(handin.sender.key);
     }
     for (Handin& handin : download.handins) {
         std::string& key = handin.sender.key;
         const std::string safe = folderNameOf(key);
-        key = uses[lowered(safe)].size() == 1 ? safe : safe + "-" + contentHash(key).substr(0, 6);
+        key = uses[lowercase(safe)].size() == 1 ? safe : safe + "-" + contentHash(key).substr(0, 6);
     }
     std::ranges::sort(download.handins, {},
                       [](const Handin& h) { return std::pair(h.sender.key, h.time.clock); });

@@ -4,6 +4,8 @@
 #include "report/json.h"
 #include "report/text.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 namespace gpulab {
@@ -15,7 +17,7 @@ Json findingData(const Finding& finding) {
     for (const SourceLocation& place : finding.places) {
         if (place.line > 0) {
             places.push_back({{"at", fmt::format("{}:{}", place.file, place.line)},
-                              {"source", trimmed(place.source).substr(0, 300)},
+                              {"source", firstColumns(trimmed(place.source), 300)},
                               {"note", place.note}});
         }
     }

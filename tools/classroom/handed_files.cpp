@@ -98,7 +98,8 @@ private:
         const std::string name = plainFileName(baseNameOf(file.path));
         const std::string ending = extensionOf(name);
         if (file.leavesArchive) {
-            throw Refusal("the path " + oneLine(file.path.substr(0, 200)) + " leaves the archive");
+            throw Refusal("the path " + oneLine(firstColumns(file.path, 200)) +
+                          " leaves the archive");
         }
         const bool record = name == handoutRecord && !isClutter(parentOf(file.path) + "/file");
         if (file.path.empty() || (!record && isClutter(file.path + (name.empty() ? "file" : "")))) {

@@ -2,6 +2,8 @@
 
 #include "report/text.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -22,13 +24,6 @@ std::vector<std::string> partsOf(const std::string& path) {
     return parts;
 }
 
-std::string lowered(std::string text) {
-    std::ranges::transform(text, text.begin(), [](char c) {
-        return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c;
-    });
-    return text;
-}
-
 std::string baseNameOf(const std::string& path) {
     return path.substr(path.rfind('/') + 1);
 }
@@ -41,14 +36,14 @@ std::string parentOf(const std::string& path) {
 std::string extensionOf(const std::string& path) {
     const std::string name = baseNameOf(path);
     const std::size_t dot = name.rfind('.');
-    return dot == name.npos ? "" : lowered(name.substr(dot));
+    return dot == name.npos ? "" : lowercase(name.substr(dot));
 }
 
 std::string plainFileName(const std::string& name) {
     // What Canvas and browsers add to a name that they have seen before.
     static const std::regex repeated(
         R"((.+?)(?: ?\(\d+\)|-\d+|-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})+)");
-    std::string plain = lowered(name);
+    std::string plain = lowercase(name);
     if (plain.ends_with(".txt") && std::ranges::count(plain, '.') > 1) {
         plain.resize(plain.size() - 4);
     }
@@ -61,7 +56,7 @@ std::string plainFileName(const std::string& name) {
 }
 
 bool isClutter(const std::string& path) {
-    const std::vector<std::string> parts = partsOf(lowered(path));
+    const std::vector<std::string> parts = partsOf(lowercase(path));
     for (std::size_t i = 0; i < parts.size(); ++i) {
         const std::string& part = parts[i];
         const bool folder = i + 1 < parts.size();
@@ -78,7 +73,8 @@ bool isClutter(const std::string& path) {
 std::string folderNameOf(const std::string& text) {
     std::string name = oneLine(text);
     if (name.size() > 100) {
-        name = oneLine(name.substr(0, 100)); // The cut may have split a character.
+        // File systems count bytes. A split character becomes U+FFFD, as it has in stored keys.
+        name = oneLine(name.substr(0, 100));
     }
     for (char& c : name) {
         const auto byte = static_cast<unsigned char>(c);
@@ -92,7 +88,7 @@ std::string listed(std::vector<std::string> names) {
         names.resize(6);
         names.emplace_back("and more");
     }
-    return oneLine(fmt::format("{}", fmt::join(names, ", ")).substr(0, 600));
+    return oneLine(firstColumns(fmt::format("{}", fmt::join(names, ", ")), 600));
 }
 
 } // namespace gpulab

@@ -9,9 +9,6 @@ namespace gpulab {
 /// The parts of a path that are not empty.
 std::vector<std::string> partsOf(const std::string& path);
 
-/// ASCII letters only.
-std::string lowered(std::string text);
-
 /// The last part of a path, and all that comes before it.
 std::string baseNameOf(const std::string& path);
 std::string parentOf(const std::string& path);

@@ -3,6 +3,8 @@
 #include "report/json_document.h"
 #include "report/text.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,10 +28,11 @@ bool needsReview(const Results& results) {
 }
 
 std::string outputOf(const Result& result, const Check& check) {
-    const bool printed =
-        check.stage == Stage::Correctness && !check.visibility && !result.output.empty();
-    return printable(checkText(result, check).substr(0, 12000) +
-                     (printed ? "Your code printed:\n" + result.output.substr(0, 2000) : ""));
+    std::string text = firstBytes(checkText(result, check), 12000);
+    if (check.stage == Stage::Correctness && !check.visibility && !result.output.empty()) {
+        text += "Your code printed:\n" + firstBytes(result.output, 2000);
+    }
+    return printable(text);
 }
 
 std::string gradescope(const Exercises& exercises, const Results& results,
@@ -95,7 +98,7 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
                  {"message",
                   shown ? oneLine(headline(result, check)) : std::string(nameOf(check.status))},
                  {"output",
-                  shown ? outputOf(result, check).substr(0, 150000 / results.size()) : ""}});
+                  shown ? firstBytes(outputOf(result, check), 150000 / results.size()) : ""}});
             if (obstacles.empty() && result.isUnfinished() && check.isPending()) {
                 obstacles = printable(check.reason);
             }

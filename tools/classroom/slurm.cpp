@@ -3,6 +3,7 @@
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -77,7 +78,8 @@ std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks
     return outcome.succeeded()
                ? ""
                : fmt::format("sbatch ended with status {}: {}. The tasks' logs are in {}.",
-                             outcome.code, oneLine(outcome.output.substr(0, 500)), folder.string());
+                             outcome.code, oneLine(firstBytes(outcome.output, 500)),
+                             folder.string());
 }
 
 std::vector<GradingTask> slurmShare(const Store& store, std::size_t index, std::size_t count) {

@@ -4,6 +4,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/ranges.h>
 
@@ -297,7 +298,7 @@ void Students::assignKeys() {
         std::string& key = students_[index].key;
         for (int repeat = 1; key.empty(); ++repeat) {
             const std::string next = repeat == 1 ? wanted : fmt::format("{}-{}", wanted, repeat);
-            if (taken.insert(lowered(next)).second) {
+            if (taken.insert(lowercase(next)).second) {
                 key = next;
                 index_["key:" + key] = {index};
             }

@@ -8,6 +8,7 @@
 #include "course/private_cases.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <regex>
@@ -44,7 +45,7 @@ Person personFrom(const std::string& key, Person person) {
                           key != person.id;
     if (numbered) {
         const bool likeCanvas =
-            person.name == lowered(person.name) && person.name.find(' ') == std::string::npos;
+            person.name == lowercase(person.name) && person.name.find(' ') == std::string::npos;
         person.numbering = likeCanvas ? Numbering::Canvas : Numbering::Moodle;
     } else if (!person.email.empty() || (!person.id.empty() && person.id != person.name)) {
         person.numbering = Numbering::School;
@@ -58,7 +59,7 @@ Sender senderFromKey(const std::string& key) {
     Person person{key};
     if (std::smatch m; std::regex_match(key, m, numbered)) {
         person = {m[1], m[2]};
-        if (person.name != lowered(person.name)) {
+        if (person.name != lowercase(person.name)) {
             std::ranges::replace(person.name, '_', ' ');
         }
     } else if (key.find('@') != key.npos) {

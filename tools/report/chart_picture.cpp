@@ -5,6 +5,8 @@
 #include "report/text.h"
 #include "result/units.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -262,7 +264,7 @@ private:
             taken.push_back({at.x - 7, at.y - 7, at.x + 7, at.y + 7});
             if (!text.empty()) {
                 texts.push_back(text);
-                wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(text.size()), 16});
+                wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(displayWidth(text)), 16});
             }
         };
         bool anyFilled = false;
@@ -330,12 +332,7 @@ private:
     }
 
     static std::string shortened(const std::string& name) {
-        std::size_t end = 32;
-        while (end > 0 && end < name.size() &&
-               (name[end] & 0xC0) == 0x80) { // Not within a UTF-8 character.
-            --end;
-        }
-        return name.size() <= 34 ? name : name.substr(0, end) + "...";
+        return displayWidth(name) <= 34 ? name : firstColumns(name, 32) + "...";
     }
 
     const Chart& chart_;

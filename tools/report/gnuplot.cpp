@@ -4,6 +4,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/process.h>
+#include <gpulab/base/text.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -48,12 +49,14 @@ std::string withEntities(std::string picture, PictureFormat format) {
 } // namespace
 
 std::optional<PictureFormat> pictureFormatOf(const std::string& file) {
-    int format = 0;
-    for (const char* ending : {".txt", ".svg", ".png", ".pdf"}) {
-        if (strcasecmp(std::filesystem::path(file).extension().c_str(), ending) == 0) {
-            return static_cast<PictureFormat>(format);
+    const std::string ending = lowercase(fs::path(file).extension().string());
+    for (const auto& [known, format] : {std::pair{".txt", PictureFormat::Terminal},
+                                        {".svg", PictureFormat::Svg},
+                                        {".png", PictureFormat::Png},
+                                        {".pdf", PictureFormat::Pdf}}) {
+        if (ending == known) {
+            return format;
         }
-        ++format;
     }
     return std::nullopt;
 }
@@ -105,7 +108,7 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
     const ProcessResult outcome = runCommand(
         {.arguments = {"gnuplot", "--default-settings", "script"}, .folder = folder.path()});
     if (!outcome.succeeded()) {
-        throw MachineError("gnuplot failed: " + outcome.output.substr(0, 1000));
+        throw MachineError("gnuplot failed: " + firstBytes(outcome.output, 1000));
     }
     return withEntities(readFile(folder.path() / "picture"), format);
 }

@@ -18,21 +18,25 @@ constexpr std::size_t pageWidth = 100;
 constexpr std::size_t bodyIndent = 8;
 constexpr int shownOutputLines = 20;
 
+std::string padded(const std::string& text, std::size_t columns) {
+    return text + std::string(columns - std::min(columns, displayWidth(text)), ' ');
+}
+
 std::string placesText(const std::vector<SourceLocation>& places, std::size_t indent,
                        const Style& style) {
     const auto label = [](const SourceLocation& place) {
         return oneLine(fmt::format("{}:{}", place.file, place.line));
     };
     const auto source = [](const SourceLocation& place) {
-        return trimmed(oneLine(place.source.substr(0, 160)));
+        return trimmed(oneLine(firstColumns(place.source, 160)));
     };
     std::size_t labelWidth = 0;
     std::size_t sourceWidth = 0;
     std::size_t noteWidth = 0;
     for (const SourceLocation& place : places) {
-        labelWidth = std::max(labelWidth, label(place).size());
-        sourceWidth = std::max(sourceWidth, source(place).size());
-        noteWidth = std::max(noteWidth, place.note.size());
+        labelWidth = std::max(labelWidth, displayWidth(label(place)));
+        sourceWidth = std::max(sourceWidth, displayWidth(source(place)));
+        noteWidth = std::max(noteWidth, displayWidth(place.note));
     }
     const bool sideBySide = indent + labelWidth + sourceWidth + noteWidth + 6 <= pageWidth;
     std::string text;
@@ -40,14 +44,15 @@ std::string placesText(const std::vector<SourceLocation>& places, std::size_t in
         if (place.line == 0) {
             continue;
         }
-        text +=
-            fmt::format("{:{}}{}   {}", "", indent,
-                        style.paint(Tone::Strong, fmt::format("{:{}}", label(place), labelWidth)),
-                        source(place));
-        if (!place.note.empty()) {
-            text += sideBySide ? std::string(sourceWidth - source(place).size() + 3, ' ')
-                               : "\n" + std::string(indent + labelWidth + 3, ' ');
-            text += style.paint(Tone::Caution, oneLine(place.note));
+        text += std::string(indent, ' ') +
+                style.paint(Tone::Strong, padded(label(place), labelWidth)) + "   ";
+        const std::string note = style.paint(Tone::Caution, oneLine(place.note));
+        if (place.note.empty()) {
+            text += source(place);
+        } else if (sideBySide) {
+            text += padded(source(place), sourceWidth + 3) + note;
+        } else {
+            text += source(place) + "\n" + std::string(indent + labelWidth + 3, ' ') + note;
         }
         text += '\n';
     }
@@ -92,7 +97,7 @@ std::string outputText(const Result& result) {
             return text + "  | (and more: the program that CMake builds in the exercise's folder "
                           "shows it all)\n";
         }
-        text += "  | " + printable(line.substr(0, 200)) + "\n";
+        text += "  | " + printable(firstColumns(line, 200)) + "\n";
     }
     return text;
 }
@@ -146,14 +151,20 @@ std::string shellWord(const std::string& word) {
 std::string wrapped(std::string_view text, std::size_t indent) {
     std::istringstream words(printable(text));
     std::string lines;
-    std::string line;
+    std::size_t column = indent;
     for (std::string word; words >> word;) {
-        if (!line.empty() && indent + line.size() + 1 + word.size() > pageWidth) {
-            lines += std::exchange(line, "") + "\n";
+        const std::size_t width = displayWidth(word);
+        if (!lines.empty() && column + 1 + width > pageWidth) {
+            lines += '\n';
+            column = indent;
+        } else if (!lines.empty()) {
+            lines += ' ';
+            ++column;
         }
-        line += line.empty() ? word : " " + word;
+        lines += word;
+        column += width;
     }
-    return indented(lines + line, indent);
+    return indented(lines, indent);
 }
 
 std::string indented(std::string_view text, std::size_t indent) {

@@ -2,9 +2,14 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <unicode/bytestream.h>
+#include <unicode/casemap.h>
+#include <unicode/uchar.h>
 #include <unicode/unistr.h>
+#include <unicode/utf8.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -18,6 +23,18 @@ const char* encodingOf(std::string_view bytes) {
         return "UTF-16";
     }
     return toUtf8(bytes, "UTF-8") == bytes ? "UTF-8" : "windows-1252";
+}
+
+/// Moves `at` past one character, and returns its columns. Invalid bytes show as U+FFFD.
+std::size_t nextWidth(std::string_view text, std::size_t& at) {
+    const auto* bytes = reinterpret_cast<const std::uint8_t*>(text.data());
+    UChar32 c = 0;
+    U8_NEXT_OR_FFFD(bytes, at, text.size(), c); // NOLINT(bugprone-*): ICU's macro.
+    if ((U_GET_GC_MASK(c) & (U_GC_MN_MASK | U_GC_ME_MASK | U_GC_CF_MASK)) != 0) {
+        return 0;
+    }
+    const int width = u_getIntPropertyValue(c, UCHAR_EAST_ASIAN_WIDTH);
+    return width == U_EA_WIDE || width == U_EA_FULLWIDTH ? 2 : 1;
 }
 
 std::size_t editDistance(std::string_view a, std::string_view b) {
@@ -58,6 +75,42 @@ std::string decodeText(std::string_view bytes) {
         clean += '\n';
     }
     return clean;
+}
+
+std::string lowercase(std::string_view text) {
+    std::string lower;
+    icu::StringByteSink<std::string> sink(&lower);
+    UErrorCode status = U_ZERO_ERROR;
+    icu::CaseMap::utf8ToLower("", 0, {text.data(), static_cast<int>(text.size())}, sink, nullptr,
+                              status);
+    return lower;
+}
+
+std::size_t displayWidth(std::string_view text) {
+    std::size_t width = 0;
+    for (std::size_t at = 0; at < text.size();) {
+        width += nextWidth(text, at);
+    }
+    return width;
+}
+
+std::string firstColumns(std::string_view text, std::size_t columns) {
+    std::size_t end = 0;
+    std::size_t width = 0;
+    for (std::size_t at = 0; at < text.size(); end = at) {
+        width += nextWidth(text, at);
+        if (width > columns) {
+            break;
+        }
+    }
+    return firstBytes(text.substr(0, end), 16 * columns); // Or combining marks would have no limit.
+}
+
+std::string firstBytes(std::string_view text, std::size_t bytes) {
+    while (bytes > 0 && bytes < text.size() && U8_IS_TRAIL(text[bytes])) {
+        --bytes;
+    }
+    return std::string(text.substr(0, bytes));
 }
 
 std::string suggestion(std::string_view word, const std::vector<std::string_view>& known) {
