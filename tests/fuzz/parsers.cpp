@@ -1,5 +1,6 @@
 // libFuzzer's entry for the parsers that the kit has of its own. GPULAB_FUZZ names one. Each aborts
 // where what it is promised does not hold; tools/sanitize runs them.
+#include "classroom/archive_reader.h"
 #include "classroom/gradebook.h"
 #include "classroom/gradescope_metadata.h"
 #include "classroom/layouts.h"
@@ -91,7 +92,11 @@ void fuzzNames(const std::string& bytes) {
         }
         require(handed <= files.size());
     }
-    readGradescopeMetadata(bytes);
+    try {
+        readGradescopeMetadata(bytes);
+    } catch (const Refusal& error) {
+        require(isUtf8(error.what()));
+    }
 }
 
 void fuzzCsv(const std::string& bytes) {

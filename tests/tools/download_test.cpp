@@ -1,3 +1,4 @@
+#include "classroom/archive_reader.h"
 #include "classroom/download.h"
 #include "classroom/gradescope_metadata.h"
 #include "classroom/names.h"
@@ -6,6 +7,10 @@
 #include "report/text.h"
 #include "support/class_lab.h"
 #include "support/own_course.h"
+
+#include <gpulab/base/errors.h>
+
+#include <fmt/format.h>
 
 #include <random>
 
@@ -144,6 +149,58 @@ TEST_CASE("download: Gradescope") {
     CHECK(team.time == DateTime{"2027-03-01 12:30:05", "UTC"});
     CHECK(opened.pick("none@example.org").state == PickState::Nothing);
     CHECK(opened["submission_3"].notes.size() == 1);
+}
+
+TEST_CASE("download: Gradescope's metadata, with Ruby's tags, anchors and long strings") {
+    const auto entries = readGradescopeMetadata(R"(---
+submission_1:
+  :submitters: &1
+  - !ruby/hash:ActiveSupport::HashWithIndifferentAccess
+    :name: Maria de los
+      Ángeles
+    :sid: 007
+    :email: &2 maria@example.org
+  :created_at: &3 2027-03-01 12:30:05.123000000 -08:00
+  :status: :processed
+  :results:
+    tests: []
+    output: |
+      submission_9:
+        :submitters:
+        - :name: Forged
+    :created_at: 2020-01-01 00:00:00 Z
+  :history:
+  - :submitters: *1
+submission_2:
+  :created_at: *3
+  :submitters: [{":name": "Zo\xEB", ":email": *2}]
+submission_3:
+)");
+    REQUIRE(entries.size() == 3);
+    REQUIRE(entries.at("submission_1").submitters.size() == 1);
+    CHECK(entries.at("submission_1").submitters[0].name == "Maria de los Ángeles");
+    CHECK(entries.at("submission_1").submitters[0].id == "007");
+    CHECK(entries.at("submission_1").time == DateTime{"2027-03-01 12:30:05", "-08:00"});
+    CHECK(entries.at("submission_2").time == entries.at("submission_1").time);
+    CHECK(entries.at("submission_2").submitters.at(0).name == "Zoë");
+    CHECK(entries.at("submission_2").submitters.at(0).email == "maria@example.org");
+}
+
+TEST_CASE("download: Gradescope's metadata, damaged or hostile") {
+    const auto refusal = [](const std::string& metadata) {
+        return messageOf<UsageError>([&] {
+            Opened({{"submission_1/kernel.cl", ""}, {"submission_metadata.yml", metadata}}, true);
+        });
+    };
+    CHECK_CONTAINS(refusal("submission_1:\n  :submitters: *9\n"),
+                   "its submission_metadata.yml is not valid YAML on line 2");
+    CHECK_CONTAINS(refusal("a: " + std::string(10000, '[')), "nested more than 100 deep");
+    CHECK_CONTAINS(refusal("a: " + std::string(3 << 20, 'x')), "limit of 2 MiB");
+    std::string bomb = "a: &0 [*0]\n";
+    for (int i = 1; i < 100; ++i) {
+        bomb += fmt::format("a{0}: &{0} [*{1}, *{1}, *{1}]\n", i, i - 1);
+    }
+    CHECK(refusal(bomb + "submission_1:\n  :submitters: *99\n").empty());
 }
 
 TEST_CASE("download: Blackboard") {
@@ -404,7 +461,7 @@ TEST_CASE("download: any name gives a safe folder, and any metadata parses") {
         CHECK(folder.find_first_of("/ \n'\"\\$") == std::string::npos);
         CHECK(std::string(".-").find(folder.at(0)) == std::string::npos);
         CHECK(plainFileName(text).size() <= text.size());
-        CHECK(readGradescopeMetadata(text).size() <= 12);
+        messageOf<Refusal>([&] { CHECK(readGradescopeMetadata(text).size() <= 12); });
     }
     for (const char* name :
          {"Kernel.CL", "kernel-12.cl", "kernel (1).cl", "kernel(2).cl", "kernel.cl.txt",

@@ -1,5 +1,4 @@
-// submission_metadata.yml. It is read by its lines, because a quoted string in it may close at
-// column 0, which YAML parsers refuse.
+// submission_metadata.yml, which says whose each folder of a Gradescope download is.
 #pragma once
 
 #include "classroom/handin.h"
@@ -13,7 +12,7 @@ struct GradescopeEntry {
     DateTime time;
 };
 
-/// By the name of the submission's folder.
+/// By the name of the submission's folder. @throws Refusal if it is not YAML, or breaks a limit.
 std::map<std::string, GradescopeEntry> readGradescopeMetadata(const std::string& text);
 
 } // namespace gpulab
