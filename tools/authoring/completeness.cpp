@@ -75,13 +75,13 @@ std::optional<std::string> missingParts(const Exercise& exercise,
         }
     };
     const Submission starter = readSubmission(exercise, exercise.folder);
-    const std::string leaked =
+    const std::optional<std::string> leaked =
         solutionLineIn(exercise, fmt::format("{}", fmt::join(exercise.hints, "@")));
     const auto mistakes =
         std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
     need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");
     need(exercise.hints.size() >= 3, "three hints");
-    need(leaked.empty(), "hints that stop short of the solution's line `" + leaked + "`");
+    need(!leaked, "hints that stop short of the solution's line `" + leaked.value_or("") + "`");
     need(mistakes >= 5, "five mistakes");
     need(std::ssize(variants) - mistakes >= 2, "two alternatives");
     for (const Stage stage : {Stage::Safety, Stage::Technique}) {

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace gpulab {
 
@@ -82,7 +83,7 @@ Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
 }
 
 /// The exercise that most of a class's work seems to be for, if that is another.
-std::string commonestOtherExercise(const std::vector<Attempt>& attempts) {
+std::optional<std::string> commonestOtherExercise(const std::vector<Attempt>& attempts) {
     std::map<std::string, std::size_t> counts;
     std::size_t all = 0;
     for (const Attempt& attempt : attempts) {
@@ -95,7 +96,7 @@ std::string commonestOtherExercise(const std::vector<Attempt>& attempts) {
             return id;
         }
     }
-    return "";
+    return std::nullopt;
 }
 
 /// Of an attempt that was rebuilt from results, only the graded files or a message are left.
@@ -149,28 +150,28 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
     for (const Handin& handin : download.handins) {
         attempts.push_back(attemptOf(handin, download.layout, exercise, intake));
     }
-    const std::string other = commonestOtherExercise(attempts);
+    const std::optional<std::string> other = commonestOtherExercise(attempts);
     const auto isForThis = [](const Attempt& a) {
         return a.picked.hasWork() && a.picked.meantFor.empty();
     };
     const auto isNew = [&](const Attempt& a) {
         return std::ranges::count(record.attempts, a.fingerprint, &Attempt::fingerprint) == 0;
     };
-    if (!other.empty() && std::ranges::any_of(record.attempts, isForThis) &&
+    if (other && std::ranges::any_of(record.attempts, isForThis) &&
         std::ranges::all_of(attempts, isNew)) {
         throw UsageError(fmt::format(
             "most of {} looks like work for {}, and it would replace the attempts at {}. Check "
             "--exercise. If that is right, grade these submissions one at a time.",
-            intake.origin, other, exercise.id));
+            intake.origin, *other, exercise.id));
     }
     std::multimap<std::string, std::size_t> byKey;
     for (std::size_t i = 0; i < record.attempts.size(); ++i) {
         byKey.emplace(record.attempts[i].sender.key, i);
     }
     for (Attempt& attempt : attempts) {
-        if (!other.empty()) {
+        if (other) {
             attempt.picked.doubts.push_back(
-                {"most of this download looks like work for " + other + ", so check --exercise"});
+                {"most of this download looks like work for " + *other + ", so check --exercise"});
         }
         Attempt* same = nullptr;
         const Attempt* latest = nullptr;

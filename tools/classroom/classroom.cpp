@@ -45,10 +45,6 @@ Classroom::Classroom(const Store& store, const Course& course, Texts& texts, Ter
     owned_.refuseOthers(term_);
 }
 
-bool Classroom::isNamed(const TermExercise& record) const {
-    return std::ranges::count(update_.exercises, record.id) > 0;
-}
-
 void Classroom::addExercises() {
     std::string zone = "UTC";
     for (const TermExercise& record : term_.exercises) {
@@ -85,8 +81,7 @@ void Classroom::addExercises() {
 }
 
 /// One submission is named after its path, and `gpulab pack` gives everybody's the same name.
-void Classroom::nameSender(Sender& sender) {
-    identify();
+void Classroom::nameSender(Sender& sender) const {
     const std::string name = plainFileName(sender.people[0].name);
     const bool anybodys =
         name == "submission" || std::ranges::any_of(course_.exercises, [&](const Exercise& e) {
@@ -103,12 +98,8 @@ void Classroom::nameSender(Sender& sender) {
     }
 }
 
-/// One student's few subfolders look like a class, of whom nobody is known.
-bool Classroom::isOneStudentsFolder() {
-    if (download_->handins.size() > 3) {
-        return false;
-    }
-    identify();
+/// One student's subfolders can look like a class, but then none is named after a known student.
+bool Classroom::isOneStudentsFolder() const {
     const auto isKnown = [&](const std::string& word) { return !students_.find(word).empty(); };
     const std::string name = withoutArchiveEnding(resolved(update_.download).filename());
     return (isKnown(update_.student) || isKnown(name)) &&
@@ -119,7 +110,11 @@ bool Classroom::isOneStudentsFolder() {
 
 void Classroom::addDownload() {
     download_ = openDownload(update_.download, update_.single, course_, texts_);
-    if (download_->layout == Layout::Folders && isOneStudentsFolder()) {
+    const bool fewFolders = download_->layout == Layout::Folders && download_->handins.size() <= 3;
+    if (fewFolders || download_->layout == Layout::Single) {
+        identify(); // Whose it is depends on who was known before this download.
+    }
+    if (fewFolders && isOneStudentsFolder()) {
         download_ = openDownload(update_.download, true, course_, texts_);
     }
     if (download_->layout == Layout::Single) {
@@ -159,7 +154,7 @@ void Classroom::identify() {
         const auto members = students_.identify(senders, Sheets::scopeOf(record));
         for (std::size_t i = 0; i < attempts.size(); ++i) {
             members_[download.second][attempts[i]] = members[i];
-            if (download_ && isNamed(record) &&
+            if (download_ && record.isAmong(update_.exercises) &&
                 std::ranges::binary_search(download_->handins, senders[i].key, {},
                                            [](const Handin& h) { return h.sender.key; })) {
                 subjects_.insert(members[i].begin(), members[i].end());
@@ -177,7 +172,8 @@ void Classroom::identify() {
 void Classroom::remove() {
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         std::vector<Attempt>& attempts = term_.exercises[e].attempts;
-        for (std::size_t a = attempts.size(); isNamed(term_.exercises[e]) && a-- > 0;) {
+        for (std::size_t a = attempts.size();
+             term_.exercises[e].isAmong(update_.exercises) && a-- > 0;) {
             std::vector<StudentIndex> others = members_[e][a];
             if (std::erase_if(others, [&](StudentIndex one) { return subjects_.contains(one); }) ==
                 0) {
@@ -196,7 +192,9 @@ void Classroom::remove() {
         }
     }
     if (update_.student.empty()) {
-        std::erase_if(term_.exercises, [&](const TermExercise& record) { return isNamed(record); });
+        std::erase_if(term_.exercises, [&](const TermExercise& record) {
+            return record.isAmong(update_.exercises);
+        });
     }
     identify();
 }
@@ -228,7 +226,8 @@ void Classroom::takeMoodleTimes() {
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
         std::map<StudentIndex, std::vector<Attempt*>> attemptsOf;
-        for (std::size_t a = 0; isNamed(record) && a < record.attempts.size(); ++a) {
+        for (std::size_t a = 0; record.isAmong(update_.exercises) && a < record.attempts.size();
+             ++a) {
             if (record.attempts[a].layout == Layout::Moodle) {
                 attemptsOf[members_[e][a][0]].push_back(&record.attempts[a]);
             }

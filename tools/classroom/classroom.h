@@ -44,10 +44,9 @@ public:
     void publish(const FileTree& files);
 
 private:
-    bool isNamed(const TermExercise& record) const;
     void addExercises();
-    void nameSender(Sender& sender);
-    bool isOneStudentsFolder();
+    void nameSender(Sender& sender) const;
+    bool isOneStudentsFolder() const;
     void addDownload();
     void identify();
     void remove();

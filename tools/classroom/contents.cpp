@@ -141,7 +141,8 @@ Contents contentsOf(const Handin& handin, const Exercise& exercise, const Course
                 contents.unread.push_back(file.path + " was not read: " + file.objection);
             }
         } else if (file.path.ends_with(packManifestName) && !file.text.empty()) {
-            contents.packedVersion = firstBytes(packedCourseVersion(texts[file.text]), 40);
+            contents.packedVersion =
+                firstBytes(packedCourseVersion(texts[file.text]).value_or(""), 40);
         } else if (!file.path.ends_with(handoutRecord)) {
             contents.paths.push_back(file.path);
         }

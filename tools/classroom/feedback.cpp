@@ -64,17 +64,18 @@ Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
                     {"findings", listOf(check.findings, findingData)},
                     {"warnings", listOf(check.warnings, findingData)}};
     };
-    const bool known = mark.late != "unknown" && !mark.late.empty();
+    std::string score;
+    if (isFinalForStudent(mark)) {
+        score = fmt::format("{:g} / {:g}", *mark.points, exercise.maxScore);
+    } else if (mark.result) {
+        score = "not final";
+    }
+    const bool late = mark.late.status == Lateness::Status::Late;
     return {{"id", exercise.id},
             {"title", exercise.title},
-            {"score", isFinalForStudent(mark)
-                          ? fmt::format("{:g} / {:g}", *mark.points, exercise.maxScore)
-                      : mark.result ? "not final"
-                                    : ""},
+            {"score", score},
             {"caveat", caveatOf(mark)},
-            {"late", !known                ? ""
-                     : mark.late == "late" ? mark.late
-                                           : mark.late + " late"},
+            {"late", late ? trimmed(mark.late.delay + " late") : ""},
             {"team", mark.inATeam},
             {"notes", mark.told},
             {"checks", listOf(result.checks, checkData)},

@@ -30,12 +30,14 @@ std::pair<std::string, std::string> splitTitle(const std::string& title) {
     return {trimmed(title.substr(0, open)), title.substr(open + 1, title.size() - open - 2)};
 }
 
-/// "123" for "Participant 123" in any language, and otherwise "".
-std::string participantIn(const std::string& text) {
+/// "123" for "Participant 123" in any language.
+std::optional<std::string> participantIn(const std::string& text) {
     const std::size_t number = text.find_first_of(digitCharacters);
-    const bool fits = number != text.npos && number > 0 &&
-                      text.find_first_not_of(digitCharacters, number) == text.npos;
-    return fits ? text.substr(number) : "";
+    if (number == text.npos || number == 0 ||
+        text.find_first_not_of(digitCharacters, number) != text.npos) {
+        return std::nullopt;
+    }
+    return text.substr(number);
 }
 
 /// The first column in which most rows below the header have a participant of their own.
@@ -45,9 +47,10 @@ std::optional<std::size_t> participantColumn(const Csv& csv, std::size_t header)
         std::size_t filled = 0;
         for (std::size_t row = header + 1; row < csv.rows(); ++row) {
             filled += csv.cell(row, column).empty() ? 0 : 1;
-            numbers.insert(participantIn(csv.cell(row, column)));
+            if (const auto number = participantIn(csv.cell(row, column))) {
+                numbers.insert(*number);
+            }
         }
-        numbers.erase("");
         if (2 * numbers.size() > filled) {
             return column;
         }
@@ -126,8 +129,8 @@ bool Gradebook::readMoodle() {
     }
     for (std::size_t row = header_ + 1; identifier && row < csv_.rows(); ++row) {
         const std::string text = csv_.cell(row, *identifier);
-        if (const std::string id = participantIn(text); !id.empty()) {
-            students_.push_back({row, {text, id, "", Numbering::Moodle, {text}}});
+        if (const auto id = participantIn(text)) {
+            students_.push_back({row, {text, *id, "", Numbering::Moodle, {text}}});
         }
     }
     moodle_ = !students_.empty();

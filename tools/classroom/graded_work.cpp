@@ -167,20 +167,25 @@ bool isNewSince(const TermExercise& record, const GradedWork& work, int run) {
            attempt.picked.state != Picked::State::Nothing;
 }
 
-std::string latenessOf(const Attempt& attempt, const DateTime& due) {
+Lateness latenessOf(const Attempt& attempt, const DateTime& due) {
     if (due.known() && attempt.time.known()) {
         // A platform's time that names no zone is on the same clock as the due date.
         const std::int64_t seconds = secondsOf(attempt.time, due.zone) - secondsOf(due, "");
+        if (seconds <= 0) {
+            return {Lateness::Status::OnTime};
+        }
         const std::int64_t minutes = (seconds + 59) / 60;
-        return seconds > 0 ? fmt::format("{} h {} min", minutes / 60, minutes % 60) : "";
+        return {Lateness::Status::Late, fmt::format("{} h {} min", minutes / 60, minutes % 60)};
     }
     if (attempt.markedLate) {
-        return "late";
+        return {Lateness::Status::Late};
     }
     if (!due.known()) {
-        return attempt.lateness;
+        return Lateness::fromText(attempt.lateness);
     }
-    return attempt.layout == Layout::Canvas ? "" : "unknown";
+    // Canvas gives no times, but it marks every late file.
+    return {attempt.layout == Layout::Canvas ? Lateness::Status::OnTime
+                                             : Lateness::Status::Unknown};
 }
 
 } // namespace gpulab

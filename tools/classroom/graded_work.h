@@ -22,7 +22,6 @@ std::vector<GradedWork> workOf(const TermExercise& record,
 /// Whether it differs from all that its members had handed in by that run.
 bool isNewSince(const TermExercise& record, const GradedWork& work, int run);
 
-/// "", "late", "unknown", or how late.
-std::string latenessOf(const Attempt& attempt, const DateTime& due);
+Lateness latenessOf(const Attempt& attempt, const DateTime& due);
 
 } // namespace gpulab

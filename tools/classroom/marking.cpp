@@ -37,15 +37,11 @@ Marking::Marking(const Store& store, const Course& course, Texts& texts, Term& t
     bindOverrides();
 }
 
-bool Marking::isNamed(const TermExercise& record) const {
-    return std::ranges::count(named_, record.id) > 0;
-}
-
 /// Teams change during a term. So a change to teams.csv holds for the exercises of the next run and
 /// for new ones, and the others keep the teams that they were graded with.
 std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bool fileChanged) {
     std::vector<std::vector<StudentIndex>> teams;
-    if (isNamed(record) && (fileChanged || record.teamsFile.empty())) {
+    if (record.isAmong(named_) && (fileChanged || record.teamsFile.empty())) {
         teams = readTeams(store_.folder() / "teams.csv", record.id, course_, students_);
         record.teamsFile = term_.teamsFile;
         record.teams.clear();
@@ -140,7 +136,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
     std::vector<GradingTask> all;
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
-        const bool named = isNamed(record);
+        const bool named = record.isAmong(named_);
         const Exercise* exercise = course_.find(record.id);
         if (!named) {
             findResults(e, [](const Result&) { return true; });
@@ -238,7 +234,9 @@ std::vector<Record> Marking::records() const {
                     work.picked, shared, isSet ? std::optional(set->second) : std::nullopt,
                     isSet && isNewSince(record, work, term_.overridesSince.at(set->second.row)));
                 std::ranges::copy(attempt.notes, std::back_inserter(mark.notes));
-                mark.late = shared ? latenessOf(attempt, record.due) : "";
+                if (shared) {
+                    mark.late = latenessOf(attempt, record.due);
+                }
                 mark.handedItIn = member == work.members[0];
                 mark.inATeam = work.members.size() > 1;
             }

@@ -56,7 +56,6 @@ private:
         std::shared_ptr<const Result> result; ///< Null until it is judged.
     };
 
-    bool isNamed(const TermExercise& record) const;
     std::vector<std::vector<StudentIndex>> teamsOf(TermExercise& record, bool fileChanged);
     void findWork();
     void bindOverrides();

@@ -49,9 +49,9 @@ std::string latenessCell(const Record& record, const std::vector<TermExercise>& 
     std::vector<std::string> named;
     for (std::size_t i = 0; i < exercises.size(); ++i) {
         if (const ExerciseMark& mark = record.marks[i]; mark.result) {
-            values.insert(mark.late);
-            if (!mark.late.empty()) {
-                named.push_back(exercises[i].id + ": " + mark.late);
+            values.insert(mark.late.text());
+            if (mark.late.status != Lateness::Status::OnTime) {
+                named.push_back(exercises[i].id + ": " + mark.late.text());
             }
         }
     }

@@ -17,8 +17,8 @@ struct ExerciseMark {
     std::vector<std::string> holds;       ///< Why a person must decide.
     std::vector<std::string> notes;       ///< For the instructor.
     std::vector<std::string> told;        ///< For the student too.
-    std::string late;                     ///< "", "late", "unknown", or how late.
-    bool handedItIn = false;              ///< It is not only their team's.
+    Lateness late;
+    bool handedItIn = false; ///< It is not only their team's.
     bool inATeam = false;
 
     /// Whether private cases count that the student may not see yet.

@@ -9,6 +9,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace gpulab {
 
@@ -21,9 +22,10 @@ bool isSameMark(double one, double other) {
     return std::abs(one - other) < 0.0051; // A cell has two decimals.
 }
 
-/// Why the cell must stay as it is, or "". `written` are the marks that we have put in it.
-std::string reasonToKeep(const Csv& table, const std::string& cell, double mark,
-                         std::vector<double>& written) {
+/// Why the cell must stay as it is, if it must. Otherwise `mark` is added to `written`, the marks
+/// that gpulab has put in that cell.
+std::optional<std::string> reasonToKeep(const Csv& table, const std::string& cell, double mark,
+                                        std::vector<double>& written) {
     if (folded(cell) == "ex") {
         return "is excused";
     }
@@ -35,14 +37,14 @@ std::string reasonToKeep(const Csv& table, const std::string& cell, double mark,
         return fmt::format("has '{}', which gpulab did not write; it would write {:g}",
                            oneLine(cell), std::round(100 * mark) / 100);
     }
-    if (ours !=
-        written.end()) { // The platform has had this one, so an older one is now somebody's own.
+    // The platform has this mark now. If an older one comes back, a person has typed it.
+    if (ours != written.end()) {
         written.erase(written.begin(), ours);
     }
     if (std::ranges::none_of(written, [&](double w) { return isSameMark(w, mark); })) {
         written.push_back(mark);
     }
-    return "";
+    return std::nullopt;
 }
 
 } // namespace
@@ -276,16 +278,17 @@ void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
         for (auto at = first; at != end; ++at) {
             const Gradebook::Row& row = book.students()[at->second];
             const double mark = most > 0 ? total.value_or(0) * maximum / most : 0;
-            const std::string kept =
-                total ? reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
-                                     term_.cellsWritten[cellName(book, link, row.person.id)])
-                      : "has no mark yet";
-            if (kept.empty()) {
+            std::optional<std::string> kept = "has no mark yet";
+            if (total) {
+                kept = reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
+                                    term_.cellsWritten[cellName(book, link, row.person.id)]);
+            }
+            if (!kept) {
                 book.table().setNumber(row.index, column, mark);
                 ++filled;
             } else {
                 summary.unmatched.push_back(
-                    fmt::format("{}{} {}, and keeps their cell", lead, row.person.name, kept));
+                    fmt::format("{}{} {}, and keeps their cell", lead, row.person.name, *kept));
             }
         }
         absent.erase(first, end);
@@ -324,9 +327,8 @@ FileTree Sheets::fill(const std::vector<Record>& records, const std::vector<std:
         }
     }
     for (const auto& [column, exercises] : columns) {
-        const bool named = std::ranges::any_of(exercises, [&](std::size_t i) {
-            return std::ranges::count(ids, term_.exercises[i].id) > 0;
-        });
+        const bool named = std::ranges::any_of(
+            exercises, [&](std::size_t i) { return term_.exercises[i].isAmong(ids); });
         fillColumn(exercises, records, named, summary);
     }
     FileTree files;

@@ -105,15 +105,15 @@ double Starters::likeness(const std::string& text, const std::string& id,
                : 0;
 }
 
-std::string Starters::likerExercise(const std::string& text, const std::string& id,
-                                    const std::string& name) const {
+std::optional<std::string> Starters::likerExercise(const std::string& text, const std::string& id,
+                                                   const std::string& name) const {
     const auto starters = words_.find(name);
     if (starters == words_.end() || !starters->second.contains(id)) {
-        return "";
+        return std::nullopt;
     }
     const Words found = wordsOfCode(text);
     const Words& own = starters->second.at(id);
-    std::string best;
+    std::optional<std::string> best;
     double bestLead = 0.5;
     for (const auto& [other, theirs] : starters->second) {
         // Only the words in which two starters differ can tell them apart.

@@ -127,8 +127,8 @@ private:
             if (source.name != name || source.untouched || source.replaced) {
                 continue;
             }
-            const std::string liker = starters_.likerExercise(source.text, exercise_.id, name);
-            if (std::ranges::count(rivalsFor(source), liker) > 0) {
+            const auto closer = starters_.likerExercise(source.text, exercise_.id, name);
+            if (closer && std::ranges::count(rivalsFor(source), *closer) > 0) {
                 forOthers_.push_back(&source);
             } else {
                 found.push_back(&source);
@@ -262,10 +262,10 @@ private:
 
     void doubtExercise() {
         const Source& first = *chosen_[0];
-        const std::string liker = starters_.likerExercise(first.text, exercise_.id, first.name);
-        if (!first.inOwnFolder && !liker.empty()) {
-            picked_.meantFor = liker;
-            picked_.doubts.push_back({first.path + " looks like work for " + liker, true});
+        const auto closer = starters_.likerExercise(first.text, exercise_.id, first.name);
+        if (!first.inOwnFolder && closer) {
+            picked_.meantFor = *closer;
+            picked_.doubts.push_back({first.path + " looks like work for " + *closer, true});
         }
     }
 

@@ -17,19 +17,8 @@ namespace {
 
 using Indices = std::vector<StudentIndex>;
 
-std::string numberLabel(const Person& person, const std::string& scope) {
-    return person.numbering == Numbering::Canvas ? "canvas:" + person.id
-                                                 : "moodle:" + scope + "/" + person.id;
-}
-
 std::string looseName(const std::string& name) {
     return fmt::format("{}", fmt::join(bareWords(name), " "));
-}
-
-/// From the strictest form of a name to the loosest.
-std::array<std::string, 3> nameLabels(const std::string& name) {
-    return {"name:" + comparableName(name), "words:" + looseName(name),
-            "letters:" + squashed(name)};
 }
 
 std::string ownKeyOf(const Person& person) {
@@ -60,44 +49,60 @@ bool namesAgree(const Person& folder, const Person& known) {
 
 } // namespace
 
-void Students::addLabel(const std::string& label, StudentIndex index) {
-    if (label.ends_with(':')) {
+Students::Id Students::platformId(const Person& person, const std::string& scope) {
+    if (person.numbering == Numbering::Canvas) {
+        return {IdKind::CanvasNumber, person.id};
+    }
+    return {IdKind::MoodleNumber, scope + "/" + person.id};
+}
+
+/// From the strictest form of a name to the loosest.
+std::array<Students::Id, 3> Students::nameIds(const std::string& name) {
+    return {Id{IdKind::Name, comparableName(name)}, Id{IdKind::NameWords, looseName(name)},
+            Id{IdKind::NameLetters, squashed(name)}};
+}
+
+void Students::addId(const Id& id, StudentIndex index) {
+    if (id.second.empty()) {
         return;
     }
-    Indices& sorted = index_[label];
+    Indices& sorted = index_[id.first][id.second];
     if (const auto at = std::ranges::lower_bound(sorted, index);
         at == sorted.end() || *at != index) {
         sorted.insert(at, index);
     }
 }
 
-Indices Students::lookUp(const std::string& label) const {
-    const auto found = index_.find(label);
-    return found != index_.end() ? found->second : Indices();
+Indices Students::lookUp(const Id& id) const {
+    const auto ofKind = index_.find(id.first);
+    if (ofKind == index_.end() || !ofKind->second.contains(id.second)) {
+        return {};
+    }
+    return ofKind->second.at(id.second);
 }
 
 void Students::record(const Sighting& sighting, StudentIndex index) {
     const Person& person = sighting.person;
-    const auto add = [&](const std::string& label) { addLabel(label, index); };
+    const auto add = [&](const Id& id) { addId(id, index); };
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
         if (!person.id.empty()) {
-            add(numberLabel(person, sighting.scope));
-            add("number:" + person.id);
+            add(platformId(person, sighting.scope));
+            add({IdKind::AnyNumber, person.id});
         }
         if (person.numbering == Numbering::Moodle) {
-            add("alias:participant " + person.id);
+            add({IdKind::Alias, "participant " + person.id});
         }
     } else {
-        add("alias:" + folded(person.id));
+        add({IdKind::Alias, folded(person.id)});
     }
-    add("alias:" + folded(person.email));
+    add({IdKind::Alias, folded(person.email)});
     for (const std::string& alias : person.aliases) {
-        add("alias:" + folded(alias));
+        add({IdKind::Alias, folded(alias)});
     }
     for (const std::string& group : person.groups) {
-        add("group:" + sighting.scope + "/" + squashed(group));
+        add({IdKind::Group, sighting.scope + "/" + squashed(group)});
     }
-    std::ranges::for_each(nameLabels(person.name), add);
+    std::ranges::for_each(nameIds(person.name), add);
     sightings_[index].push_back(sighting);
     Person& shown = students_[index].person;
     shown.email = shown.email.empty() ? person.email : shown.email;
@@ -124,23 +129,24 @@ Indices Students::byIdentifier(const Sighting& sighting) const {
     const Person& person = sighting.person;
     Indices found;
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
-        found = lookUp(numberLabel(person, sighting.scope));
+        found = lookUp(platformId(person, sighting.scope));
         std::erase_if(found, [&](StudentIndex index) {
             const auto agrees = [&](const Sighting& s) { return namesAgree(person, s.person); };
             return person.numbering == Numbering::Moodle && !sighting.enrolled &&
                    std::ranges::none_of(sightings_[index], agrees);
         });
     }
-    std::vector<std::string> labels{"alias:" + folded(person.email)};
+    std::vector<Id> ids{{IdKind::Alias, folded(person.email)}};
     if (person.numbering == Numbering::School) {
-        labels.push_back("alias:" + folded(person.id));
+        ids.emplace_back(IdKind::Alias, folded(person.id));
     } else if (person.numbering == Numbering::None) {
-        labels = {"key:" + folderNameOf(person.name), "alias:" + folded(person.name),
-                  "number:" + person.name};
+        ids = {{IdKind::Key, folderNameOf(person.name)},
+               {IdKind::Alias, folded(person.name)},
+               {IdKind::AnyNumber, person.name}};
     }
-    for (std::size_t i = 0; found.empty() && i < labels.size(); ++i) {
-        found = lookUp(labels[i]);
-        if (sighting.enrolled || labels[i].starts_with("key:")) {
+    for (std::size_t i = 0; found.empty() && i < ids.size(); ++i) {
+        found = lookUp(ids[i]);
+        if (sighting.enrolled || ids[i].first == IdKind::Key) {
             std::erase_if(found, [&](StudentIndex index) { return !couldBe(sighting, index); });
         }
     }
@@ -148,12 +154,12 @@ Indices Students::byIdentifier(const Sighting& sighting) const {
 }
 
 Indices Students::byName(const Sighting& sighting) const {
-    for (const std::string& label : nameLabels(sighting.person.name)) {
-        Indices found = lookUp(label);
+    for (const Id& id : nameIds(sighting.person.name)) {
+        Indices found = lookUp(id);
         // Only a roster shows that there is no "Wei Li" beside "Li Wei".
         std::erase_if(found, [&](StudentIndex index) {
             return !couldBe(sighting, index) ||
-                   (label.starts_with("words:") &&
+                   (id.first == IdKind::NameWords &&
                     (sighting.enrolled || !sightings_[index][0].enrolled));
         });
         if (!found.empty()) {
@@ -181,7 +187,7 @@ Indices Students::match(const std::vector<Sighting>& sightings) {
             continue;
         }
         const Person& person = sightings[i].person;
-        Indices found = sightings[i].enrolled ? lookUp(numberLabel(person, sightings[i].scope))
+        Indices found = sightings[i].enrolled ? lookUp(platformId(person, sightings[i].scope))
                                               : byIdentifier(sightings[i]);
         if (found.empty() && anybody && namesakes[comparableName(person.name)] <= 1) {
             found = byName(sightings[i]);
@@ -199,7 +205,6 @@ Indices Students::match(const std::vector<Sighting>& sightings) {
 Indices Students::enroll(const std::vector<Person>& rows, const std::string& scope) {
     std::vector<Sighting> sightings;
     sightings.reserve(rows.size());
-    index_.reserve(8 * rows.size());
     ++lists_;
     for (const Person& person : rows) {
         sightings.push_back({person, scope, lists_, true});
@@ -209,7 +214,7 @@ Indices Students::enroll(const std::vector<Person>& rows, const std::string& sco
 
 /// A team's folder has the group's name and number, and that number may be a participant's too.
 Indices Students::groupOf(const Person& person, const std::string& scope) const {
-    const Indices numbered = lookUp(numberLabel(person, scope));
+    const Indices numbered = lookUp(platformId(person, scope));
     const auto hasThisName = [&](const Sighting& known) {
         return looseName(known.person.name) == looseName(person.name);
     };
@@ -217,7 +222,7 @@ Indices Students::groupOf(const Person& person, const std::string& scope) const 
         (numbered.size() == 1 && std::ranges::any_of(sightings_[numbered[0]], hasThisName))) {
         return {};
     }
-    return lookUp("group:" + scope + "/" + squashed(person.name));
+    return lookUp({IdKind::Group, scope + "/" + squashed(person.name)});
 }
 
 Person Students::likeliestReading(const Sender& sender) const {
@@ -229,7 +234,7 @@ Person Students::likeliestReading(const Sender& sender) const {
     }
     const Person* last = nullptr; // If no name fits it is a group's, and that has the most numbers.
     for (const Person& reading : sender.readings) {
-        for (const StudentIndex index : lookUp(numberLabel(reading, ""))) {
+        for (const StudentIndex index : lookUp(platformId(reading, ""))) {
             if (!sightings_[index][0].enrolled) {
                 continue;
             }
@@ -280,7 +285,7 @@ std::vector<Indices> Students::identify(const std::vector<Sender>& senders,
             sightings[i].person.numbering != Numbering::None) {
             wantedKeys_.emplace_back(found[i], key);
         }
-        addLabel("key:" + key, found[i]);
+        addId({IdKind::Key, key}, found[i]);
         students_[found[i]].formerKeys.insert(key);
     }
     return members;
@@ -290,7 +295,7 @@ void Students::assignKeys() {
     for (StudentIndex index = 0; index < students_.size(); ++index) {
         wantedKeys_.emplace_back(index, ownKeyOf(students_[index].person));
         if (sightings_[index][0].enrolled) {
-            addLabel("key:" + wantedKeys_.back().second, index);
+            addId({IdKind::Key, wantedKeys_.back().second}, index);
         }
     }
     std::set<std::string> taken; // In lower case, for file systems that ignore it.
@@ -300,7 +305,7 @@ void Students::assignKeys() {
             const std::string next = repeat == 1 ? wanted : fmt::format("{}-{}", wanted, repeat);
             if (taken.insert(lowercase(next)).second) {
                 key = next;
-                index_["key:" + key] = {index};
+                index_[IdKind::Key][key] = {index};
             }
         }
     }
@@ -316,19 +321,21 @@ Sender Students::senderFor(StudentIndex index, const std::string& scope) const {
 }
 
 Indices Students::find(const std::string& word) const {
-    Indices found = lookUp("key:" + word);
+    Indices found = lookUp({IdKind::Key, word});
     if (!found.empty() &&
         !std::ranges::all_of(word, [](unsigned char c) { return std::isdigit(c); })) {
         return found;
     }
     std::set<StudentIndex> all(found.begin(), found.end());
-    for (const std::string& label : {"number:" + word, "alias:" + folded(word)}) {
-        found = lookUp(label);
+    for (const Id& id : {Id{IdKind::AnyNumber, word}, Id{IdKind::Alias, folded(word)}}) {
+        found = lookUp(id);
         all.insert(found.begin(), found.end());
     }
     found.assign(all.begin(), all.end());
-    for (const std::string& label : nameLabels(word)) {
-        found = found.empty() ? lookUp(label) : found;
+    for (const Id& id : nameIds(word)) {
+        if (found.empty()) {
+            found = lookUp(id);
+        }
     }
     return found;
 }

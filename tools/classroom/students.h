@@ -4,6 +4,7 @@
 
 #include "classroom/handin.h"
 
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -52,8 +53,24 @@ private:
         bool enrolled = false;
     };
 
-    void addLabel(const std::string& label, StudentIndex index);
-    std::vector<StudentIndex> lookUp(const std::string& label) const;
+    /// The ways of naming a student, each of which has an index.
+    enum class IdKind : std::uint8_t {
+        Key,
+        CanvasNumber,
+        MoodleNumber, ///< With its scope.
+        AnyNumber,    ///< Either of those, as an instructor would type it.
+        Alias,        ///< A login, a student number or an address.
+        Group,
+        Name,
+        NameWords, ///< In any order, and without accents.
+        NameLetters,
+    };
+    using Id = std::pair<IdKind, std::string>;
+
+    static Id platformId(const Person& person, const std::string& scope);
+    static std::array<Id, 3> nameIds(const std::string& name);
+    void addId(const Id& id, StudentIndex index);
+    std::vector<StudentIndex> lookUp(const Id& id) const;
     std::vector<StudentIndex> byIdentifier(const Sighting& sighting) const;
     std::vector<StudentIndex> byName(const Sighting& sighting) const;
     std::vector<StudentIndex> groupOf(const Person& person, const std::string& scope) const;
@@ -63,9 +80,9 @@ private:
     void record(const Sighting& sighting, StudentIndex index);
 
     std::vector<Student> students_;
-    std::vector<std::vector<Sighting>> sightings_;                     ///< Of each student.
-    std::vector<std::pair<StudentIndex, std::string>> wantedKeys_;     ///< The earliest first.
-    std::unordered_map<std::string, std::vector<StudentIndex>> index_; ///< By "kind:value".
+    std::vector<std::vector<Sighting>> sightings_;                 ///< Of each student.
+    std::vector<std::pair<StudentIndex, std::string>> wantedKeys_; ///< The earliest first.
+    std::map<IdKind, std::unordered_map<std::string, std::vector<StudentIndex>>> index_;
     std::map<std::string, std::vector<StudentIndex>> groups_; ///< By squashed name and key.
     std::size_t lists_ = 0;
 };

@@ -46,6 +46,26 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, runs, exercises, starters, teamsFile, l
                                    formerStudents, overridesSince, cellsWritten)
 // NOLINTEND
 
+std::string Lateness::text() const {
+    if (status == Status::Unknown) {
+        return "unknown";
+    }
+    return status == Status::Late && delay.empty() ? "late" : delay;
+}
+
+Lateness Lateness::fromText(const std::string& text) {
+    for (const Status status : {Status::OnTime, Status::Late, Status::Unknown}) {
+        if (text == Lateness{status}.text()) {
+            return {status};
+        }
+    }
+    return {Status::Late, text};
+}
+
+bool TermExercise::isAmong(const std::vector<std::string>& ids) const {
+    return std::ranges::count(ids, id) > 0;
+}
+
 TermExercise* Term::find(const std::string& id) {
     const std::size_t index = indexOf(id);
     return index < exercises.size() ? &exercises[index] : nullptr;

@@ -24,10 +24,20 @@ struct Attempt {
     std::int64_t upload = 0; ///< Canvas's greatest number among them.
     DateTime time;
     bool markedLate = false;
-    std::string lateness; ///< As it was reported, where the time and the due date are lost.
+    std::string lateness; ///< A Lateness::text() from an older grades.csv, which has no times.
     std::vector<AttemptFile> files;
     std::vector<std::string> notes; ///< For the instructor alone.
     Picked picked;
+};
+
+struct Lateness {
+    enum class Status : std::uint8_t { OnTime, Late, Unknown };
+    Status status = Status::OnTime;
+    std::string delay; ///< Such as "1 h 5 min", if it is late and the time is known.
+
+    /// As grades.csv has it: "", "unknown", "late" or the delay.
+    std::string text() const;
+    static Lateness fromText(const std::string& text);
 };
 
 /// Where an exercise's marks go.
@@ -50,6 +60,8 @@ struct TermExercise {
     std::vector<std::vector<Sender>> teams; ///< Whole, since a member may have no attempt.
     std::string teamsFile;                  ///< The hash of the teams.csv that they are from.
     std::vector<Attempt> attempts;
+
+    bool isAmong(const std::vector<std::string>& ids) const;
 };
 
 struct Term {

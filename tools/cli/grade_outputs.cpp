@@ -55,7 +55,7 @@ void addReview(GradingSummary& summary, const Options& options, const std::vecto
             for (const std::string& note : named ? mark.notes : std::vector<std::string>()) {
                 summary.notes.push_back(lead + note);
             }
-            undated += mark.late == "unknown" ? 1 : 0;
+            undated += mark.late.status == Lateness::Status::Unknown ? 1 : 0;
         }
         if (named && exercise.due.known()) {
             summary.settings.push_back(exercise.id + ": due on " + describe(exercise.due));

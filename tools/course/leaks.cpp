@@ -80,21 +80,21 @@ public:
         }
     }
 
-    /// One line of at least `least` characters that the squeezed `text` holds, or "".
-    std::string oneIn(const std::string& text, std::size_t least) const {
+    /// A line of at least `minLength` characters that `text`, which has no white space, holds.
+    std::optional<std::string> anyLineIn(const std::string& text, std::size_t minLength) const {
         for (const CodeLines& lines : byFile_) {
             for (const auto& [key, line] : lines) {
-                if (key.size() >= least && text.find(key) != text.npos &&
+                if (key.size() >= minLength && text.find(key) != text.npos &&
                     problem_.find(key) == problem_.npos) {
                     return line;
                 }
             }
         }
-        return "";
+        return std::nullopt;
     }
 
-    /// One line of a file of which the squeezed `text` holds much, or "".
-    std::string manyIn(const std::string& text) const {
+    /// If `text`, which has no white space, holds most of one file: the longest of those lines.
+    std::optional<std::string> mostOfAFileIn(const std::string& text) const {
         for (const CodeLines& lines : byFile_) {
             std::vector<std::string> found;
             for (const auto& [key, line] : lines) {
@@ -107,7 +107,7 @@ public:
                 return std::ranges::max(found, {}, &std::string::size);
             }
         }
-        return "";
+        return std::nullopt;
     }
 
 private:
@@ -117,8 +117,8 @@ private:
 
 } // namespace
 
-std::string solutionLineIn(const Exercise& exercise, const std::string& text) {
-    return Secrets(exercise).oneIn(squeezed(text), 0);
+std::optional<std::string> solutionLineIn(const Exercise& exercise, const std::string& text) {
+    return Secrets(exercise).anyLineIn(squeezed(text), 0);
 }
 
 std::vector<std::string> findLeaks(const Course& course,
@@ -136,17 +136,17 @@ std::vector<std::string> findLeaks(const Course& course,
                 leaks.push_back(fmt::format("{}{} is the solution of {}", own, name, exercise.id));
             }
         }
-        const Secrets secrets(exercise);
+        const Secrets solution(exercise);
         for (const auto& [path, text] : texts) {
-            std::string line = secrets.manyIn(text);
-            // The kit's own prose is not the instructor's to mend.
+            std::optional<std::string> line = solution.mostOfAFileIn(text);
+            // Prose that is not in the course is the kit's own, which the instructor cannot change.
             const bool prose = !isCode(path) && fs::exists(course.root / path);
-            if (line.empty() && (path.starts_with(own) || prose)) {
-                line = secrets.oneIn(text, path.starts_with(own) ? 0 : shortestInProse);
+            if (!line && (path.starts_with(own) || prose)) {
+                line = solution.anyLineIn(text, path.starts_with(own) ? 0 : shortestInProse);
             }
-            if (!line.empty()) {
+            if (line) {
                 leaks.push_back(
-                    fmt::format("{} has `{}` from the solution of {}", path, line, exercise.id));
+                    fmt::format("{} has `{}` from the solution of {}", path, *line, exercise.id));
             }
         }
     }

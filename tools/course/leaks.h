@@ -5,9 +5,9 @@
 
 namespace gpulab {
 
-/// A statement of the solution that neither the starter nor the problem has, and that `text`
-/// spells out; or "". White space does not count.
-std::string solutionLineIn(const Exercise& exercise, const std::string& text);
+/// A statement of the solution that `text` spells out, and that neither the starter nor the problem
+/// has. White space does not count.
+std::optional<std::string> solutionLineIn(const Exercise& exercise, const std::string& text);
 
 /// One sentence for each file that gives a solution of `course` away. `files` are by their paths
 /// in the course. An exercise with no solution at hand is passed over.

@@ -102,9 +102,10 @@ State stateOf(const Exercise& exercise, const Progress& progress) {
     if (standing.files != readSubmission(exercise, exercise.folder).hash()) {
         return State::Edited;
     }
-    return standing.verdict == nameOf(Verdict::Passed)   ? State::Passed
-           : standing.verdict == nameOf(Verdict::Failed) ? State::Failed
-                                                         : State::Incomplete;
+    if (standing.verdict == nameOf(Verdict::Passed)) {
+        return State::Passed;
+    }
+    return standing.verdict == nameOf(Verdict::Failed) ? State::Failed : State::Incomplete;
 }
 
 std::string_view nameOf(State state) {

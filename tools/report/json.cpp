@@ -245,12 +245,13 @@ std::string errorJson(const std::string& message) {
     return dump({{"error", message}});
 }
 
-std::string packedCourseVersion(const std::string& manifest) {
+std::optional<std::string> packedCourseVersion(const std::string& manifest) {
     const Json json = Json::parse(
         manifest, [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-    return json.is_object() && json.contains("courseVersion") && json["courseVersion"].is_string()
-               ? json["courseVersion"].get<std::string>()
-               : "";
+    if (!json.contains("courseVersion") || !json["courseVersion"].is_string()) {
+        return std::nullopt;
+    }
+    return json["courseVersion"].get<std::string>();
 }
 
 } // namespace gpulab

@@ -53,8 +53,8 @@ std::string changesJson(const FolderChanges& changes);
 std::string writtenJson(const std::string& file);
 std::string errorJson(const std::string& message);
 
-/// From what packJson() wrote, or "" if `manifest` is something else.
-std::string packedCourseVersion(const std::string& manifest);
+/// From what packJson() wrote. Nothing if `manifest` is something else.
+std::optional<std::string> packedCourseVersion(const std::string& manifest);
 
 /// Reads back a stored result. Returns nothing for other JSON.
 /// @throws UsageError if the file is not JSON, or is a result of a newer format.
