@@ -1,4 +1,4 @@
-// Reads zip files, 7z files and tarballs that nobody vouches for. Nothing is ever written under an
+// Reads zip files, 7z files and tarballs that are not trusted. Nothing is ever written under an
 // entry's own name.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace gpulab {
 
-/// An archive that is damaged or breaks a limit. The message is for its owner.
+/// An archive that is damaged or breaks a limit. The message continues "... was not read: ".
 struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
 };

@@ -99,7 +99,8 @@ std::optional<std::string> commonestOtherExercise(const std::vector<Attempt>& at
     return std::nullopt;
 }
 
-/// Of an attempt that was rebuilt from results, only the graded files or a message are left.
+/// An attempt that termFromResults() rebuilt has no fingerprint, so it is compared by its graded
+/// files, or by the paths that its error message lists.
 bool isSameAttempt(const Attempt& known, const Attempt& next) {
     if (!known.fingerprint.empty()) {
         return known.fingerprint == next.fingerprint;
@@ -125,7 +126,7 @@ bool isSameAttempt(const Attempt& known, const Attempt& next) {
             std::ranges::all_of(next.picked.files, isInKnown));
 }
 
-/// Under the sender's key, or one that another reading of their name gives.
+/// The attempts stored under the sender's key, or under another reading of their name.
 std::set<std::size_t> attemptsWithKeys(const std::multimap<std::string, std::size_t>& byKey,
                                        const Sender& sender) {
     std::set<std::string> keys{sender.key};
@@ -177,8 +178,12 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
         const Attempt* latest = nullptr;
         for (const std::size_t index : attemptsWithKeys(byKey, attempt.sender)) {
             Attempt& known = record.attempts[index];
-            same = isSameAttempt(known, attempt) ? &known : same;
-            latest = latest == nullptr || known.arrival > latest->arrival ? &known : latest;
+            if (isSameAttempt(known, attempt)) {
+                same = &known;
+            }
+            if (latest == nullptr || known.arrival > latest->arrival) {
+                latest = &known;
+            }
         }
         if (same == nullptr) {
             record.attempts.push_back(std::move(attempt));
@@ -189,7 +194,9 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
         if (ordered || same == latest || latest->origin != attempt.origin) {
             attempt.arrival = same->arrival;
         }
-        attempt.time = attempt.time.known() ? attempt.time : same->time;
+        if (!attempt.time.known()) {
+            attempt.time = same->time;
+        }
         attempt.lateness = same->lateness;
         if (same->settled > 0) {
             attempt.settled = same->settled;

@@ -27,16 +27,15 @@ Json bar(const std::string& label, std::size_t count, std::size_t most) {
 Json distributionOf(const std::vector<double>& points, double maximum) {
     std::array<std::size_t, 11> counts{};
     for (const double value : points) {
-        ++counts[maximum > 0 ? std::min(static_cast<std::size_t>(10 * value / maximum + 1e-9),
-                                        std::size_t{10})
-                             : 10];
+        const double tenths = maximum > 0 ? 10 * value / maximum + 1e-9 : 10;
+        ++counts[std::min<std::size_t>(static_cast<std::size_t>(tenths), 10)];
     }
     Json bars = Json::array();
     for (std::size_t i = counts.size(); i-- > 0;) {
         const double from = maximum * static_cast<double>(i) / 10;
+        const char* prefix = i == 10 || maximum == 10 ? "" : "from ";
         bars.push_back(
-            bar(fmt::format(fmt::runtime(i == 10 || maximum == 10 ? "{:g}" : "from {:g}"), from),
-                counts[i], std::ranges::max(counts)));
+            bar(fmt::format("{}{:g}", prefix, from), counts[i], std::ranges::max(counts)));
     }
     return bars;
 }
@@ -51,7 +50,7 @@ std::set<FindingKind> findingsOf(const ExerciseMark& mark) {
     return kinds;
 }
 
-/// A team is timed once.
+/// A team's timing counts once, for the member who handed it in.
 bool isTimed(const ExerciseMark& mark) {
     return mark.handedItIn && mark.result && mark.result->measured;
 }
@@ -107,13 +106,16 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
     for (const Record* record : ranking(report.records, index)) {
         const ExerciseMark& mark = record->marks[index];
         const Measured& m = *mark.result->measured;
-        const std::string name = withNames ? record->person.name + (mark.inATeam ? " and team" : "")
-                                           : fmt::format("SourceLocation {}", place + 1);
+        std::string name = fmt::format("Place {}", place + 1);
+        if (withNames) {
+            name = record->person.name + (mark.inATeam ? " and team" : "");
+        }
         if (!chart.roofs.empty() && mark.result->device == chart.roofs[0].name) {
-            chart.points.push_back({place >= 3 || !isRanked(mark) ? ""
-                                    : report.exercises.size() > 1 ? exercise.id + ": " + name
-                                                                  : name,
-                                    m.operations, m.bytes, m.seconds, m.integerWork});
+            std::string label;
+            if (place < 3 && isRanked(mark)) {
+                label = report.exercises.size() > 1 ? exercise.id + ": " + name : name;
+            }
+            chart.points.push_back({label, m.operations, m.bytes, m.seconds, m.integerWork});
         }
         if (isRanked(mark) && ++place <= leaders) {
             board.push_back(

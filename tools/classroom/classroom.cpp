@@ -48,7 +48,9 @@ Classroom::Classroom(const Store& store, const Course& course, Texts& texts, Ter
 void Classroom::addExercises() {
     std::string zone = "UTC";
     for (const TermExercise& record : term_.exercises) {
-        zone = record.due.known() ? record.due.zone : zone;
+        if (record.due.known()) {
+            zone = record.due.zone;
+        }
     }
     for (const std::string& id : update_.exercises) {
         if (term_.find(id) == nullptr) {
@@ -62,14 +64,15 @@ void Classroom::addExercises() {
             continue;
         }
         TermExercise& record = *term_.find(id);
-        if (!update_.due.empty()) {
-            record.due =
-                update_.due == "none"
-                    ? DateTime()
-                    : parseDueDate(update_.due, record.due.known() ? record.due.zone : zone);
+        if (update_.due == "none") {
+            record.due = {};
+        } else if (!update_.due.empty()) {
+            record.due = parseDueDate(update_.due, record.due.known() ? record.due.zone : zone);
         }
-        record.visibilityGiven |= update_.visibility.has_value();
-        record.visibility = update_.visibility.value_or(record.visibility);
+        if (update_.visibility) {
+            record.visibility = *update_.visibility;
+            record.visibilityGiven = true;
+        }
         takeRules(record, course_.exercise(id), texts_);
     }
     for (TermExercise& record : term_.exercises) {
@@ -203,7 +206,7 @@ void Classroom::settleFiles() {
     TermExercise& record = *term_.find(update_.exercises[0]);
     std::vector<std::vector<StudentIndex>>& members = members_[term_.indexOf(record.id)];
     const auto isTheirs = [&](const auto& some) { return sharesAStudent(some, subjects_); };
-    if (std::ranges::none_of(members, isTheirs)) { // The work has come by another way.
+    if (std::ranges::none_of(members, isTheirs)) { // No download had it: it came by e-mail, say.
         record.attempts.push_back(
             {.sender = students_.senderFor(*subjects_.begin(), Sheets::scopeOf(record)),
              .layout = Layout::Single,

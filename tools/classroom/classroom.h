@@ -8,7 +8,7 @@
 
 namespace gpulab {
 
-/// What a run is told. Whatever is left empty stays as the record has it.
+/// The options of one run of `grade`. What is left empty stays as the record has it.
 struct TermUpdate {
     std::vector<std::string> exercises;
     fs::path download, gradebook;
@@ -16,7 +16,7 @@ struct TermUpdate {
     std::optional<Visibility> visibility;
     bool single = false, hosted = false;
 
-    std::string student;            ///< Whom the two below are about.
+    std::string student;            ///< Whom `files` and `remove` apply to.
     std::vector<std::string> files; ///< To grade, in the place of those that were picked.
     bool remove = false;            ///< The student's attempts, or else the exercises.
 };
@@ -31,13 +31,13 @@ public:
 
     Marking& marking() { return *marking_; }
 
-    /// Those whom the update names, or else those who are in its download.
+    /// The students whom the update names, or else those in its download.
     const std::set<StudentIndex>& subjects() const { return subjects_; }
 
-    /// Stores the record, ahead of judging these.
+    /// Stores the record, before `tasks` are judged.
     void save(const std::vector<GradingTask>& tasks);
 
-    /// Filled in, by their paths in the output folder.
+    /// The filled-in gradebooks, by their paths in the output folder.
     FileTree gradebooks(const std::vector<Record>& records, GradingSummary& summary);
 
     /// Makes `files` what the folder holds, and stores the record.

@@ -22,17 +22,20 @@ namespace {
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t mostTableBytes = 256 << 20;
 
-/// The one that most of the first lines have outside quotes. Names and numbers hold commas, so the
-/// others win a tie.
+/// The separator that most of the first lines have outside quotes. Names and numbers hold commas,
+/// so a comma loses a tie.
 char separatorOf(std::string_view bytes) {
     constexpr std::string_view candidates = "\t;,";
     std::array<int, 3> lines{};
     std::array<bool, 3> seen{};
     bool quoted = false;
     for (const char c : bytes.substr(0, 1 << 16)) {
-        quoted = quoted != (c == '"');
+        if (c == '"') {
+            quoted = !quoted;
+        }
         if (const std::size_t i = candidates.find(c); !quoted && i != candidates.npos) {
-            lines[i] += std::exchange(seen[i], true) ? 0 : 1;
+            lines[i] += seen[i] ? 0 : 1;
+            seen[i] = true;
         } else if (!quoted && (c == '\n' || c == '\r')) {
             seen = {};
         }
@@ -69,7 +72,10 @@ char decimalMarkOf(std::string_view number) {
         return '\0';
     }
     if (first != last) {
-        return number[first] != number[last] ? number[last] : number[last] == ',' ? '.' : ',';
+        if (number[first] != number[last]) {
+            return number[last];
+        }
+        return number[last] == ',' ? '.' : ','; // A repeated mark separates thousands.
     }
     const bool likeThousands =
         number.size() - last == 4 && last > 0 && last <= 3 && number[0] != '0';
@@ -119,7 +125,7 @@ void Csv::split(std::size_t start) {
 }
 
 void Csv::findDecimalMark() {
-    int commas = 0; // Less the points.
+    int commas = 0; // Decimal commas seen, minus decimal points.
     for (std::size_t i = 0; i < cells_.size() && std::abs(commas) < 100; ++i) {
         std::string_view text = textAt(cells_[i]);
         text.remove_prefix(std::min(text.find_first_not_of("\" "), text.size()));

@@ -57,7 +57,7 @@ private:
 
     std::string bytes_, name_;
     char separator_ = ',';
-    char decimalMark_ = '\0';            ///< Unless nothing shows it.
+    char decimalMark_ = '\0';            ///< '\0' if the file does not show it.
     std::vector<Span> cells_;            ///< With their quotes.
     std::vector<std::size_t> rowStarts_; ///< Into `cells_`, and then its size.
     std::map<std::size_t, std::map<std::size_t, std::string>> changes_; ///< By row and column.

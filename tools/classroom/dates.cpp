@@ -86,7 +86,9 @@ cctz::civil_day dayIn(const std::string& text) {
     int month = 0;
     int day = 0;
     if (numbers.size() == 3 && numbers[0] > 31) {
-        std::tie(year, month, day) = std::tuple(numbers[0], numbers[1], numbers[2]);
+        year = numbers[0];
+        month = numbers[1];
+        day = numbers[2];
     } else if (numbers.size() == 3) {
         throw UsageError("its day and month could be either way round");
     } else if (numbers.size() == 2) {
@@ -119,8 +121,8 @@ std::string zoneNameOf(const std::string& text) {
 
 cctz::time_zone zoneNamed(const std::string& name) {
     static const std::regex offset(R"(([+-])(0\d|1[0-4]):([0-5]\d))");
-    static const std::regex place(
-        R"([A-Za-z]+(/[\w+-]+)+)"); // Short ones such as CST mean several.
+    // Not abbreviations: CST, for one, means several zones.
+    static const std::regex place(R"([A-Za-z]+(/[\w+-]+)+)");
     std::smatch m;
     if (std::regex_match(name, m, offset)) {
         const std::chrono::minutes ahead(60 * std::stoi(m[2]) + std::stoi(m[3]));

@@ -110,7 +110,7 @@ Download sortOut(const fs::path& path, bool single, const Course& course, Texts&
     const bool folder = fs::is_directory(path);
     if (!folder && (single || !hasArchiveName(whole))) {
         const Files files = filesOfOne(path, course, texts);
-        return (single ? std::nullopt : platformDownload(files, texts)).value_or(one(files));
+        return single ? one(files) : platformDownload(files, texts).value_or(one(files));
     }
     Files files = filesIn(path, course, texts);
     if (single) {
@@ -135,8 +135,10 @@ Download sortOut(const fs::path& path, bool single, const Course& course, Texts&
         named && !(folder && named->layout == Layout::Canvas)) {
         return *named;
     }
-    for (HandedFile& file : files) { // The archive's name may say which exercise it holds.
-        file.path = folder ? file.path : whole + "/" + file.path;
+    if (!folder) {
+        for (HandedFile& file : files) { // The archive's name may say which exercise it holds.
+            file.path = whole + "/" + file.path;
+        }
     }
     return one(files);
 }

@@ -42,25 +42,25 @@ std::string caveatOf(const ExerciseMark& mark) {
     }
     if (mark.hidesCases()) {
         return "This is not your final mark. Further cases count too, and are not shown yet. If "
-               "one "
-               "of them fails, the exercise earns nothing.";
+               "one of them fails, the exercise earns nothing.";
     }
     return mark.points ? "" : "This mark is not final: your instructor has still to look at it.";
 }
 
 Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
     const Result result = mark.result ? mark.result->forStudent() : Result();
-    const bool stands = isFinalForStudent(mark) && !mark.override;
+    const bool isFinal = isFinalForStudent(mark) && !mark.override;
     const auto checkData = [&](const Check& check) {
         const double score = result.rowScore(check);
-        const bool scored = (check.maxScore > 0 && !check.isPending()) || score < 0;
+        std::string points;
+        if ((check.maxScore > 0 && !check.isPending()) || score < 0) {
+            points = fmt::format("{:g} {} {:g}", score, isFinal ? "/" : "of", check.maxScore);
+        }
         return Json{{"status", nameOf(check.status)},
                     {"stage", titleOf(check)},
                     {"headline",
                      check.status == CheckStatus::NotRun ? check.reason : headline(result, check)},
-                    {"points", !scored  ? ""
-                               : stands ? fmt::format("{:g} / {:g}", score, check.maxScore)
-                                        : fmt::format("{:g} of {:g}", score, check.maxScore)},
+                    {"points", points},
                     {"findings", listOf(check.findings, findingData)},
                     {"warnings", listOf(check.warnings, findingData)}};
     };

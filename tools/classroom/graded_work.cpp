@@ -63,23 +63,27 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
     const auto newestOf = [&](const std::vector<std::size_t>& indices) {
         std::size_t newest = indices[0];
         for (const std::size_t i : indices) {
-            newest = compareAge(attempts[i], attempts[newest]) >= 0 ? i : newest;
+            if (compareAge(attempts[i], attempts[newest]) >= 0) {
+                newest = i;
+            }
         }
         return newest;
     };
     const std::size_t settled =
         std::ranges::max(candidates, {}, [&](std::size_t i) { return attempts[i].settled; });
     if (attempts[settled].settled >= attempts[newestOf(candidates)].arrival) {
-        work.picked = attempts[work.attempt = settled].picked;
+        work.attempt = settled;
+        work.picked = attempts[settled].picked;
         return;
     }
-    // What has no work in it replaces nothing that has.
+    // An attempt without work never replaces one with work.
     const auto rank = [&](std::size_t i) {
         return std::max(attempts[i].picked.state, Picked::State::Unclear);
     };
     const Picked::State best = rank(std::ranges::min(candidates, {}, rank));
     std::erase_if(candidates, [&](std::size_t i) { return rank(i) != best; });
-    const Attempt& chosen = attempts[work.attempt = newestOf(candidates)];
+    work.attempt = newestOf(candidates);
+    const Attempt& chosen = attempts[work.attempt];
     work.picked = chosen.picked;
     for (const std::size_t i : work.history) {
         const Attempt& other = attempts[i];
@@ -129,8 +133,8 @@ std::vector<GradedWork> workOf(const TermExercise& record,
         }
     }
 
-    std::map<std::size_t, GradedWork>
-        byAttempt; // A platform's team has one attempt for all its members.
+    // A platform's team has one attempt for all its members.
+    std::map<std::size_t, GradedWork> byAttempt;
     for (const std::vector<StudentIndex>& party : parties) {
         std::set<std::size_t> history;
         for (const StudentIndex student : party) {
@@ -156,15 +160,14 @@ std::vector<GradedWork> workOf(const TermExercise& record,
 
 bool isNewSince(const TermExercise& record, const GradedWork& work, int run) {
     const Attempt& attempt = record.attempts[work.attempt];
-    return std::ranges::none_of(work.history,
-                                [&](std::size_t i) {
-                                    const Attempt& known = record.attempts[i];
-                                    return known.arrival <= run &&
-                                           (i == work.attempt ||
-                                            (attempt.picked.canBeJudged() &&
-                                             known.picked.files == attempt.picked.files));
-                                }) &&
-           attempt.picked.state != Picked::State::Nothing;
+    const auto wasKnown = [&](std::size_t i) {
+        const Attempt& known = record.attempts[i];
+        const bool sameFiles =
+            attempt.picked.canBeJudged() && known.picked.files == attempt.picked.files;
+        return known.arrival <= run && (i == work.attempt || sameFiles);
+    };
+    return attempt.picked.state != Picked::State::Nothing &&
+           std::ranges::none_of(work.history, wasKnown);
 }
 
 Lateness latenessOf(const Attempt& attempt, const DateTime& due) {

@@ -1,4 +1,4 @@
-// Which attempt stands for each student.
+// Chooses the attempt that is graded for each student.
 #pragma once
 
 #include "classroom/students.h"
@@ -11,7 +11,7 @@ struct GradedWork {
     std::vector<StudentIndex> members; ///< Whoever handed it in comes first.
     std::size_t attempt = 0;           ///< An index into the exercise's.
     std::vector<std::size_t> history;  ///< All the members' attempts.
-    Picked picked;                     ///< The attempt's, with what their others add to it.
+    Picked picked;                     ///< The attempt's, plus doubts that other attempts raise.
 };
 
 /// `members` has those of each attempt, and `teams` those whom the instructor has joined.

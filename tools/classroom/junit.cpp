@@ -37,7 +37,8 @@ std::string junitSuite(const std::string& student, const std::vector<Result>& re
             test.append_attribute("classname") = allowed(student + "." + result.exercise).c_str();
             test.append_attribute("name") =
                 allowed(student + ": " + result.exercise + ": " + titleOf(check)).c_str();
-            if (++counts[check.status]; check.status == CheckStatus::NotRun) {
+            ++counts[check.status];
+            if (check.status == CheckStatus::NotRun) {
                 test.append_child("skipped").append_attribute("message") =
                     allowed(check.reason).c_str();
             } else if (check.status == CheckStatus::Failed) {

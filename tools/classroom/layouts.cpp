@@ -171,12 +171,16 @@ void addClaimed(Handin& handin, const Claims& claims, HandedFile file) {
     const Claim& claim = claims[0];
     const std::size_t slash = std::min(file.path.find('/'), file.path.size());
     file.path = claim.file + file.path.substr(slash);
-    file.path.erase(0, file.path.starts_with('/') ? 1 : 0);
+    if (file.path.starts_with('/')) {
+        file.path.erase(0, 1);
+    }
     file.upload = claim.upload;
     handin.sender = {claim.person.name + (claim.person.id.empty() ? "" : "_" + claim.person.id),
                      {claim.person}};
-    for (const Claim& reading : claims.size() > 1 ? claims : Claims{}) {
-        handin.sender.readings.push_back(reading.person);
+    if (claims.size() > 1) {
+        for (const Claim& reading : claims) {
+            handin.sender.readings.push_back(reading.person);
+        }
     }
     handin.time = claim.time;
     handin.markedLate |= claim.late;
@@ -239,7 +243,7 @@ std::optional<Download> platformDownload(const std::vector<HandedFile>& files, c
                                                  {Layout::Blackboard, blackboardClaims},
                                                  {Layout::Gradescope, gradescopeClaims},
                                                  {Layout::Canvas, canvasClaims}};
-    // The one that leaves the fewest names over, since a student chooses part of a name.
+    // A student chooses part of a file's name, so several layouts may match. Most matches win.
     std::optional<Download> best;
     for (const auto& [layout, parse] : layouts) {
         std::optional<Download> download = group(files, layout, parse, texts);

@@ -68,7 +68,10 @@ std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bo
 void Marking::findWork() {
     const fs::path file = store_.folder() / "teams.csv";
     const std::string hash = contentHash(fs::exists(file) ? readFile(file) : "");
-    const bool changed = !named_.empty() && std::exchange(term_.teamsFile, hash) != hash;
+    const bool changed = !named_.empty() && term_.teamsFile != hash;
+    if (changed) {
+        term_.teamsFile = hash;
+    }
     graded_.assign(term_.exercises.size(), {});
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
@@ -78,7 +81,7 @@ void Marking::findWork() {
     }
 }
 
-/// A new row was written for what the instructor had seen by then.
+/// Reads overrides.csv. A new row applies to the attempts that the instructor could have seen.
 void Marking::bindOverrides() {
     std::map<std::string, double> maxima;
     for (const Exercise& exercise : course_.exercises) {
@@ -112,8 +115,10 @@ void Marking::findResults(std::size_t exercise, const std::function<bool(const R
     const TermExercise& record = term_.exercises[exercise];
     for (auto& [work, task, result] : graded_[exercise]) {
         task = {students_[work.members[0]].key, record.id, record.starter};
-        for (auto& [name, hash] : task.files) {
-            hash = work.picked.files.contains(name) ? work.picked.files[name] : hash;
+        for (const auto& [name, hash] : work.picked.files) {
+            if (task.files.contains(name)) {
+                task.files[name] = hash;
+            }
         }
         std::vector<std::string> keys;
         for (const StudentIndex member : work.members) {
@@ -215,12 +220,11 @@ std::vector<Record> Marking::records() const {
         }
         for (const auto& [work, task, judged] : graded_[e]) {
             const Attempt& attempt = record.attempts[work.attempt];
-            Result result =
-                judged ? *judged
-                       : unjudgedResult(record,
-                                        work.picked.canBeJudged()
-                                            ? std::vector<std::string>{"it has not been graded yet"}
-                                            : work.picked.problems);
+            std::vector<std::string> reasons = work.picked.problems;
+            if (work.picked.canBeJudged()) {
+                reasons = {"it has not been graded yet"};
+            }
+            Result result = judged ? *judged : unjudgedResult(record, reasons);
             if (Check& last = result.checks.back(); last.visibility) {
                 last.visibility = record.visibility;
             }

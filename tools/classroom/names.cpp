@@ -51,8 +51,10 @@ std::string plainFileName(const std::string& name) {
     const std::string stem = plain.substr(0, dot);
     std::smatch match;
     const bool worthTrying = stem.size() < 256 && stem.find_first_of("-(") != stem.npos;
-    return worthTrying && std::regex_match(stem, match, repeated) ? match.str(1) + plain.substr(dot)
-                                                                  : plain;
+    if (worthTrying && std::regex_match(stem, match, repeated)) {
+        return match.str(1) + plain.substr(dot);
+    }
+    return plain;
 }
 
 bool isClutter(const std::string& path) {
@@ -78,7 +80,9 @@ std::string folderNameOf(const std::string& text) {
     }
     for (char& c : name) {
         const auto byte = static_cast<unsigned char>(c);
-        c = byte >= 0x80 || std::isalnum(byte) != 0 || std::strchr("-_.@", c) != nullptr ? c : '_';
+        if (byte < 0x80 && std::isalnum(byte) == 0 && std::strchr("-_.@", c) == nullptr) {
+            c = '_';
+        }
     }
     return name.empty() || std::strchr("-.@", name[0]) != nullptr ? "_" + name : name;
 }

@@ -39,7 +39,7 @@ OverrideColumns findOverrideColumns(const Csv& csv) {
     throw UsageError(csv.placeOf(0) + ": the header must be student,exercise,points,reason");
 }
 
-/// "7.5", "75%" or "7.5/10". Only the last may exceed the maximum, which it shows was known.
+/// "7.5", "75%" or "7.5/10". Only the last form may exceed the maximum, as extra credit.
 double pointsIn(const std::string& text, double maximum, const Csv& csv) {
     const std::size_t end = std::min(text.find_first_of("/%"), text.size());
     const std::optional<double> number = csv.numberIn(trimmed(text.substr(0, end)));
@@ -78,7 +78,9 @@ std::string reasonIn(const Csv& csv, std::size_t row, const OverrideColumns& col
             throw UsageError("the row has more cells than the header. Put quotes around a cell "
                              "with a comma.");
         }
-        reason += more.empty() ? "" : csv.separator() + (" " + more);
+        if (!more.empty()) {
+            reason += fmt::format("{} {}", csv.separator(), more);
+        }
     }
     return reason;
 }
@@ -90,17 +92,18 @@ void addOverride(Overrides& overrides, const Csv& csv, std::size_t row,
     const std::string id = csv.cell(row, columns.exercise);
     const auto exercise =
         std::ranges::find(maxima, folded(id), [](auto& m) { return folded(m.first); });
-    if (word.empty() || exercise == maxima.end()) {
+    if (word.empty() || id.empty()) {
+        throw UsageError("a row needs a student, an exercise and points");
+    }
+    if (exercise == maxima.end()) {
         std::vector<std::string_view> ids;
         ids.reserve(maxima.size());
         for (const auto& [known, maximum] : maxima) {
             ids.push_back(known);
         }
-        throw UsageError(word.empty() || id.empty()
-                             ? "a row needs a student, an exercise and points"
-                             : "a name with a comma needs quotes around it, and the course has no "
-                               "exercise '" +
-                                   id + "'" + suggestion(id, ids));
+        throw UsageError(fmt::format(
+            "a name with a comma needs quotes around it, and the course has no exercise '{}'{}", id,
+            suggestion(id, ids)));
     }
     Override set{pointsIn(csv.cell(row, columns.points), exercise->second, csv),
                  reasonIn(csv, row, columns), csv.placeOf(row)};

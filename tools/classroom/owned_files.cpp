@@ -134,7 +134,7 @@ bool OwnedFiles::isOurs(const std::string& path) const {
     }
     const std::string bytes = readFile(file);
     return known->second.contains(anyContent) || known->second.contains(contentHash(bytes)) ||
-           (path.starts_with("results/") && !nlohmann::json::accept(bytes)); // Damage is no edit.
+           (path.starts_with("results/") && !nlohmann::json::accept(bytes)); // Damaged, not edited.
 }
 
 void OwnedFiles::refuseOthers(const Term& term) const {
@@ -144,7 +144,11 @@ void OwnedFiles::refuseOthers(const Term& term) const {
         std::error_code broken;
         const bool linkToFolder = fs::is_directory(store_.folder() / path, broken);
         if ((hasOurName(path, term) || linkToFolder) && !isOurs(path)) {
-            (hashes_.contains(path) ? edited : others).push_back(path);
+            if (hashes_.contains(path)) {
+                edited.push_back(path);
+            } else {
+                others.push_back(path);
+            }
         }
     }
     if (!others.empty()) {

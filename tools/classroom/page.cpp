@@ -21,7 +21,11 @@ mustache::data dataOf(const Json& json) {
     mustache::data data(json.is_array() ? mustache::data::type::list
                                         : mustache::data::type::object);
     for (const auto& [key, value] : json.items()) {
-        json.is_array() ? data.push_back(dataOf(value)) : data.set(key, dataOf(value));
+        if (json.is_array()) {
+            data.push_back(dataOf(value));
+        } else {
+            data.set(key, dataOf(value));
+        }
     }
     return data;
 }

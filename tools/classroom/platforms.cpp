@@ -118,10 +118,10 @@ std::string autolab(const Exercises& exercises, const Results& results,
     Json scores = Json::object();
     for (std::size_t i = 0; i < results.size(); ++i) {
         const Result shown = results[i].forStudent();
-        text += resultText(shown, "", {}) +
-                (shown.score() > results[i].score()
-                     ? "\n  A private case fails, and that costs all the points.\n\n"
-                     : "\n");
+        text += resultText(shown, "", {}) + "\n";
+        if (shown.score() > results[i].score()) {
+            text += "  A private case fails, and that costs all the points.\n\n";
+        }
         // Null stores no score. With no entry at all, Autolab would release a 0.
         scores[exercises[i].id] =
             needsReview({results[i]}) ? Json() : Json(exercises[i].weight * results[i].score());
@@ -149,9 +149,13 @@ std::string platformResults(Platform platform, const Exercises& exercises, const
     for (const std::string& doubt : doubts) {
         notFinal += "\n" + oneLine(doubt) + ".";
     }
-    return (platform == Platform::Gradescope     ? gradescope
-            : platform == Platform::PrairieLearn ? prairieLearn
-                                                 : autolab)(exercises, results, notFinal);
+    if (platform == Platform::Gradescope) {
+        return gradescope(exercises, results, notFinal);
+    }
+    if (platform == Platform::PrairieLearn) {
+        return prairieLearn(exercises, results, notFinal);
+    }
+    return autolab(exercises, results, notFinal);
 }
 
 } // namespace gpulab

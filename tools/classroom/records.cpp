@@ -43,7 +43,7 @@ std::vector<std::string> holdsOn(const Picked& picked, const Result& result) {
     return holds;
 }
 
-/// The same for all that was handed in, or else each with its exercise.
+/// One value if the student's exercises agree, and otherwise a list by exercise.
 std::string latenessCell(const Record& record, const std::vector<TermExercise>& exercises) {
     std::set<std::string> values;
     std::vector<std::string> named;
@@ -108,7 +108,9 @@ MarkStatus Record::status(const std::vector<std::size_t>& some) const {
         if (!marks[i].holds.empty()) {
             return MarkStatus::Review;
         }
-        status = marks[i].points ? MarkStatus::Graded : status;
+        if (marks[i].points) {
+            status = MarkStatus::Graded;
+        }
     }
     return status;
 }

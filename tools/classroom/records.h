@@ -16,9 +16,9 @@ struct ExerciseMark {
     std::optional<Override> override;     ///< Set only if it stands.
     std::vector<std::string> holds;       ///< Why a person must decide.
     std::vector<std::string> notes;       ///< For the instructor.
-    std::vector<std::string> told;        ///< For the student too.
+    std::vector<std::string> told;        ///< Those of the notes that the student sees.
     Lateness late;
-    bool handedItIn = false; ///< It is not only their team's.
+    bool handedItIn = false; ///< Not so for the other members of a team.
     bool inATeam = false;
 
     /// Whether private cases count that the student may not see yet.

@@ -20,7 +20,7 @@ struct NamedFile {
     Attempt* attempt = nullptr; ///< Null for a file on this machine.
 };
 
-/// A whole path, or its end if only one text has that.
+/// By its whole path, or by the end of its path if that fits only one file.
 std::optional<NamedFile> findHandedIn(const std::vector<Attempt*>& attempts,
                                       const std::string& path) {
     for (Attempt* attempt : attempts) {
@@ -92,10 +92,10 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
     Picked picked;
     for (const std::string& argument : paths) {
         const std::string lead = argument.substr(0, argument.find('='));
-        const bool told = lead != argument && std::ranges::count(exercise.files, lead) > 0;
+        const bool hasRole = lead != argument && std::ranges::count(exercise.files, lead) > 0;
         const auto [file, source] =
-            findNamed(attempts, argument.substr(told ? lead.size() + 1 : 0), texts);
-        const std::string name = told ? lead : roleFor(file, exercise, texts);
+            findNamed(attempts, argument.substr(hasRole ? lead.size() + 1 : 0), texts);
+        const std::string name = hasRole ? lead : roleFor(file, exercise, texts);
         if (!picked.files.emplace(name, file.hash).second) {
             throw UsageError("--file names two files for " + name);
         }
@@ -108,7 +108,9 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             folder = parentOf(file.path);
         }
     }
-    attempt = attempt != nullptr ? attempt : attempts[0];
+    if (attempt == nullptr) {
+        attempt = attempts[0];
+    }
 
     for (const std::string& name : exercise.files) {
         const auto sibling = std::ranges::find_if(attempt->files, [&](const AttemptFile& file) {

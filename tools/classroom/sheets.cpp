@@ -70,7 +70,7 @@ Gradebook& Sheets::bookOf(const GradebookLink& link) {
 }
 
 /// Whether `next` is a later export of the sheet of `link`.
-bool Sheets::succeeds(const Gradebook& next, const GradebookLink& link, bool named) {
+bool Sheets::isLaterExport(const Gradebook& next, const GradebookLink& link, bool named) {
     const Gradebook& known = bookOf(link);
     if (known.isMoodle() != next.isMoodle() || (next.isMoodle() && !named)) {
         return false;
@@ -84,13 +84,13 @@ bool Sheets::succeeds(const Gradebook& next, const GradebookLink& link, bool nam
            (named || link.column.empty() || next.columnNamed(link.column));
 }
 
-void Sheets::take(const std::vector<TermExercise*>& named, const fs::path& file) {
+void Sheets::addGradebook(const std::vector<TermExercise*>& named, const fs::path& file) {
     const std::string bytes = readFile(file);
     Gradebook next(bytes, file);
-    std::set<std::string>
-        followed; // The sheets of named exercises, of which this is a later export.
+    // The sheets of named exercises, of which this is a later export.
+    std::set<std::string> followed;
     for (const TermExercise* exercise : named) {
-        if (!exercise->gradebook.text.empty() && succeeds(next, exercise->gradebook, true)) {
+        if (!exercise->gradebook.text.empty() && isLaterExport(next, exercise->gradebook, true)) {
             followed.insert(exercise->gradebook.sheet);
         }
     }
@@ -100,7 +100,7 @@ void Sheets::take(const std::vector<TermExercise*>& named, const fs::path& file)
         const GradebookLink& link = exercise.gradebook;
         if (std::ranges::count(named, &exercise) > 0 ||
             (!link.text.empty() &&
-             succeeds(next, link, next.isMoodle() && followed.contains(link.sheet)))) {
+             isLaterExport(next, link, next.isMoodle() && followed.contains(link.sheet)))) {
             moving.push_back(&exercise);
         } else {
             stillUsed.insert(link.sheet);
@@ -183,7 +183,7 @@ void Sheets::link(const std::vector<std::string>& ids, const fs::path& file,
         named.push_back(term_.find(id));
     }
     if (!file.empty()) {
-        take(named, file);
+        addGradebook(named, file);
     }
     const auto last = std::ranges::find(term_.exercises, term_.lastSheet,
                                         [](const TermExercise& e) { return e.gradebook.sheet; });

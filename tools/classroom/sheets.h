@@ -26,7 +26,7 @@ public:
     /// Adds the students of every sheet.
     void enroll(Students& students);
 
-    /// Within which Moodle's numbers hold.
+    /// Names the assignment, since Moodle numbers its participants anew for each.
     static std::string scopeOf(const TermExercise& exercise);
 
     /// When the exercise's worksheet says that the student handed in. After enroll().
@@ -39,8 +39,8 @@ public:
 
 private:
     Gradebook& bookOf(const GradebookLink& link);
-    void take(const std::vector<TermExercise*>& named, const fs::path& file);
-    bool succeeds(const Gradebook& next, const GradebookLink& link, bool named);
+    void addGradebook(const std::vector<TermExercise*>& named, const fs::path& file);
+    bool isLaterExport(const Gradebook& next, const GradebookLink& link, bool named);
     void chooseColumn(const std::vector<TermExercise*>& named, const std::string& title);
     void assignColumn(const std::vector<TermExercise*>& named, std::size_t column);
     void fillColumn(const std::vector<std::size_t>& exercises, const std::vector<Record>& records,

@@ -16,10 +16,12 @@ namespace {
 std::string withoutComments(std::string_view text) {
     std::string kept;
     while (!text.empty()) {
-        const std::size_t skip = text.starts_with("//") ? text.find('\n')
-                                 : text.starts_with("/*")
-                                     ? std::min(text.find("*/", 2), text.size()) + 2
-                                     : 1;
+        std::size_t skip = 1;
+        if (text.starts_with("//")) {
+            skip = text.find('\n');
+        } else if (text.starts_with("/*")) {
+            skip = std::min(text.find("*/", 2), text.size()) + 2;
+        }
         kept += skip == 1 ? text[0] : ' ';
         text.remove_prefix(std::min(skip, text.size()));
     }
@@ -32,7 +34,7 @@ std::string withoutCommentsAndSpaces(std::string_view text) {
     return code;
 }
 
-/// `__global` is `global`.
+/// Underscores end a word, so that `__global` and `global` are the same.
 std::set<std::string> wordsOfCode(const std::string& text) {
     std::string code = withoutComments(text);
     std::ranges::replace_if(
@@ -41,7 +43,7 @@ std::set<std::string> wordsOfCode(const std::string& text) {
     return {std::istream_iterator<std::string>(words), {}};
 }
 
-/// Of the words in `wanted` but not in `except`. It is 1 if there are none.
+/// The share of the words in `wanted`, less `except`, that `text` has. It is 1 if there are none.
 double shareIn(const std::set<std::string>& text, const std::set<std::string>& wanted,
                const std::set<std::string>& except = {}) {
     double all = 0;
@@ -133,11 +135,10 @@ bool equalsASolution(const Exercise& exercise, const std::map<std::string, std::
         for (const std::string& name : exercise.files) {
             if (fs::exists(folder / name)) {
                 ++own;
-                equal +=
-                    files.contains(name) && withoutCommentsAndSpaces(files.at(name)) ==
-                                                withoutCommentsAndSpaces(readFile(folder / name))
-                        ? 1
-                        : 0;
+                if (files.contains(name) && withoutCommentsAndSpaces(files.at(name)) ==
+                                                withoutCommentsAndSpaces(readFile(folder / name))) {
+                    ++equal;
+                }
             }
         }
         if (own > 0 && equal == own) {

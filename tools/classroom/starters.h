@@ -13,7 +13,7 @@ public:
     /// `former` are the versions that earlier runs have seen.
     Starters(const Course& course, StarterVersions former);
 
-    /// Those and today's.
+    /// The former versions and today's.
     const StarterVersions& versions() const { return versions_; }
     bool isToday(const std::string& id, const std::string& name, const std::string& hash) const;
 

@@ -5,10 +5,11 @@
 
 namespace gpulab {
 
-/// A reason to think that the wrong files were judged. Full marks settle it. Anything less is held.
+/// A reason to think that the wrong files were judged. It holds the mark for review, unless the
+/// files earn full marks.
 struct Doubt {
     std::string text;
-    bool onlyIfZero = false; ///< It is slight, and any points settle it.
+    bool onlyIfZero = false; ///< It holds the mark only if that is 0.
 };
 
 struct Picked {

@@ -25,10 +25,10 @@ std::string ownKeyOf(const Person& person) {
     if (person.numbering == Numbering::School) {
         return folderNameOf(!person.email.empty() ? person.email : person.name + "_" + person.id);
     }
-    const std::size_t comma = person.name.find(", ");
-    const std::string name = comma == std::string::npos ? person.name
-                                                        : person.name.substr(comma + 2) + " " +
-                                                              person.name.substr(0, comma);
+    std::string name = person.name;
+    if (const std::size_t comma = name.find(", "); comma != name.npos) {
+        name = name.substr(comma + 2) + " " + name.substr(0, comma);
+    }
     return folderNameOf(person.id.empty() ? name : name + "_" + person.id);
 }
 
@@ -105,7 +105,9 @@ void Students::record(const Sighting& sighting, StudentIndex index) {
     std::ranges::for_each(nameIds(person.name), add);
     sightings_[index].push_back(sighting);
     Person& shown = students_[index].person;
-    shown.email = shown.email.empty() ? person.email : shown.email;
+    if (shown.email.empty()) {
+        shown.email = person.email;
+    }
 }
 
 /// Two people may share a name, but not a platform's number or an address.
@@ -118,8 +120,8 @@ bool Students::couldBe(const Sighting& sighting, StudentIndex index) const {
         const Person& one = sighting.person;
         const Person& other = known.person;
         const bool alike = one.numbering == other.numbering;
-        const bool oneCount = one.numbering != Numbering::Moodle || sighting.scope == known.scope;
-        return (alike && oneCount && differ(one.id, other.id)) ||
+        const bool sameScope = one.numbering != Numbering::Moodle || sighting.scope == known.scope;
+        return (alike && sameScope && differ(one.id, other.id)) ||
                (alike && differ(one.email, other.email)) ||
                (known.list == sighting.list && (sighting.enrolled || !enrolled));
     });
@@ -177,7 +179,8 @@ Indices Students::match(const std::vector<Sighting>& sightings) {
     std::map<std::string, int> namesakes;
     for (std::size_t i = 0; anybody && i < sightings.size(); ++i) {
         if (const Indices found = byIdentifier(sightings[i]); found.size() == 1) {
-            record(sightings[i], result[i] = found[0]);
+            result[i] = found[0];
+            record(sightings[i], result[i]);
         } else if (sightings[i].person.numbering != Numbering::None) {
             ++namesakes[comparableName(sightings[i].person.name)];
         }

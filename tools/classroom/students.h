@@ -29,7 +29,7 @@ public:
     std::vector<std::vector<StudentIndex>> identify(const std::vector<Sender>& senders,
                                                     const std::string& scope);
 
-    /// After the last of those.
+    /// Call it once, after the last enroll() and identify().
     void assignKeys();
 
     const Student& operator[](StudentIndex index) const { return students_.at(index); }
@@ -46,6 +46,7 @@ public:
     std::vector<StudentIndex> named(const std::string& word) const;
 
 private:
+    /// One row of a gradebook, or one name in a download.
     struct Sighting {
         Person person;
         std::string scope;

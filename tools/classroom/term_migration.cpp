@@ -102,9 +102,13 @@ Picked pickedFrom(const std::optional<Result>& result, const std::vector<Attempt
     if (result && result->provenance && result->provenance->submission.empty()) {
         const Check& build = result->checks.at(0);
         picked.problems = {build.findings.empty() ? build.reason : build.findings[0].message};
-        picked.state = build.findings.empty()                          ? Picked::State::Unclear
-                       : picked.problems[0] == "nothing was handed in" ? Picked::State::Nothing
-                                                                       : Picked::State::Missing;
+        if (build.findings.empty()) {
+            picked.state = Picked::State::Unclear;
+        } else if (picked.problems[0] == "nothing was handed in") {
+            picked.state = Picked::State::Nothing;
+        } else {
+            picked.state = Picked::State::Missing;
+        }
     } else if (picked.files.empty()) {
         picked.state = Picked::State::Untouched;
         for (const AttemptFile& file : files) {

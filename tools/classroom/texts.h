@@ -22,7 +22,7 @@ public:
     /// @throws UsageError if it is gone or has been changed.
     std::string operator[](const std::string& hash) const;
 
-    /// Makes these outlast this object.
+    /// Copies these into the folder. The others go when this object does.
     void keep(const std::set<std::string>& hashes) const;
     void removeAllBut(const std::set<std::string>& hashes) const;
 

@@ -27,6 +27,34 @@ constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKe
     {"max-copies", &Budgets::maxCopies},
     {"min-overlap", &Budgets::minOverlap}};
 
+/// What differs by the `kind` in exercise.toml.
+struct KindRules {
+    std::string_view name;
+    ExerciseKind kind;
+    bool hasSafetyAndTechnique;
+};
+
+constexpr KindRules kindRules[] = {{"opencl", ExerciseKind::OpenCl, true},
+                                   {"host", ExerciseKind::Host, false},
+                                   {"mpi", ExerciseKind::Mpi, true}};
+
+/// Removes the stages that the exercise's kind does not have. `entry` is its table in course.toml.
+void applyKindRules(const TomlTable& entry, Exercise& exercise) {
+    const KindRules& rules = *std::ranges::find(kindRules, exercise.kind, &KindRules::kind);
+    if (rules.hasSafetyAndTechnique) {
+        return;
+    }
+    if (exercise.rubric.scores(Stage::Safety) ||
+        exercise.rubric.points.contains(Stage::Technique)) {
+        entry.fail(
+            "path",
+            fmt::format(
+                "names an exercise of the kind \"{}\", which can have no safety or technique stage",
+                rules.name));
+    }
+    exercise.rubric.points.erase(Stage::Safety);
+}
+
 void readTechnique(const TomlTable& table, Rubric& rubric) {
     std::vector<std::string_view> keys{"points", "model"};
     for (const auto& [key, member] : budgetKeys) {
@@ -84,13 +112,11 @@ void readExercise(Exercise& exercise) {
     file.allowOnly(withRubricKeys({"format", "title", "kind", "problem", "files", "required",
                                    "hints", "prerequisites", "timed"}));
     exercise.title = file.text("title");
-    const std::map<std::string, ExerciseKind> kinds{
-        {"opencl", ExerciseKind::OpenCl}, {"host", ExerciseKind::Host}, {"mpi", ExerciseKind::Mpi}};
-    const auto kind = kinds.find(file.text("kind", "opencl"));
-    if (kind == kinds.end()) {
+    const auto* rules = std::ranges::find(kindRules, file.text("kind", "opencl"), &KindRules::name);
+    if (rules == std::end(kindRules)) {
         file.fail("kind", R"(must be "opencl", "host" or "mpi")");
     }
-    exercise.kind = kind->second;
+    exercise.kind = rules->kind;
     exercise.hints = file.texts("hints");
     exercise.prerequisites = file.texts("prerequisites");
     exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
@@ -118,16 +144,18 @@ void readExercise(Exercise& exercise) {
     if (!file.flag("timed", true)) {
         exercise.rubric.points.erase(Stage::Speed);
     }
-    file.table("correctness").number("points", 0, 1e6);
+    file.table("correctness").number("points", 0, 1e6); // Throws if it is missing.
     readRubric(file, exercise.rubric);
 }
 
 std::string tomlString(const std::string& text) {
     std::string quoted = "\"";
     for (const char c : text) {
-        quoted += c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' '
-                      ? fmt::format("\\u{:04X}", static_cast<int>(c))
-                      : std::string(1, c);
+        if (c == '"' || c == '\\' || static_cast<unsigned char>(c) < ' ') {
+            quoted += fmt::format("\\u{:04X}", static_cast<int>(c));
+        } else {
+            quoted += c;
+        }
     }
     return quoted + '"';
 }
@@ -152,16 +180,15 @@ bool isPlainName(const std::string& name) {
 }
 
 fs::path findCourse(const fs::path& start) {
-    for (fs::path folder =
-             fs::weakly_canonical(start.empty() ? fs::current_path() : fs::absolute(start));
-         ; folder = folder.parent_path()) {
-        if (fs::exists(folder / "exercises/course.toml")) {
-            return folder;
-        }
+    fs::path folder =
+        fs::weakly_canonical(start.empty() ? fs::current_path() : fs::absolute(start));
+    while (!fs::exists(folder / "exercises/course.toml")) {
         if (folder == folder.parent_path()) {
             return {};
         }
+        folder = folder.parent_path();
     }
+    return folder;
 }
 
 std::map<std::string, fs::path> Exercise::problemFiles() const {
@@ -267,15 +294,7 @@ Course loadCourse(const fs::path& folder) {
         }
         readExercise(exercise);
         readRubric(entry, exercise.rubric);
-        const bool plainHost = exercise.kind == ExerciseKind::Host;
-        if (plainHost && (exercise.rubric.points[Stage::Safety] > 0 ||
-                          exercise.rubric.points.contains(Stage::Technique))) {
-            entry.fail("path", "names an exercise of the kind \"host\", which can have no safety "
-                               "or technique stage");
-        }
-        if (plainHost) {
-            exercise.rubric.points.erase(Stage::Safety);
-        }
+        applyKindRules(entry, exercise);
         course.exercises.push_back(std::move(exercise));
     }
     if (course.exercises.empty()) {
@@ -297,16 +316,16 @@ std::string rubricText(const Rubric& rubric) {
         if (stage == Stage::Technique) {
             more = ", model = " + tomlString(rubric.gpuModel);
             for (const auto& [key, member] : budgetKeys) {
-                more += rubric.budgets.*member
-                            ? fmt::format(", {} = {}", key, *(rubric.budgets.*member))
-                            : "";
+                if (const std::optional<double>& budget = rubric.budgets.*member) {
+                    more += fmt::format(", {} = {}", key, *budget);
+                }
             }
         } else if (stage == Stage::Speed && rubric.speedTarget > 0) {
             more = fmt::format(", target = {}", rubric.speedTarget);
         }
-        text += stage == Stage::Build
-                    ? ""
-                    : fmt::format("{} = {{ points = {}{} }}\n", nameOf(stage), points, more);
+        if (stage != Stage::Build) {
+            text += fmt::format("{} = {{ points = {}{} }}\n", nameOf(stage), points, more);
+        }
     }
     return text;
 }

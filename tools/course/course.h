@@ -18,7 +18,7 @@ struct Budgets {
 };
 
 struct Rubric {
-    std::map<Stage, double> points; ///< Of the stages that apply.
+    std::map<Stage, double> points; ///< For each stage that the exercise has.
     Budgets budgets;
     std::string gpuModel = "nvidia";
     std::vector<FindingKind> waived;
@@ -32,7 +32,7 @@ struct Rubric {
     bool scores(Stage stage) const { return points.contains(stage) && points.at(stage) > 0; }
     bool waives(FindingKind kind) const { return std::ranges::count(waived, kind) > 0; }
 
-    /// Those that apply. Unless `timed`, `speed` is among them only if it earns points.
+    /// The stages to run. Unless `timed`, `speed` is among them only if it earns points.
     std::set<Stage> stages(bool timed) const;
 };
 
@@ -47,7 +47,7 @@ struct Exercise {
     ExerciseKind kind = ExerciseKind::OpenCl;
     fs::path folder, problemFolder, solutionFolder;
     std::vector<std::string> files;    ///< The student's.
-    std::vector<std::string> required; ///< Those for which the starter's will not do.
+    std::vector<std::string> required; ///< To hand in. The others default to the starter's copy.
     std::vector<std::string> hints;
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
@@ -73,14 +73,15 @@ struct Course {
     /// The exercise in whose folder the caller stands, or null.
     const Exercise* exerciseHere() const;
 
-    /// Those with these ids, each once; all if there are none. @throws UsageError
+    /// The exercises with these ids, each once. No ids means all. @throws UsageError
     std::vector<Exercise> named(const std::vector<std::string>& ids) const;
 };
 
 /// Whether a name is safe in a path, a command and a compiler's options.
 bool isPlainName(const std::string& name);
 
-/// The root of the course in or above `start`, or the working folder if that is empty; or "".
+/// The root of the course in or above `start`, or an empty path if there is none. An empty `start`
+/// means the working folder.
 fs::path findCourse(const fs::path& start);
 
 /// Loads the course in or above `folder`, or the working folder if that is empty.

@@ -78,8 +78,8 @@ void recordResult(ExerciseProgress& standing, const Exercise& exercise,
         standing.attempts.push_back({submission.hash(), result.device, m->seconds, m->operations,
                                      m->bytes, m->integerWork});
         if (standing.attempts.size() > keptAttempts) {
-            standing.attempts.erase(standing.attempts.begin() +
-                                    1); // The first shows the whole way.
+            // The very first attempt stays, as the baseline.
+            standing.attempts.erase(standing.attempts.begin() + 1);
         }
     }
     if (std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {

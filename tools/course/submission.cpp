@@ -45,8 +45,15 @@ constexpr Lookalike lookalikes[] = {
     {"\u00D7", "a times sign (U+00D7)", "*"},     {"\u2217", "an asterisk sign (U+2217)", "*"},
     {"\uFF1B", "a wide semicolon (U+FF1B)", ";"}};
 
+std::string cureFor(const Lookalike& stray) {
+    if (stray.meant.empty()) {
+        return "Delete it";
+    }
+    return fmt::format("Type {} instead", stray.meant == " " ? "a plain space" : stray.meant);
+}
+
 /// The length of the comment or literal with which `rest` begins, or 0.
-std::size_t skipped(std::string_view rest) {
+std::size_t commentOrLiteralLength(std::string_view rest) {
     if (rest.starts_with("//")) {
         return std::min(rest.find('\n'), rest.size());
     }
@@ -108,18 +115,14 @@ std::vector<Finding> strayCharacters(const std::string& file, std::string_view t
     std::vector<Finding> findings;
     int line = 1;
     while (!text.empty() && findings.size() < 5) {
-        const std::size_t skip = skipped(text);
+        const std::size_t skip = commentOrLiteralLength(text);
         for (const Lookalike& stray : lookalikes) {
             if (skip == 0 && text.starts_with(stray.bytes) &&
                 (findings.empty() || findings.back().places[0].line != line)) {
-                findings.push_back(
-                    {.kind = FindingKind::StrayCharacter,
-                     .message = fmt::format(
-                         "line {} of {} has {} in code. {}", line, file, stray.name,
-                         stray.meant.empty()  ? "Delete it"
-                         : stray.meant == " " ? "Type a plain space instead"
-                                              : fmt::format("Type {} instead", stray.meant)),
-                     .places = {{file, line}}});
+                findings.push_back({.kind = FindingKind::StrayCharacter,
+                                    .message = fmt::format("line {} of {} has {} in code. {}", line,
+                                                           file, stray.name, cureFor(stray)),
+                                    .places = {{file, line}}});
             }
         }
         const std::string_view passed = text.substr(0, std::max<std::size_t>(skip, 1));

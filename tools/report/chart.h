@@ -10,8 +10,7 @@ struct Chart {
     std::string title;
     std::vector<Roof> roofs; ///< The points are placed under the first.
     std::vector<Point> points;
-    /// A student's earlier attempts, the oldest first. Each has the label of the point that it led
-    /// to.
+    /// A student's earlier attempts, the oldest first. Each has the label of its latest point.
     std::vector<Point> trail;
 };
 
@@ -20,6 +19,9 @@ std::string chartCsv(const Chart& chart);
 
 /// @throws MachineError if gnuplot is missing or fails.
 std::string chartPicture(const Chart& chart, PictureFormat format);
+
+/// "GB/s", "GOP/s" or "GFLOP/s".
+const char* unitOf(const Ceiling& ceiling);
 
 /// A point's letter in the table and in the terminal's picture.
 std::string letterOf(std::size_t index);

@@ -18,8 +18,6 @@
 namespace gpulab {
 namespace {
 
-// Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and shapes differ too.
-
 constexpr double pageWidth = 1100, pageHeight = 660;
 constexpr Box plotArea{96, 80, 810, 612};
 
@@ -182,19 +180,18 @@ private:
             if (chart_.roofs.size() > 1 || c.id == ceilings::fp32 || c.id == ceilings::memory) {
                 continue;
             }
-            const bool compute = c.kind == CeilingKind::Compute;
+            std::vector<Spot> corners{{c.rate / roof.bandwidth(), c.rate},
+                                      {axes_.range.right, c.rate}};
+            if (c.kind == CeilingKind::Bandwidth) {
+                const double ridge = roof.peak() / c.rate;
+                corners = {{axes_.range.left, axes_.range.left * c.rate},
+                           {ridge, roof.peak()},
+                           {std::max(ridge, roof.ridge()), roof.peak()}};
+            }
             addLine(
-                compute ? std::vector<Spot>{{c.rate / roof.bandwidth(), c.rate},
-                                            {axes_.range.right, c.rate}}
-                        : std::vector<Spot>{{axes_.range.left, axes_.range.left * c.rate},
-                                            {roof.peak() / c.rate, roof.peak()},
-                                            {std::max(roof.peak() / c.rate, roof.ridge()),
-                                             roof.peak()}},
+                corners,
                 fmt::format("lw 1.3 lc '{}' dt {}", colors[index % colors.size()], 2 + index % 4),
-                fmt::format("{}: {} {}", c.label, roughly(c.rate),
-                            !compute                  ? "GB/s"
-                            : c.id == ceilings::int32 ? "GOP/s"
-                                                      : "GFLOP/s"));
+                fmt::format("{}: {} {}", c.label, roughly(c.rate), unitOf(c)));
             ++index;
         }
     }
@@ -219,8 +216,8 @@ private:
             }
             if (count > 0) {
                 trail.points.emplace_back(now.x, now.y);
-                trail.style +=
-                    std::exchange(titled, true) ? " notitle" : " title 'your earlier attempts'";
+                trail.style += titled ? " notitle" : " title 'your earlier attempts'";
+                titled = true;
                 series_.push_back(std::move(trail));
             }
         }
@@ -238,7 +235,11 @@ private:
                 const Spot two = axes_.pixel(other.first);
                 return std::abs(one.x - two.x) < 9 && std::abs(one.y - two.y) < 26;
             });
-            (cell != cells.end() ? *cell : cells.emplace_back(at, "")).second += letterOf(i);
+            if (cell == cells.end()) {
+                cells.emplace_back(at, letterOf(i));
+            } else {
+                cell->second += letterOf(i);
+            }
         }
         for (const auto& [at, letters] : cells) {
             settings_ += fmt::format("set label '{}' at {:e},{:e} front\n", letters.substr(0, 6),
@@ -249,8 +250,8 @@ private:
     /// Each point has a shape and a colour, filled at the job's intensity and hollow at the counted
     /// one.
     void addPoints() {
-        constexpr std::array filledShapes{7, 5, 9, 13,
-                                          11}; // The number before each is its outline.
+        // In gnuplot, a shape's hollow form has the number before.
+        constexpr std::array filledShapes{7, 5, 9, 13, 11};
         std::vector<LabelWish> wishes;
         std::vector<Box> taken;
         std::vector<std::string> texts;
@@ -309,7 +310,12 @@ private:
         };
         const Spot nearest{std::clamp(mark.x, box.left, box.right),
                            std::clamp(mark.y, box.bottom, box.top)};
-        const char* side = mark.x < box.left ? "left" : mark.x > box.right ? "right" : "center";
+        const char* side = "center";
+        if (mark.x < box.left) {
+            side = "left";
+        } else if (mark.x > box.right) {
+            side = "right";
+        }
         settings_ += fmt::format("set label {} at {} {} front\n", gnuplotString(text),
                                  screen({nearest.x, (box.bottom + box.top) / 2}), side);
         if (std::hypot(nearest.x - mark.x, nearest.y - mark.y) > 16) {
@@ -327,8 +333,13 @@ private:
         if (point.seconds > 0) {
             text += fmt::format(" {:.{}f}%", 100 * p.fraction, p.fraction < 0.1 ? 1 : 0);
         }
-        return text + (point.operations == 0 ? " (no arithmetic)" : "") +
-               (p.note.empty() ? "" : " (above the roof)");
+        if (point.operations == 0) {
+            text += " (no arithmetic)";
+        }
+        if (!p.note.empty()) {
+            text += " (above the roof)";
+        }
+        return text;
     }
 
     static std::string shortened(const std::string& name) {
@@ -355,7 +366,9 @@ std::string chartPicture(const Chart& chart, PictureFormat format) {
     picture.clear();
     for (std::string row; std::getline(rows, row);) {
         row.erase(row.find_last_not_of(' ') + 1);
-        picture += row.empty() ? "" : row + "\n";
+        if (!row.empty()) {
+            picture += row + "\n";
+        }
     }
     return picture;
 }

@@ -4,29 +4,24 @@
 #include "result/units.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cstring>
 
 namespace gpulab {
 namespace {
 
-const char* unitOf(const Ceiling& ceiling) {
-    if (ceiling.kind == CeilingKind::Bandwidth) {
-        return "GB/s";
-    }
-    return ceiling.id == ceilings::int32 ? "GOP/s" : "GFLOP/s";
-}
-
 std::string roofText(const Roof& roof) {
     std::string text =
         fmt::format("{} ({}): the ridge is at {} FLOP/byte\n", oneLine(roof.name),
                     roof.driver.empty() ? "stated" : "measured", roughly(roof.ridge()));
     for (const Ceiling& ceiling : roof.ceilings) {
-        text += fmt::format("  {:18} {:>7} {}", oneLine(ceiling.label), roughly(ceiling.rate),
-                            unitOf(ceiling));
-        text += roof.driver.empty() ? "\n"
-                                    : fmt::format("{:{}}{}\n", "", 9 - std::strlen(unitOf(ceiling)),
-                                                  oneLine(ceiling.method));
+        text += fmt::format("  {:18} {:>7} ", oneLine(ceiling.label), roughly(ceiling.rate));
+        if (roof.driver.empty()) {
+            text += fmt::format("{}\n", unitOf(ceiling));
+        } else {
+            text += fmt::format("{:9}{}\n", unitOf(ceiling), oneLine(ceiling.method));
+        }
     }
     for (const std::string& note : roof.notes) {
         text += wrapped(note, 2);
@@ -48,15 +43,23 @@ std::string pointText(const Point& point, const Roof& roof, std::size_t index) {
     }
     text += fmt::format("the attainable {}, {}-bound\n", rate(p.attainable, roof.bandwidth()),
                         p.computeBound ? "compute" : "memory");
-    text += fmt::format(
-        "     intensity {}{}; compute {}, memory {}, so at least {}\n", roughly(p.intensity),
-        point.countedIntensity > 0 ? fmt::format(" (counted: {})", roughly(point.countedIntensity))
-                                   : "",
-        secondsText(p.computeSeconds), secondsText(p.memorySeconds), secondsText(p.leastSeconds));
-    return p.note.empty() ? text : text + wrapped(p.note, 5);
+    text += "     intensity " + roughly(p.intensity);
+    if (point.countedIntensity > 0) {
+        text += fmt::format(" (counted: {})", roughly(point.countedIntensity));
+    }
+    text += fmt::format("; compute {}, memory {}, so at least {}\n", secondsText(p.computeSeconds),
+                        secondsText(p.memorySeconds), secondsText(p.leastSeconds));
+    return text + wrapped(p.note, 5);
 }
 
 } // namespace
+
+const char* unitOf(const Ceiling& ceiling) {
+    if (ceiling.kind == CeilingKind::Bandwidth) {
+        return "GB/s";
+    }
+    return ceiling.id == ceilings::int32 ? "GOP/s" : "GFLOP/s";
+}
 
 std::string letterOf(std::size_t index) {
     return index < 26 ? std::string(1, static_cast<char>('A' + index)) : "+";
@@ -67,17 +70,20 @@ std::string chartTable(const Chart& chart) {
     for (const Roof& roof : chart.roofs) {
         text += (text.empty() ? "" : "\n") + roofText(roof);
     }
-    text += chart.points.empty() ? "" : "\n";
+    if (!chart.points.empty()) {
+        text += '\n';
+    }
     for (std::size_t i = 0; i < chart.points.size(); ++i) {
         text += pointText(chart.points[i], chart.roofs.front(), i);
-        std::string earlier;
+        std::vector<std::string> earlier;
         for (const Point& point : chart.trail) {
             if (point.label == chart.points[i].label) {
-                earlier += (earlier.empty() ? "" : ", ") +
-                           roughly(100 * place(point, chart.roofs.front()).fraction) + "%";
+                earlier.push_back(roughly(100 * place(point, chart.roofs.front()).fraction) + "%");
             }
         }
-        text += earlier.empty() ? "" : wrapped("earlier attempts: " + earlier, 5);
+        if (!earlier.empty()) {
+            text += wrapped(fmt::format("earlier attempts: {}", fmt::join(earlier, ", ")), 5);
+        }
     }
     return text;
 }
@@ -88,7 +94,10 @@ std::string csvCell(const std::string& text) {
     std::string cell =
         first != line.npos && std::strchr("=+-@", line[first]) != nullptr ? "\"'" : "\"";
     for (const char c : line) {
-        cell.append(c == '"' ? 2 : 1, c);
+        if (c == '"') {
+            cell += '"';
+        }
+        cell += c;
     }
     return cell + '"';
 }

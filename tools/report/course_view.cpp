@@ -3,9 +3,25 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace gpulab {
+
+namespace {
+
+Tone toneOf(State state) {
+    switch (state) {
+    case State::New:
+        return Tone::Faint;
+    case State::Passed:
+        return Tone::Good;
+    case State::Failed:
+        return Tone::Bad;
+    default:
+        return Tone::Caution;
+    }
+}
+
+} // namespace
 
 std::string courseText(const Course& course, const Progress& progress, const Style& style) {
     std::size_t width = 0;
@@ -18,31 +34,28 @@ std::string courseText(const Course& course, const Progress& progress, const Sty
     double earned = 0;
     double possible = 0;
     for (const Exercise& exercise : course.exercises) {
-        if (std::exchange(unit, exercise.unit) != exercise.unit) {
+        if (unit != exercise.unit) {
+            unit = exercise.unit;
             text += "\n" + unit + "\n";
         }
         const State state = stateOf(exercise, progress);
         const double score = state == State::New ? 0 : progress.at(exercise.id).score;
-        const Tone tone = state == State::New      ? Tone::Faint
-                          : state == State::Passed ? Tone::Good
-                          : state == State::Failed ? Tone::Bad
-                                                   : Tone::Caution;
-        text +=
-            fmt::format("{} {:{}}  {}  {:>4} / {:<3g} {}{}\n", &exercise == next ? '>' : ' ',
-                        exercise.id, width, style.paint(tone, fmt::format("{:10}", nameOf(state))),
-                        state == State::New ? "-" : fmt::format("{:g}", score),
-                        exercise.rubric.maxScore(), oneLine(exercise.title),
-                        exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight));
+        text += fmt::format(
+            "{} {:{}}  {}  {:>4} / {:<3g} {}{}\n", &exercise == next ? '>' : ' ', exercise.id,
+            width, style.paint(toneOf(state), fmt::format("{:10}", nameOf(state))),
+            state == State::New ? "-" : fmt::format("{:g}", score), exercise.rubric.maxScore(),
+            oneLine(exercise.title),
+            exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight));
         earned += exercise.weight * score;
         possible += exercise.weight * exercise.rubric.maxScore();
     }
     text += fmt::format("\n{:g} of {:g} points. ", earned, possible);
+    if (next == nullptr) {
+        return text + "Nothing is left to do.\n";
+    }
     return text +
-           (next == nullptr
-                ? "Nothing is left to do.\n"
-                : fmt::format(
-                      "Next: read exercises/{0}/{1}/README.md, then run `gpulab watch {1}`.\n",
-                      next->unit, next->id));
+           fmt::format("Next: read exercises/{0}/{1}/README.md, then run `gpulab watch {1}`.\n",
+                       next->unit, next->id);
 }
 
 std::string hintsText(const Exercise& exercise, std::size_t shown, const Style& style) {

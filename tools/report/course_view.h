@@ -1,4 +1,4 @@
-// The course, a student's standing in it, and an exercise's hints, for a terminal.
+// The course, a student's progress in it, and an exercise's hints, for a terminal.
 #pragma once
 
 #include "course/progress.h"

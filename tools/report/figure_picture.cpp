@@ -42,8 +42,10 @@ std::pair<double, double> rangeOf(const ImagePanel& panel) {
             most = std::max(most, value);
         }
     }
-    return least > most ? std::pair(0.0, 1.0)
-                        : std::pair(least, most > least ? most : least + 1 + std::abs(least));
+    if (least > most) {
+        return {0, 1};
+    }
+    return {least, most > least ? most : least + 1 + std::abs(least)};
 }
 
 Plot plotOf(const ImagePanel& panel) {
@@ -71,12 +73,13 @@ std::string textOf(const ImagePanel& panel) {
     const auto [least, most] = rangeOf(panel);
     const std::size_t step = (panel.cols + 71) / 72;
     std::string text = oneLine(panel.title) + "\n";
-    for (std::size_t row = 0; row < panel.rows; row += 2 * step, text += "|\n") {
+    for (std::size_t row = 0; row < panel.rows; row += 2 * step) {
         text += '|';
         for (std::size_t col = 0; col < panel.cols; col += step) {
             const double level = (panel.values[row * panel.cols + col] - least) / (most - least);
             text += std::isfinite(level) ? shades[static_cast<std::size_t>(level * 9.99)] : '?';
         }
+        text += "|\n";
     }
     return text;
 }
@@ -135,23 +138,39 @@ std::string textOf(const std::vector<Bar>& bars) {
     return text + fmt::format("{:10}0{:>{}}\n", "", secondsText(end), width - 1);
 }
 
+/// One panel below the other, since a terminal is too narrow for two side by side.
+std::string textOf(const Figure& figure) {
+    std::string text;
+    for (const ImagePanel& panel : figure.images) {
+        text += textOf(panel) + "\n";
+    }
+    if (!figure.timeline.empty()) {
+        text += textOf(figure.timeline);
+    }
+    for (const BandwidthPanel& panel : figure.bandwidths) {
+        text += runGnuplot(PictureFormat::Terminal, {plotOf(panel, true)}) + "\n";
+    }
+    return text;
+}
+
 } // namespace
 
 std::string figurePicture(const Figure& figure, PictureFormat format) {
-    const bool terminal = format == PictureFormat::Terminal;
+    if (format == PictureFormat::Terminal) {
+        return textOf(figure);
+    }
     std::vector<Plot> plots;
-    std::string text; // A terminal is too narrow for two side by side.
+    plots.reserve(figure.images.size() + figure.bandwidths.size() + 1);
     for (const ImagePanel& panel : figure.images) {
-        terminal ? void(text += textOf(panel) + "\n") : plots.push_back(plotOf(panel));
+        plots.push_back(plotOf(panel));
     }
     if (!figure.timeline.empty()) {
-        terminal ? void(text += textOf(figure.timeline)) : plots.push_back(plotOf(figure.timeline));
+        plots.push_back(plotOf(figure.timeline));
     }
     for (const BandwidthPanel& panel : figure.bandwidths) {
-        terminal ? void(text += runGnuplot(format, {plotOf(panel, true)}) + "\n")
-                 : plots.push_back(plotOf(panel, false));
+        plots.push_back(plotOf(panel, false));
     }
-    return terminal ? text : runGnuplot(format, plots);
+    return runGnuplot(format, plots);
 }
 
 } // namespace gpulab

@@ -10,7 +10,7 @@
 
 namespace gpulab {
 
-/// For series, in turn. They stay apart for colour-blind readers.
+/// Okabe and Ito's colours, which colour-blind readers can tell apart.
 inline constexpr std::array colors{"#0072B2", "#D55E00", "#009E73",
                                    "#CC79A7", "#E69F00", "#56B4E9"};
 

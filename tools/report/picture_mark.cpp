@@ -39,7 +39,7 @@ std::string markFor(std::string_view picture, PictureFormat format) {
     }
 }
 
-/// Where the part begins that must stay last. No offset in the file points beyond this place.
+/// Where the file's trailer begins. A mark inserted there moves nothing that an offset points to.
 std::size_t trailerOf(const std::string& picture, PictureFormat format) {
     constexpr std::size_t lastPngChunkBytes = 12;
     if (format == PictureFormat::Png && picture.size() >= lastPngChunkBytes) {

@@ -4,10 +4,10 @@
 
 #include "gpu/request_cost.h"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
 
 namespace gpulab {
 namespace {
@@ -74,7 +74,8 @@ Grid bankGrid(const Request& request, const GpuModel& model) {
     std::optional<std::uint32_t> phase;
     std::map<std::uint64_t, std::vector<std::uint64_t>> wordsByBank;
     for (const LaneAccess& lane : request.lanes) {
-        if (std::exchange(phase, lane.lane / perPhase) != lane.lane / perPhase) {
+        if (phase != lane.lane / perPhase) {
+            phase = lane.lane / perPhase;
             phaseStart = grid.rows.size();
             wordsByBank.clear();
         }
@@ -113,12 +114,11 @@ std::string cellText(const Row& row, std::uint32_t column, const char* empty) {
                : fmt::format("{}{}", cell->second.lane, cell->second.shared ? "+" : "");
 }
 
-std::string svgText(double x, double y, const char* style, const std::string& text) {
-    std::string escaped;
-    for (const char c : text) {
-        escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : c == '&' ? "&amp;" : std::string(1, c);
-    }
-    return fmt::format("  <text x=\"{}\" y=\"{}\" class=\"{}\">{}</text>\n", x, y, style, escaped);
+std::string svgText(double x, double y, const char* style, std::string text) {
+    boost::replace_all(text, "&", "&amp;");
+    boost::replace_all(text, "<", "&lt;");
+    boost::replace_all(text, ">", "&gt;");
+    return fmt::format("  <text x=\"{}\" y=\"{}\" class=\"{}\">{}</text>\n", x, y, style, text);
 }
 
 } // namespace
@@ -138,9 +138,9 @@ std::string requestsText(const Profile& profile) {
                 text += fmt::format("{:>{}}", cellText(grid.rows[row], column, "."), width);
             }
         }
-        text += grid.rows.size() > shownRows
-                    ? fmt::format("\n  and {} more", grid.rows.size() - shownRows)
-                    : "";
+        if (grid.rows.size() > shownRows) {
+            text += fmt::format("\n  and {} more", grid.rows.size() - shownRows);
+        }
         text += "\n" + wrapped(grid.caption, 2) + "\n";
     }
     return text;
@@ -166,28 +166,22 @@ std::string requestsSvg(const Profile& profile, const std::string& page) {
             for (std::uint32_t column = 0; column < grid.columns; ++column) {
                 const std::string lane = cellText(row, column, "");
                 const double x = left + column * cellWidth;
+                const char* used = row.wasteful ? "wasteful" : "useful";
                 body += fmt::format(
                     "  <rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" class=\"{}\"/>\n", x, y,
-                    cellWidth - 2, cellHeight - 2,
-                    lane.empty()   ? "unused"
-                    : row.wasteful ? "wasteful"
-                                   : "useful");
-                body += lane.empty() ? "" : svgText(x + cellWidth / 2 - 1, y + 11.5, "lane", lane);
+                    cellWidth - 2, cellHeight - 2, lane.empty() ? "unused" : used);
+                if (!lane.empty()) {
+                    body += svgText(x + cellWidth / 2 - 1, y + 11.5, "lane", lane);
+                }
             }
             y += cellHeight;
         }
         y += 16;
     }
     std::string svg = page;
-    for (const auto& [slot, value] :
-         {std::pair<std::string, std::string>{"{width}", fmt::format("{}", width)},
-          {"{height}", fmt::format("{}", y)},
-          {"{body}", body}}) {
-        for (std::size_t at = svg.find(slot); at != svg.npos;
-             at = svg.find(slot, at + value.size())) {
-            svg.replace(at, slot.size(), value);
-        }
-    }
+    boost::replace_all(svg, "{width}", fmt::format("{}", width));
+    boost::replace_all(svg, "{height}", fmt::format("{}", y));
+    boost::replace_all(svg, "{body}", body);
     return svg;
 }
 

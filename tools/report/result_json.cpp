@@ -91,12 +91,18 @@ std::vector<Finding> findingsFrom(const Json& list) {
     return findings;
 }
 
+CheckStatus statusFrom(const std::string& name) {
+    for (const CheckStatus status : {CheckStatus::Passed, CheckStatus::Failed}) {
+        if (name == nameOf(status)) {
+            return status;
+        }
+    }
+    return CheckStatus::NotRun;
+}
+
 Check checkFrom(const Json& json) {
-    const std::string status = json.at("status");
     Check check{.stage = known(stageNamed(json.at("stage").get<std::string>())),
-                .status = status == nameOf(CheckStatus::Passed)   ? CheckStatus::Passed
-                          : status == nameOf(CheckStatus::Failed) ? CheckStatus::Failed
-                                                                  : CheckStatus::NotRun,
+                .status = statusFrom(json.at("status")),
                 .score = json.contains("visibility") ? 0 : json.at("score").get<double>(),
                 .maxScore = json.at("maxScore"),
                 .findings = findingsFrom(json.at("findings")),

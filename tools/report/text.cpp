@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstring>
 #include <sstream>
-#include <utility>
 
 namespace gpulab {
 namespace {
@@ -65,8 +64,10 @@ std::string speedText(const Measured& m) {
         text += fmt::format("{} {}, ", roughly(rateOf(m)), rateUnitOf(m));
     }
     text += roughly(m.bytes / m.seconds * 1e-9) + " GB/s";
-    return m.roofFraction ? text + fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction))
-                          : text;
+    if (m.roofFraction) {
+        text += fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction));
+    }
+    return text;
 }
 
 std::string speedDetail(const Measured& m) {
@@ -74,14 +75,16 @@ std::string speedDetail(const Measured& m) {
         fmt::format("median of {}, from {} to {}", counted(static_cast<std::size_t>(m.runs), "run"),
                     secondsText(m.fastestSeconds), secondsText(m.slowestSeconds)),
         22);
-    text += wrapped(
-        fmt::format(
-            "{}{}; not counted: set-up {}{}",
-            m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "by the host's clock",
-            m.transferSeconds > 0 ? ", your transfers " + secondsText(m.transferSeconds) : "",
-            secondsText(m.setupSeconds),
-            m.stagingSeconds > 0 ? ", moving the arrays " + secondsText(m.stagingSeconds) : ""),
-        22);
+    std::string parts =
+        m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "by the host's clock";
+    if (m.transferSeconds > 0) {
+        parts += ", your transfers " + secondsText(m.transferSeconds);
+    }
+    parts += "; not counted: set-up " + secondsText(m.setupSeconds);
+    if (m.stagingSeconds > 0) {
+        parts += ", moving the arrays " + secondsText(m.stagingSeconds);
+    }
+    text += wrapped(parts, 22);
     for (const std::string& note : m.notes) {
         text += wrapped(note, 22);
     }
@@ -114,11 +117,16 @@ std::string printable(std::string_view text) {
     std::string safe;
     for (std::size_t i = 0; i < valid.size(); ++i) {
         const auto byte = static_cast<unsigned char>(valid[i]);
-        // U+0080 to U+009F are control characters too.
-        const bool wideControl = byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0;
-        i += wideControl ? 1 : 0;
-        const bool control = wideControl || byte == 0x7F || (byte < ' ' && byte != '\n');
-        safe += byte == '\t' ? ' ' : control ? '?' : valid[i];
+        if (byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0) {
+            safe += '?'; // The control characters U+0080 to U+009F take two bytes.
+            ++i;
+        } else if (byte == '\t') {
+            safe += ' ';
+        } else if (byte == 0x7F || (byte < ' ' && byte != '\n')) {
+            safe += '?';
+        } else {
+            safe += valid[i];
+        }
     }
     return safe;
 }
@@ -217,7 +225,9 @@ std::string findingText(const Finding& finding, std::size_t indent, const Style&
     for (const std::string& part :
          {wrapped(finding.message, indent), placesText(finding.places, indent, style),
           indented(finding.detail, indent), wrapped(adviceFor(finding), indent)}) {
-        text += part.empty() ? "" : part + "\n";
+        if (!part.empty()) {
+            text += part + "\n";
+        }
     }
     return text;
 }
@@ -245,9 +255,10 @@ std::string resultText(const Result& result, const std::string& replay, const St
     if (result.find(Stage::Correctness) == nullptr) {
         text += " (marks need the correctness stage)";
     }
-    text +=
-        (result.device.empty() ? "" : style.paint(Tone::Faint, "   on " + oneLine(result.device))) +
-        "\n\n";
+    if (!result.device.empty()) {
+        text += style.paint(Tone::Faint, "   on " + oneLine(result.device));
+    }
+    text += "\n\n";
     std::string lastReason;
     for (const Check& check : result.checks) {
         const std::string line =
@@ -256,10 +267,13 @@ std::string resultText(const Result& result, const std::string& replay, const St
         if (check.stage == Stage::Speed && result.measured) {
             text += speedDetail(*result.measured);
         }
-        if (check.isPending() && std::exchange(lastReason, check.reason) != check.reason) {
+        if (check.isPending() && check.reason != lastReason) {
+            lastReason = check.reason;
             text += wrapped(check.reason, 22);
         }
-        text += check.findings.empty() && check.warnings.empty() ? "" : "\n";
+        if (!check.findings.empty() || !check.warnings.empty()) {
+            text += '\n';
+        }
         for (const Finding& finding : check.findings) {
             text += findingText(finding, bodyIndent, style);
         }
@@ -273,7 +287,9 @@ std::string resultText(const Result& result, const std::string& replay, const St
     for (const std::string& reason : result.review) {
         text += "\n" + wrapped("For review: " + reason, 2);
     }
-    text += result.output.empty() ? "" : outputText(result);
+    if (!result.output.empty()) {
+        text += outputText(result);
+    }
     if (result.verdict() == Verdict::Failed && !replay.empty()) {
         text += "\n  Replay: " + oneLine(replay) + "\n";
     }
