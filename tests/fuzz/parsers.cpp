@@ -70,7 +70,7 @@ void fuzzMessage(const std::string& bytes) {
 }
 
 void fuzzNames(const std::string& bytes) {
-    std::vector<HandedFile> files;
+    std::vector<SubmittedFile> files;
     static const Texts texts("");
     std::istringstream lines(bytes);
     for (std::string name; std::getline(lines, name);) {
@@ -94,7 +94,7 @@ void fuzzNames(const std::string& bytes) {
     }
     try {
         readGradescopeMetadata(bytes);
-    } catch (const Refusal& error) {
+    } catch (const ReadError& error) {
         require(isUtf8(error.what()));
     }
 }

@@ -19,7 +19,7 @@ using namespace gpulab::test;
 
 namespace {
 
-using PickState = Picked::State;
+using PickState = PickedFiles::State;
 using Entries = std::vector<ArchiveEntry>;
 using NamedTexts = std::map<std::string, std::string>;
 
@@ -60,10 +60,10 @@ struct Opened {
     }
 
     /// For the first of `ids`. Of each file it has the last line, and not the hash.
-    Picked pick(const std::string& key, const Words& ids = {"vector-add"}) const {
+    PickedFiles pick(const std::string& key, const Words& ids = {"vector-add"}) const {
         static Starters starters(shippedCourse(), {});
         const std::vector<Exercise> graded = shippedCourse().named(ids);
-        Picked picked =
+        PickedFiles picked =
             pickFiles(contentsOf((*this)[key], graded[0], shippedCourse(), starters, texts),
                       graded[0], graded, starters);
         for (auto& [name, hash] : picked.files) {
@@ -354,7 +354,7 @@ TEST_CASE("download: work for another exercise is known, and no solution is take
     const Opened solved(solutions, true);
     for (const Exercise& exercise : shippedCourse().exercises) {
         INFO(exercise.id);
-        const Picked picked = solved.pick("of_" + exercise.id, {exercise.id});
+        const PickedFiles picked = solved.pick("of_" + exercise.id, {exercise.id});
         CHECK(picked.state == PickState::Complete);
         CHECK(picked.meantFor.empty());
     }
@@ -461,7 +461,7 @@ TEST_CASE("download: any name gives a safe folder, and any metadata parses") {
         CHECK(folder.find_first_of("/ \n'\"\\$") == std::string::npos);
         CHECK(std::string(".-").find(folder.at(0)) == std::string::npos);
         CHECK(plainFileName(text).size() <= text.size());
-        messageOf<Refusal>([&] { CHECK(readGradescopeMetadata(text).size() <= 12); });
+        messageOf<ReadError>([&] { CHECK(readGradescopeMetadata(text).size() <= 12); });
     }
     for (const char* name :
          {"Kernel.CL", "kernel-12.cl", "kernel (1).cl", "kernel(2).cl", "kernel.cl.txt",

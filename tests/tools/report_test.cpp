@@ -38,15 +38,15 @@ TEST_CASE("roofline: plateaus are cache levels, and slopes are not") {
 TEST_CASE("report: labels cover neither marks nor one another") {
     std::mt19937 random(1);
     for (int round = 0; round < 30; ++round) {
-        std::vector<LabelWish> wishes;
+        std::vector<LabelRequest> requests;
         std::vector<Box> taken;
         for (int i = 0; i < 8; ++i) {
-            const LabelWish& wish =
-                wishes.emplace_back(LabelWish{300.0 + static_cast<int>(random() % 60),
-                                              250.0 + static_cast<int>(random() % 60), 120, 16});
-            taken.push_back({wish.x - 5, wish.y - 5, wish.x + 5, wish.y + 5});
+            const LabelRequest& request = requests.emplace_back(
+                LabelRequest{300.0 + static_cast<int>(random() % 60),
+                             250.0 + static_cast<int>(random() % 60), 120, 16});
+            taken.push_back({request.x - 5, request.y - 5, request.x + 5, request.y + 5});
         }
-        for (const std::optional<Box>& box : placeLabels(wishes, taken, {}, {0, 0, 700, 550})) {
+        for (const std::optional<Box>& box : placeLabels(requests, taken, {}, {0, 0, 700, 550})) {
             REQUIRE(box);
             REQUIRE(std::none_of(taken.begin(), taken.end(),
                                  [&](const Box& other) { return box->overlaps(other); }));

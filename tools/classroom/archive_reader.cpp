@@ -33,15 +33,15 @@ private:
     locale_t utf8_, before_;
 };
 
-[[noreturn]] void damaged(archive* reader) {
+[[noreturn]] void throwDamaged(archive* reader) {
     const char* reason = archive_error_string(reader);
-    throw Refusal(std::string("it is damaged, locked or no zip, 7z or tar archive (") +
-                  (reason != nullptr ? reason : "?") + ")");
+    throw ReadError(std::string("it is damaged, locked or no zip, 7z or tar archive (") +
+                    (reason != nullptr ? reason : "?") + ")");
 }
 
 void spend(std::size_t& left, std::size_t amount, const ArchiveBudget& budget) {
     if (amount > left) {
-        throw Refusal("it holds more than the limit of " + budget.limits);
+        throw ReadError("it holds more than the limit of " + budget.limits);
     }
     left -= amount;
 }
@@ -77,7 +77,8 @@ ArchivedFile describeEntry(archive_entry* header) {
 std::string ArchivedFile::read(std::size_t most) const {
     const auto check = [&](std::size_t length) {
         if (length > most) {
-            throw Refusal("it is larger than the limit of " + std::to_string(most >> 20) + " MiB");
+            throw ReadError("it is larger than the limit of " + std::to_string(most >> 20) +
+                            " MiB");
         }
     };
     check(size);
@@ -121,12 +122,12 @@ void readArchive(const std::filesystem::path& file, ArchiveBudget& budget,
         support(reader);
     }
     if (archive_read_open_filename(reader, file.c_str(), 1 << 16) != ARCHIVE_OK) {
-        damaged(reader);
+        throwDamaged(reader);
     }
     archive_entry* header = nullptr;
     for (int status = 0; (status = archive_read_next_header(reader, &header)) != ARCHIVE_EOF;) {
         if (status < ARCHIVE_WARN) {
-            damaged(reader);
+            throwDamaged(reader);
         }
         ArchivedFile entry = describeEntry(header);
         // Only in a zip file can an entry be passed over without unpacking it.
@@ -137,7 +138,7 @@ void readArchive(const std::filesystem::path& file, ArchiveBudget& budget,
             std::array<char, 1 << 15> block{};
             while (const la_ssize_t got = archive_read_data(reader, block.data(), block.size())) {
                 if (got < 0) {
-                    damaged(reader);
+                    throwDamaged(reader);
                 }
                 spend(budget.bytes, zip ? got : 0, budget); // Its stated size may lie.
                 sink({block.data(), static_cast<std::size_t>(got)});

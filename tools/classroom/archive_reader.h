@@ -9,7 +9,7 @@
 namespace gpulab {
 
 /// An archive that is damaged or breaks a limit. The message continues "... was not read: ".
-struct Refusal : std::runtime_error {
+struct ReadError : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
@@ -26,10 +26,10 @@ struct ArchivedFile {
     std::size_t size = 0;
     bool isLink = false; ///< Or a device.
     bool leavesArchive = false;
-    /// Passes on its content, block by block. @throws Refusal if that is damaged, or too much.
+    /// Passes on its content, block by block. @throws ReadError if that is damaged, or too much.
     std::function<void(const Sink&)> copyTo;
 
-    /// @throws Refusal also if it is longer than `most` bytes.
+    /// @throws ReadError also if it is longer than `most` bytes.
     std::string read(std::size_t most) const;
 };
 
@@ -38,7 +38,7 @@ bool hasArchiveName(const std::string& path);
 /// "work" for "work.tar.gz".
 std::string withoutArchiveEnding(std::string name);
 
-/// @throws Refusal
+/// @throws ReadError
 void readArchive(const std::filesystem::path& file, ArchiveBudget& budget,
                  const std::function<void(const ArchivedFile&)>& visit);
 

@@ -18,9 +18,9 @@ namespace {
 std::string fingerprintOf(const Handin& handin) {
     std::string sources;
     std::string others;
-    for (const HandedFile& file : handin.files) {
+    for (const SubmittedFile& file : handin.files) {
         const std::string line = fmt::format("\n{} {} {}", file.upload, file.text, file.path);
-        if (!file.text.empty() || !file.objection.empty()) {
+        if (!file.text.empty() || !file.skipReason.empty()) {
             sources += line;
         } else if (!file.path.empty() && !file.path.ends_with('/')) {
             others += line;
@@ -30,20 +30,20 @@ std::string fingerprintOf(const Handin& handin) {
 }
 
 /// A pack that does not say what was handed out may hold a starter that we have never seen.
-void doubtUnknownStarters(Picked& picked, const Contents& contents, const Exercise& exercise,
-                          const Intake& intake) {
-    const bool older = contents.packedVersion != intake.course.version;
+void doubtUnknownStarters(PickedFiles& picked, const Contents& contents, const Exercise& exercise,
+                          const ImportContext& context) {
+    const bool older = contents.packedVersion != context.course.version;
     if (contents.packedVersion.empty()) {
         return;
     }
     if (older) {
         picked.notes.push_back(fmt::format("packed from version {} of the course, which is now {}",
-                                           contents.packedVersion, intake.course.version));
+                                           contents.packedVersion, context.course.version));
     }
     for (const auto& [name, hash] : picked.files) {
-        if (!contents.namesStarters && (older || !intake.hosted) &&
+        if (!contents.namesStarters && (older || !context.hosted) &&
             std::ranges::count(exercise.required, name) == 0 &&
-            intake.starters.committed(exercise).empty()) {
+            context.starters.committed(exercise).empty()) {
             picked.doubts.push_back(
                 {name + " is not today's starter, and the pack does not say whether it was edited "
                         "or is an earlier one",
@@ -53,19 +53,19 @@ void doubtUnknownStarters(Picked& picked, const Contents& contents, const Exerci
 }
 
 Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
-                  const Intake& intake) {
+                  const ImportContext& context) {
     const Contents contents =
-        contentsOf(handin, exercise, intake.course, intake.starters, intake.texts);
+        contentsOf(handin, exercise, context.course, context.starters, context.texts);
     Attempt attempt{.sender = handin.sender,
                     .layout = layout,
                     .fingerprint = fingerprintOf(handin),
-                    .origin = intake.origin,
-                    .arrival = intake.run,
+                    .origin = context.origin,
+                    .arrival = context.run,
                     .time = handin.time,
                     .markedLate = handin.markedLate,
                     .notes = handin.notes,
-                    .picked = pickFiles(contents, exercise, intake.graded, intake.starters)};
-    for (const HandedFile& file : handin.files) {
+                    .picked = pickFiles(contents, exercise, context.graded, context.starters)};
+    for (const SubmittedFile& file : handin.files) {
         attempt.upload = std::max(attempt.upload, file.upload);
     }
     std::map<std::string, std::string> graded;
@@ -73,12 +73,12 @@ Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
         attempt.files.push_back({source.path, source.hash, source.name, source.untouched});
     }
     for (const auto& [name, hash] : attempt.picked.files) {
-        graded[name] = intake.texts[hash];
+        graded[name] = context.texts[hash];
     }
     if (equalsASolution(exercise, graded)) {
         attempt.notes.emplace_back("it equals a shipped solution");
     }
-    doubtUnknownStarters(attempt.picked, contents, exercise, intake);
+    doubtUnknownStarters(attempt.picked, contents, exercise, context);
     return attempt;
 }
 
@@ -88,7 +88,7 @@ std::optional<std::string> commonestOtherExercise(const std::vector<Attempt>& at
     std::size_t all = 0;
     for (const Attempt& attempt : attempts) {
         ++counts[attempt.picked.meantFor];
-        all += attempt.picked.state == Picked::State::Nothing ? 0 : 1;
+        all += attempt.picked.state == PickedFiles::State::Nothing ? 0 : 1;
     }
     counts.erase("");
     for (const auto& [id, count] : counts) {
@@ -122,7 +122,7 @@ bool isSameAttempt(const Attempt& known, const Attempt& next) {
         return !next.picked.canBeJudged() || std::ranges::any_of(next.files, mentioned);
     }
     return std::ranges::all_of(known.picked.files, hasText) &&
-           (known.picked.state == Picked::State::Untouched ||
+           (known.picked.state == PickedFiles::State::Untouched ||
             std::ranges::all_of(next.picked.files, isInKnown));
 }
 
@@ -145,11 +145,11 @@ std::set<std::size_t> attemptsWithKeys(const std::multimap<std::string, std::siz
 } // namespace
 
 void addAttempts(TermExercise& record, const Exercise& exercise, const Download& download,
-                 const Intake& intake) {
+                 const ImportContext& context) {
     std::vector<Attempt> attempts;
     attempts.reserve(download.handins.size());
     for (const Handin& handin : download.handins) {
-        attempts.push_back(attemptOf(handin, download.layout, exercise, intake));
+        attempts.push_back(attemptOf(handin, download.layout, exercise, context));
     }
     const std::optional<std::string> other = commonestOtherExercise(attempts);
     const auto isForThis = [](const Attempt& a) {
@@ -163,7 +163,7 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
         throw UsageError(fmt::format(
             "most of {} looks like work for {}, and it would replace the attempts at {}. Check "
             "--exercise. If that is right, grade these submissions one at a time.",
-            intake.origin, *other, exercise.id));
+            context.origin, *other, exercise.id));
     }
     std::multimap<std::string, std::size_t> byKey;
     for (std::size_t i = 0; i < record.attempts.size(); ++i) {

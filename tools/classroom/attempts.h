@@ -6,7 +6,7 @@
 
 namespace gpulab {
 
-struct Intake {
+struct ImportContext {
     const Course& course;
     const std::vector<Exercise>& graded;
     Starters& starters;
@@ -19,6 +19,6 @@ struct Intake {
 /// An attempt that is there already is not added again, and stays as old as it was.
 /// @throws UsageError if the download seems to be another exercise's, and would replace attempts.
 void addAttempts(TermExercise& record, const Exercise& exercise, const Download& download,
-                 const Intake& intake);
+                 const ImportContext& context);
 
 } // namespace gpulab

@@ -52,7 +52,7 @@ std::set<FindingKind> findingsOf(const ExerciseMark& mark) {
 
 /// A team's timing counts once, for the member who handed it in.
 bool isTimed(const ExerciseMark& mark) {
-    return mark.handedItIn && mark.result && mark.result->measured;
+    return mark.isSubmitter && mark.result && mark.result->measured;
 }
 
 /// Whether it has no finding but being slow.
@@ -178,7 +178,7 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
     }
     try {
         data["roofline"] =
-            chart.points.empty() ? "" : svgAddress(chartPicture(chart, PictureFormat::Svg));
+            chart.points.empty() ? "" : svgDataUrl(chartPicture(chart, PictureFormat::Svg));
     } catch (const MachineError& error) {
         data["noRoofline"] = error.what();
     }

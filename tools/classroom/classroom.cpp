@@ -73,7 +73,7 @@ void Classroom::addExercises() {
             record.visibility = *update_.visibility;
             record.visibilityGiven = true;
         }
-        takeRules(record, course_.exercise(id), texts_);
+        updateFromCourse(record, course_.exercise(id), texts_);
     }
     for (TermExercise& record : term_.exercises) {
         if (const Exercise* exercise = course_.find(record.id)) {
@@ -86,15 +86,15 @@ void Classroom::addExercises() {
 /// One submission is named after its path, and `gpulab pack` gives everybody's the same name.
 void Classroom::nameSender(Sender& sender) const {
     const std::string name = plainFileName(sender.people[0].name);
-    const bool anybodys =
+    const bool isGeneric =
         name == "submission" || std::ranges::any_of(course_.exercises, [&](const Exercise& e) {
             return name == lowercase(e.id) || std::ranges::count(e.files, name) > 0;
         });
     const auto isKnown = [&](const Person& person) { return !students_.find(person.name).empty(); };
-    if (!update_.student.empty() && (anybodys || !students_.find(update_.student).empty())) {
+    if (!update_.student.empty() && (isGeneric || !students_.find(update_.student).empty())) {
         sender = students_.senderFor(students_.named(update_.student)[0],
                                      Sheets::scopeOf(*term_.find(update_.exercises[0])));
-    } else if (anybodys && students_.size() > 0 && !isKnown(sender.people[0]) &&
+    } else if (isGeneric && students_.size() > 0 && !isKnown(sender.people[0]) &&
                std::ranges::none_of(sender.readings, isKnown)) {
         throw UsageError(update_.download.string() +
                          " does not say whose it is. Add --student NAME --again.");
@@ -126,11 +126,11 @@ void Classroom::addDownload() {
     Starters starters(course_, term_.starters);
     term_.starters = starters.versions();
     const std::vector<Exercise> graded = course_.named(update_.exercises);
-    const Intake intake{
+    const ImportContext context{
         course_,    graded,        starters, texts_, fs::weakly_canonical(update_.download),
         term_.runs, update_.hosted};
     for (const Exercise& exercise : graded) {
-        addAttempts(*term_.find(exercise.id), exercise, *download_, intake);
+        addAttempts(*term_.find(exercise.id), exercise, *download_, context);
     }
 }
 

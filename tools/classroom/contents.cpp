@@ -1,8 +1,8 @@
 #include "classroom/contents.h"
 
 #include "classroom/archive_reader.h"
-#include "classroom/handed_files.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "course/handout_record.h"
 #include "report/json.h"
 
@@ -15,21 +15,21 @@ namespace gpulab {
 namespace {
 
 /// Students hand in whole copies of the course, with the kit's source and each problem's.
-std::vector<HandedFile> withoutCourseFiles(std::vector<HandedFile> files) {
+std::vector<SubmittedFile> withoutCourseFiles(std::vector<SubmittedFile> files) {
     constexpr std::string_view sign = "exercises/course.toml";
     std::set<std::string> roots;
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         if (file.path.ends_with(sign)) {
             roots.insert(file.path.substr(0, file.path.size() - sign.size()));
         }
     }
-    std::erase_if(files, [&](const HandedFile& file) {
+    std::erase_if(files, [&](const SubmittedFile& file) {
         const auto inKit = [&](const std::string& root) {
             return std::ranges::any_of(
                 std::array{"tools/", "common/", "docs/", "tests/"},
                 [&](auto part) { return file.path.starts_with(root + part); });
         };
-        return (file.objection.empty() && (file.path.empty() || file.path.ends_with('/'))) ||
+        return (file.skipReason.empty() && (file.path.empty() || file.path.ends_with('/'))) ||
                baseNameOf(parentOf(file.path)) == "problem" || std::ranges::any_of(roots, inKit);
     });
     return files;
@@ -60,9 +60,9 @@ const Exercise* exerciseOf(const std::string& path, const Course& course) {
 }
 
 /// The versions of the starters that the student's own copy of the course began with.
-StarterVersions handedOutIn(const std::vector<HandedFile>& files, const Texts& texts) {
+StarterVersions handedOutIn(const std::vector<SubmittedFile>& files, const Texts& texts) {
     StarterVersions versions;
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         const bool packed = file.path.ends_with(packManifestName);
         if (!file.text.empty() && (packed || file.path.ends_with(handoutRecord))) {
             for (const auto& [path, hash] :
@@ -81,23 +81,23 @@ std::string roleOf(const Source& source, const Exercise& exercise, const Starter
     const bool host = source.text.find("args.h") != std::string::npos && !header;
     const bool kernel = ending == ".cl" || (definesKernel(source.text) && !host);
     std::string best;
-    double bestLikeness = -1;
+    double bestSimilarity = -1;
     for (const std::string& name : exercise.files) {
         const std::string wanted = extensionOf(name);
-        const double likeness = starters.likeness(source.text, exercise.id, name);
+        const double similarity = starters.similarity(source.text, exercise.id, name);
         const bool fits =
             kernel ? wanted == ".cl"
-                   : wanted != ".cl" && header == (wanted != ".cpp") && (host || likeness >= 0.6);
-        if (fits && likeness > bestLikeness) {
+                   : wanted != ".cl" && header == (wanted != ".cpp") && (host || similarity >= 0.6);
+        if (fits && similarity > bestSimilarity) {
             best = name;
-            bestLikeness = likeness;
+            bestSimilarity = similarity;
         }
     }
     return best;
 }
 
-Source sourceFor(const HandedFile& file, const Exercise& exercise, const StarterVersions& handedOut,
-                 Starters& starters, const Texts& texts) {
+Source sourceFor(const SubmittedFile& file, const Exercise& exercise,
+                 const StarterVersions& handedOut, Starters& starters, const Texts& texts) {
     Source source{
         .path = file.path, .hash = file.text, .text = texts[file.text], .upload = file.upload};
     const auto named =
@@ -116,29 +116,29 @@ Source sourceFor(const HandedFile& file, const Exercise& exercise, const Starter
 
 Contents contentsOf(const Handin& handin, const Exercise& exercise, const Course& course,
                     Starters& starters, const Texts& texts) {
-    const std::vector<HandedFile> files = withoutCourseFiles(handin.files);
+    const std::vector<SubmittedFile> files = withoutCourseFiles(handin.files);
     std::map<std::string, std::int64_t> newest; // By the name of what was uploaded.
-    const auto uploadName = [](const HandedFile& file) {
+    const auto uploadName = [](const SubmittedFile& file) {
         return plainFileName(file.path.substr(0, file.path.find('/')));
     };
     std::size_t sources = 0;
     std::size_t bytes = 0;
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         newest[uploadName(file)] = std::max(newest[uploadName(file)], file.upload);
         sources += file.text.empty() ? 0 : 1;
         bytes += file.size;
     }
-    if (sources > mostHandinSources || bytes > mostHandinBytes) {
+    if (sources > maxHandinSources || bytes > maxHandinBytes) {
         return {.unread = {"it holds more than the limit of 64 MiB or 5000 files of source code"}};
     }
 
     const StarterVersions handedOut = handedOutIn(files, texts);
     Contents contents{.namesStarters = !handedOut.empty()};
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         const bool replaced = file.upload < newest[uploadName(file)];
-        if (!file.objection.empty()) {
+        if (!file.skipReason.empty()) {
             if (!replaced) {
-                contents.unread.push_back(file.path + " was not read: " + file.objection);
+                contents.unread.push_back(file.path + " was not read: " + file.skipReason);
             }
         } else if (file.path.ends_with(packManifestName) && !file.text.empty()) {
             contents.packedVersion =

@@ -20,7 +20,7 @@ namespace gpulab {
 namespace {
 
 constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-constexpr std::size_t mostTableBytes = 256 << 20;
+constexpr std::size_t maxTableBytes = 256 << 20;
 
 /// The separator that most of the first lines have outside quotes. Names and numbers hold commas,
 /// so a comma loses a tie.
@@ -85,7 +85,7 @@ char decimalMarkOf(std::string_view number) {
 } // namespace
 
 Csv::Csv(std::string bytes, std::string name) : bytes_(std::move(bytes)), name_(std::move(name)) {
-    if (bytes_.size() > mostTableBytes) {
+    if (bytes_.size() > maxTableBytes) {
         throw UsageError(name_ + " is larger than the limit of 256 MiB");
     }
     if (bytes_.starts_with("PK\3\4") || bytes_.starts_with("\xD0\xCF\x11\xE0")) {
@@ -214,8 +214,9 @@ std::optional<double> Csv::numberIn(std::string text) const {
 std::optional<std::size_t> Csv::column(std::initializer_list<const char*> titles,
                                        std::size_t row) const {
     for (std::size_t column = 0; row < rows() && column < columns(row); ++column) {
-        const std::string found = squashed(cell(row, column));
-        if (std::ranges::any_of(titles, [&](const char* t) { return squashed(t) == found; })) {
+        const std::string found = lettersAndDigits(cell(row, column));
+        if (std::ranges::any_of(titles,
+                                [&](const char* t) { return lettersAndDigits(t) == found; })) {
             return column;
         }
     }

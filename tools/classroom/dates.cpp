@@ -32,7 +32,7 @@ void addMonthNames(MonthNames& months, const icu::Locale& locale,
         int month = 0;
         for (const icu::UnicodeString& name : std::span(names, count)) {
             std::string text;
-            months[squashed(name.toUTF8String(text))].insert(++month);
+            months[lettersAndDigits(name.toUTF8String(text))].insert(++month);
         }
     }
 }
@@ -69,11 +69,11 @@ int monthAmong(const std::vector<std::string>& words, const MonthNames& names) {
 
 int monthNamedIn(const std::string& text) {
     static const MonthNames english = englishMonths();
-    if (const int month = monthAmong(bareWords(text), english); month != 0) {
+    if (const int month = monthAmong(sortedWords(text), english); month != 0) {
         return month;
     }
     static const MonthNames all = monthsOfAllLanguages();
-    return monthAmong(bareWords(text), all);
+    return monthAmong(sortedWords(text), all);
 }
 
 cctz::civil_day dayIn(const std::string& text) {

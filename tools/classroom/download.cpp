@@ -1,9 +1,9 @@
 #include "classroom/download.h"
 
 #include "classroom/archive_reader.h"
-#include "classroom/handed_files.h"
 #include "classroom/layouts.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "report/json.h"
 #include "report/text.h"
 
@@ -17,27 +17,28 @@ namespace gpulab {
 
 namespace {
 
-using Files = std::vector<HandedFile>;
+using Files = std::vector<SubmittedFile>;
 
-std::string topOf(const HandedFile& file) {
+std::string topOf(const SubmittedFile& file) {
     return file.path.substr(0, file.path.find('/'));
 }
 
-bool isLoose(const HandedFile& file) {
+bool isLoose(const SubmittedFile& file) {
     return file.path.find('/') == std::string::npos;
 }
 
 /// The files below the one folder or archive that holds them all, if there is one.
 std::optional<Files> unwrapped(Files files) {
-    if (files.empty() || std::ranges::any_of(files, [&](const HandedFile& file) {
+    if (files.empty() || std::ranges::any_of(files, [&](const SubmittedFile& file) {
             return isLoose(file) || topOf(file) != topOf(files[0]);
         })) {
         return std::nullopt;
     }
-    for (HandedFile& file : files) {
+    for (SubmittedFile& file : files) {
         file.path.erase(0, file.path.find('/') + 1);
     }
-    std::erase_if(files, [](const HandedFile& f) { return f.path.empty() && f.objection.empty(); });
+    std::erase_if(files,
+                  [](const SubmittedFile& f) { return f.path.empty() && f.skipReason.empty(); });
     return files;
 }
 
@@ -51,7 +52,7 @@ bool isOneSubmission(const Files& files, const Course& course) {
     bool likeOne = false;
     std::size_t looseSources = 0;
     std::set<std::string> others; // One student's loose kernel.cl must not swallow a class.
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         const std::string top = topOf(file);
         if (top == "exercises") {
             return true;
@@ -71,9 +72,9 @@ bool isOneSubmission(const Files& files, const Course& course) {
 Download byFolder(const Files& files) {
     Download download{Layout::Folders};
     std::map<std::string, Handin> handins;
-    for (HandedFile file : files) {
+    for (SubmittedFile file : files) {
         const std::string top = topOf(file);
-        if (isLoose(file) && file.objection.empty()) {
+        if (isLoose(file) && file.skipReason.empty()) {
             download.unclaimed.push_back(file.path);
             continue;
         }
@@ -94,13 +95,13 @@ Download byFolder(const Files& files) {
 
 /// A straggler's one file or folder, under the name that a platform gave it.
 std::optional<Download> namedByPlatform(const std::string& name, Files files, const Texts& texts) {
-    for (HandedFile& file : files) {
+    for (SubmittedFile& file : files) {
         file.path = name + "/" + file.path;
     }
     return platformDownload(files, texts);
 }
 
-Download sortOut(const fs::path& path, bool single, const Course& course, Texts& texts) {
+Download detectLayout(const fs::path& path, bool single, const Course& course, Texts& texts) {
     const std::string whole = printable(fs::weakly_canonical(path).filename().string());
     const std::string name = withoutArchiveEnding(whole);
     Sender sender{name, {{.name = name}}};
@@ -136,7 +137,7 @@ Download sortOut(const fs::path& path, bool single, const Course& course, Texts&
         return *named;
     }
     if (!folder) {
-        for (HandedFile& file : files) { // The archive's name may say which exercise it holds.
+        for (SubmittedFile& file : files) { // The archive's name may say which exercise it holds.
             file.path = whole + "/" + file.path;
         }
     }
@@ -154,9 +155,9 @@ std::string nameOf(Layout layout) {
 Download openDownload(const fs::path& path, bool single, const Course& course, Texts& texts) {
     Download download;
     try {
-        download = sortOut(path, single, course, texts);
-    } catch (const Refusal& refusal) {
-        throw UsageError(path.string() + " cannot be read: " + refusal.what() +
+        download = detectLayout(path, single, course, texts);
+    } catch (const ReadError& error) {
+        throw UsageError(path.string() + " cannot be read: " + error.what() +
                          ". Download it again.");
     }
     if (download.handins.empty()) {

@@ -77,7 +77,7 @@ Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
             {"caveat", caveatOf(mark)},
             {"late", late ? trimmed(mark.late.delay + " late") : ""},
             {"team", mark.inATeam},
-            {"notes", mark.told},
+            {"notes", mark.studentNotes},
             {"checks", listOf(result.checks, checkData)},
             {"output", result.output},
             {"device", result.device}};

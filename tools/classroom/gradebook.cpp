@@ -18,7 +18,7 @@ constexpr const char* digitCharacters = "0123456789";
 constexpr std::size_t noColumn = SIZE_MAX;
 
 /// Titles and notes may stand above the header, but no more of them than this.
-constexpr std::size_t mostLeadingRows = 30;
+constexpr std::size_t maxLeadingRows = 30;
 
 /// "Lab 3" and "1234" for "Lab 3 (1234)". Canvas's read-only totals have no such number.
 std::pair<std::string, std::string> splitTitle(const std::string& title) {
@@ -80,7 +80,7 @@ std::optional<std::size_t> Gradebook::titled(std::initializer_list<const char*> 
 
 bool Gradebook::readCanvas() {
     for (header_ = 0; !titled({"ID"}) || !titled({"Student", "LastName"}); ++header_) {
-        if (header_ == mostLeadingRows) {
+        if (header_ == maxLeadingRows) {
             return false;
         }
     }
@@ -116,7 +116,7 @@ bool Gradebook::readCanvas() {
 /// hold and by Moodle's order of the columns.
 bool Gradebook::readMoodle() {
     std::optional<std::size_t> identifier;
-    for (std::size_t row = 0; !identifier && row < mostLeadingRows; ++row) {
+    for (std::size_t row = 0; !identifier && row < maxLeadingRows; ++row) {
         identifier = csv_.column({"Identifier"}, header_ = row);
     }
     if (!identifier && !csv_.column({"SIS User ID", "SIS Login ID"})) {
@@ -222,11 +222,11 @@ std::string Gradebook::idOf(std::size_t column) const {
 }
 
 std::optional<std::size_t> Gradebook::columnNamed(const std::string& text) const {
-    const std::string wanted = folded(text);
+    const std::string wanted = caseFolded(text);
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < csv_.columns(header_); ++column) {
         const auto [title, number] = splitTitle(titleOf(column));
-        if (wanted == folded(titleOf(column)) || wanted == folded(title) ||
+        if (wanted == caseFolded(titleOf(column)) || wanted == caseFolded(title) ||
             (!number.empty() && (wanted == number || wanted == "(" + number + ")"))) {
             found.push_back(column);
         }
@@ -252,9 +252,9 @@ std::optional<std::size_t> Gradebook::columnFor(const std::vector<std::string>& 
                                                   "hw"};
     std::vector<std::size_t> found;
     for (std::size_t column = 0; column < csv_.columns(header_); ++column) {
-        const std::string title = squashed(splitTitle(titleOf(column)).first);
+        const std::string title = lettersAndDigits(splitTitle(titleOf(column)).first);
         const auto fits = [&](const std::string& name) {
-            const std::string core = squashed(name);
+            const std::string core = lettersAndDigits(name);
             if (core.empty() || !title.ends_with(core)) {
                 return false;
             }

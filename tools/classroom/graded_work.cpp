@@ -26,9 +26,9 @@ std::string bothHandedIn(const Attempt& one, const Attempt& other) {
 }
 
 /// No work was found in `other`, but it may be there all the same, as in online text.
-void doubtAttemptWithoutWork(Picked& picked, const Attempt& other, bool theirOwn, bool later) {
+void doubtAttemptWithoutWork(PickedFiles& picked, const Attempt& other, bool theirOwn, bool later) {
     const bool suspect =
-        other.picked.state == Picked::State::Missing || !other.picked.doubts.empty();
+        other.picked.state == PickedFiles::State::Missing || !other.picked.doubts.empty();
     if (theirOwn && later) {
         picked.doubts.push_back(
             {"a later attempt has no work for this exercise, so the one before it was graded"});
@@ -39,7 +39,7 @@ void doubtAttemptWithoutWork(Picked& picked, const Attempt& other, bool theirOwn
 }
 
 /// `chosen` replaces the student's `earlier` work.
-void doubtReplacement(Picked& picked, const Attempt& chosen, const Attempt& earlier) {
+void doubtReplacement(PickedFiles& picked, const Attempt& chosen, const Attempt& earlier) {
     if (earlier.fingerprint.empty() && earlier.picked.canBeJudged()) {
         picked.doubts.push_back(
             {"it replaces work that an earlier gpulab graded, and may be the older of the two"});
@@ -78,9 +78,9 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
     }
     // An attempt without work never replaces one with work.
     const auto rank = [&](std::size_t i) {
-        return std::max(attempts[i].picked.state, Picked::State::Unclear);
+        return std::max(attempts[i].picked.state, PickedFiles::State::Unclear);
     };
-    const Picked::State best = rank(std::ranges::min(candidates, {}, rank));
+    const PickedFiles::State best = rank(std::ranges::min(candidates, {}, rank));
     std::erase_if(candidates, [&](std::size_t i) { return rank(i) != best; });
     work.attempt = newestOf(candidates);
     const Attempt& chosen = attempts[work.attempt];
@@ -92,7 +92,7 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
             std::ranges::find_first_of(members[i], members[work.attempt]) != members[i].end();
         const bool same =
             other.picked.state == chosen.picked.state && other.picked.files == chosen.picked.files;
-        if (same || other.picked.state == Picked::State::Nothing) {
+        if (same || other.picked.state == PickedFiles::State::Nothing) {
             continue;
         }
         if (!other.picked.hasWork()) {
@@ -102,7 +102,7 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
         } else if (age != 0) {
             work.picked.doubts.push_back({bothHandedIn(other, chosen) + "; the later was graded"});
         } else {
-            work.picked.state = Picked::State::Unclear;
+            work.picked.state = PickedFiles::State::Unclear;
             work.picked.problems.push_back(bothHandedIn(other, chosen));
         }
     }
@@ -166,7 +166,7 @@ bool isNewSince(const TermExercise& record, const GradedWork& work, int run) {
             attempt.picked.canBeJudged() && known.picked.files == attempt.picked.files;
         return known.arrival <= run && (i == work.attempt || sameFiles);
     };
-    return attempt.picked.state != Picked::State::Nothing &&
+    return attempt.picked.state != PickedFiles::State::Nothing &&
            std::ranges::none_of(work.history, wasKnown);
 }
 

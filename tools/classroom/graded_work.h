@@ -11,7 +11,7 @@ struct GradedWork {
     std::vector<StudentIndex> members; ///< Whoever handed it in comes first.
     std::size_t attempt = 0;           ///< An index into the exercise's.
     std::vector<std::size_t> history;  ///< All the members' attempts.
-    Picked picked;                     ///< The attempt's, plus doubts that other attempts raise.
+    PickedFiles picked;                ///< The attempt's, plus doubts that other attempts raise.
 };
 
 /// `members` has those of each attempt, and `teams` those whom the instructor has joined.

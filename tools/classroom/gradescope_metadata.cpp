@@ -26,7 +26,7 @@ constexpr std::size_t maxYamlDepth = 100, maxYamlValues = 5'000'000;
 constexpr std::size_t maxYamlLookahead = 2 << 20;
 
 [[noreturn]] void throwBadMetadata(const std::string& problem) {
-    throw Refusal("its submission_metadata.yml " + problem);
+    throw ReadError("its submission_metadata.yml " + problem);
 }
 
 /// Hands the text to the parser, and takes the parser's events.

@@ -12,7 +12,7 @@ struct GradescopeEntry {
     DateTime time;
 };
 
-/// By the name of the submission's folder. @throws Refusal if it is not YAML, or breaks a limit.
+/// By the name of the submission's folder. @throws ReadError if it is not YAML, or breaks a limit.
 std::map<std::string, GradescopeEntry> readGradescopeMetadata(const std::string& text);
 
 } // namespace gpulab

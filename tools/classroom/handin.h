@@ -8,12 +8,12 @@ namespace gpulab {
 
 enum class Layout : std::uint8_t { Canvas, Moodle, Gradescope, Blackboard, Folders, Single };
 
-struct HandedFile {
+struct SubmittedFile {
     /// As the student named it, with its folders and archives. An empty folder's ends in '/'.
     std::string path;
     std::string text;        ///< The hash of its text in Texts, if it is of a kind that is read.
     std::size_t size = 0;    ///< Of that text.
-    std::string objection;   ///< Why it was not read, although it may hold work.
+    std::string skipReason;  ///< Why it was not read, although it may hold work.
     std::int64_t upload = 0; ///< Canvas's number for the attachment. A later one has a greater.
 };
 
@@ -26,7 +26,7 @@ struct Sender {
 
 struct Handin {
     Sender sender;
-    std::vector<HandedFile> files;
+    std::vector<SubmittedFile> files;
     bool markedLate = false;
     DateTime time;
     std::vector<std::string> notes;

@@ -1,8 +1,8 @@
 #include "classroom/layouts.h"
 
 #include "classroom/gradescope_metadata.h"
-#include "classroom/handed_files.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "report/text.h"
 
 #include <fmt/format.h>
@@ -16,7 +16,7 @@ namespace gpulab {
 namespace {
 
 /// What a name at the top of a download says.
-struct Claim {
+struct ParsedName {
     std::string owner; ///< The same for all of one student's names.
     Person person;
     std::string file; ///< Empty for a folder.
@@ -26,12 +26,12 @@ struct Claim {
 };
 
 /// The ways in which a name can be read, the likeliest first.
-using Claims = std::vector<Claim>;
-using Parser = Claims (*)(const std::string&);
+using ParsedNames = std::vector<ParsedName>;
+using Parser = ParsedNames (*)(const std::string&);
 
 /// A group's name may end in numbers, and a file's may begin with some: `team_1_4567_8901_a.cl`
 /// has two readings.
-Claims canvasClaims(const std::string& name) {
+ParsedNames parseCanvasName(const std::string& name) {
     static const std::regex anonymous(R"((LATE_)?anon_([^_]+)_(\d{1,18})_(.+))");
     static const std::regex rest(
         R"((_LATE|_late)?_(\d{1,18})_(?:(\d{1,18})_(.+)|((?:text|link)\.html)))");
@@ -40,37 +40,37 @@ Claims canvasClaims(const std::string& name) {
         const std::string id = "anon_" + m.str(2);
         return {{id, {id}, m[4], std::stoll(m[3]), m[1].matched}};
     }
-    Claims claims;
+    ParsedNames readings;
     for (std::size_t at = name.find('_'); at != name.npos; at = name.find('_', at + 1)) {
         const std::string tail = name.substr(at);
         if (!std::regex_match(tail, m, rest)) {
             continue;
         }
-        const Claim claim{m[2],
-                          {name.substr(0, at), m[2], "", Numbering::Canvas},
-                          m[m[4].matched ? 4 : 5],
-                          m[3].matched ? std::stoll(m[3]) : 0,
-                          m[1].matched};
-        if (claims.empty()) {
-            claims = {claim};
+        const ParsedName parsed{m[2],
+                                {name.substr(0, at), m[2], "", Numbering::Canvas},
+                                m[m[4].matched ? 4 : 5],
+                                m[3].matched ? std::stoll(m[3]) : 0,
+                                m[1].matched};
+        if (readings.empty()) {
+            readings = {parsed};
             continue;
         }
-        const Claim& likeliest = claims[0];
+        const ParsedName& likeliest = readings[0];
         const std::string between = name.substr(0, at).substr(likeliest.person.name.size());
         if (likeliest.late || between.find_first_not_of("_0123456789") != between.npos) {
             break; // From here on it is the file's name.
         }
         // Groups have small numbers, and a site has more attachments than users.
         const bool afterGroup = likeliest.owner.size() <= 3 &&
-                                likeliest.owner.size() < claim.owner.size() &&
-                                (claim.upload == 0 || claim.upload > std::stoll(claim.owner));
-        claims.insert(afterGroup ? claims.begin() : claims.end(), claim);
+                                likeliest.owner.size() < parsed.owner.size() &&
+                                (parsed.upload == 0 || parsed.upload > std::stoll(parsed.owner));
+        readings.insert(afterGroup ? readings.begin() : readings.end(), parsed);
     }
-    return claims;
+    return readings;
 }
 
 /// The default group has no number.
-Claims moodleClaims(const std::string& name) {
+ParsedNames parseMoodleName(const std::string& name) {
     static const std::regex pattern(
         R"((.*?)(?:_(\d+))?_+assignsubmission_(?:file|onlinetext)(?:_(.*))?)");
     std::smatch m;
@@ -80,12 +80,12 @@ Claims moodleClaims(const std::string& name) {
     return {{m.str(1) + "_" + m.str(2), {m[1], m[2], "", Numbering::Moodle}, m[3]}};
 }
 
-Claims gradescopeClaims(const std::string& name) {
+ParsedNames parseGradescopeName(const std::string& name) {
     static const std::regex pattern(R"(submission_\d+)");
-    return std::regex_match(name, pattern) ? Claims{{name, {name}}} : Claims{};
+    return std::regex_match(name, pattern) ? ParsedNames{{name, {name}}} : ParsedNames{};
 }
 
-Claims blackboardClaims(const std::string& name) {
+ParsedNames parseBlackboardName(const std::string& name) {
     static const std::regex pattern(
         R"((.+?_([^_]+))_attempt_(\d{4}-\d\d-\d\d)-(\d\d)-(\d\d)-(\d\d)(?:_(.+)|\.txt))");
     std::smatch m;
@@ -99,12 +99,12 @@ Claims blackboardClaims(const std::string& name) {
 }
 
 /// A user's name may hold underscores, and then only the receipt tells where it begins.
-void takeReceipt(Handin& handin, Person& person, const std::string& owner, const Texts& texts) {
-    for (HandedFile& file : handin.files) {
+void readReceipt(Handin& handin, Person& person, const std::string& owner, const Texts& texts) {
+    for (SubmittedFile& file : handin.files) {
         const std::string text =
             file.path == "receipt.txt" && !file.text.empty() ? texts[file.text] : "";
         if (definesKernel(text)) {
-            file = {.path = "the online text", .objection = "it is part of Blackboard's receipt"};
+            file = {.path = "the online text", .skipReason = "it is part of Blackboard's receipt"};
         }
         const std::string line = trimmed(text.substr(0, text.find('\n')));
         const std::size_t colon = line.find(':');
@@ -117,12 +117,13 @@ void takeReceipt(Handin& handin, Person& person, const std::string& owner, const
             }
         }
     }
-    std::erase_if(handin.files, [](const HandedFile& file) { return file.path == "receipt.txt"; });
+    std::erase_if(handin.files,
+                  [](const SubmittedFile& file) { return file.path == "receipt.txt"; });
 }
 
-void finishGradescope(Download& download, const std::vector<HandedFile>& files,
+void finishGradescope(Download& download, const std::vector<SubmittedFile>& files,
                       const Texts& texts) {
-    const auto metadata = std::ranges::find(files, "submission_metadata.yml", &HandedFile::path);
+    const auto metadata = std::ranges::find(files, "submission_metadata.yml", &SubmittedFile::path);
     const bool present = metadata != files.end() && !metadata->text.empty();
     auto entries = readGradescopeMetadata(present ? texts[metadata->text] : "");
     std::erase(download.unclaimed, "submission_metadata.yml");
@@ -150,51 +151,51 @@ void finishGradescope(Download& download, const std::vector<HandedFile>& files,
 }
 
 /// Another file of the same student, with a name that is clear, settles how to read this one.
-void preferKnownOwners(std::map<std::string, Claims>& names) {
+void preferKnownOwners(std::map<std::string, ParsedNames>& names) {
     std::set<std::pair<std::string, std::string>> clear;
-    for (const auto& [name, claims] : names) {
-        if (claims.size() == 1) {
-            clear.emplace(claims[0].person.name, claims[0].owner);
+    for (const auto& [name, readings] : names) {
+        if (readings.size() == 1) {
+            clear.emplace(readings[0].person.name, readings[0].owner);
         }
     }
-    for (auto& [name, claims] : names) {
-        const auto known = std::ranges::find_if(claims, [&](const Claim& claim) {
-            return clear.contains({claim.person.name, claim.owner});
+    for (auto& [name, readings] : names) {
+        const auto known = std::ranges::find_if(readings, [&](const ParsedName& parsed) {
+            return clear.contains({parsed.person.name, parsed.owner});
         });
-        if (known != claims.end()) {
-            claims = Claims{*known};
+        if (known != readings.end()) {
+            readings = ParsedNames{*known};
         }
     }
 }
 
-void addClaimed(Handin& handin, const Claims& claims, HandedFile file) {
-    const Claim& claim = claims[0];
+void addFile(Handin& handin, const ParsedNames& readings, SubmittedFile file) {
+    const ParsedName& parsed = readings[0];
     const std::size_t slash = std::min(file.path.find('/'), file.path.size());
-    file.path = claim.file + file.path.substr(slash);
+    file.path = parsed.file + file.path.substr(slash);
     if (file.path.starts_with('/')) {
         file.path.erase(0, 1);
     }
-    file.upload = claim.upload;
-    handin.sender = {claim.person.name + (claim.person.id.empty() ? "" : "_" + claim.person.id),
-                     {claim.person}};
-    if (claims.size() > 1) {
-        for (const Claim& reading : claims) {
+    file.upload = parsed.upload;
+    handin.sender = {parsed.person.name + (parsed.person.id.empty() ? "" : "_" + parsed.person.id),
+                     {parsed.person}};
+    if (readings.size() > 1) {
+        for (const ParsedName& reading : readings) {
             handin.sender.readings.push_back(reading.person);
         }
     }
-    handin.time = claim.time;
-    handin.markedLate |= claim.late;
+    handin.time = parsed.time;
+    handin.markedLate |= parsed.late;
     handin.files.push_back(std::move(file));
 }
 
-std::optional<Download> group(const std::vector<HandedFile>& files, Layout layout, Parser parse,
+std::optional<Download> group(const std::vector<SubmittedFile>& files, Layout layout, Parser parse,
                               const Texts& texts) {
     Download download{layout};
-    std::map<std::string, Claims> names;
-    for (const HandedFile& file : files) {
+    std::map<std::string, ParsedNames> names;
+    for (const SubmittedFile& file : files) {
         const std::string top = file.path.substr(0, file.path.find('/'));
         if (!names.contains(top)) {
-            names[top] = top.size() < 1000 ? parse(top) : Claims{}; // std::regex recurses.
+            names[top] = top.size() < 1000 ? parse(top) : ParsedNames{}; // std::regex recurses.
             if (names[top].empty()) {
                 download.unclaimed.push_back(top);
             }
@@ -207,10 +208,10 @@ std::optional<Download> group(const std::vector<HandedFile>& files, Layout layou
     }
     preferKnownOwners(names);
     std::map<std::string, std::map<std::string, Handin>> handins; // By owner, and then by time.
-    for (const HandedFile& file : files) {
-        if (const Claims& claims = names[file.path.substr(0, file.path.find('/'))];
-            !claims.empty()) {
-            addClaimed(handins[claims[0].owner][claims[0].time.clock], claims, file);
+    for (const SubmittedFile& file : files) {
+        if (const ParsedNames& readings = names[file.path.substr(0, file.path.find('/'))];
+            !readings.empty()) {
+            addFile(handins[readings[0].owner][readings[0].time.clock], readings, file);
         }
     }
     std::set<std::string> keys;
@@ -218,7 +219,7 @@ std::optional<Download> group(const std::vector<HandedFile>& files, Layout layou
         Sender sender = attempts.begin()->second.sender;
         if (layout == Layout::Blackboard) {
             for (auto& [time, handin] : attempts) {
-                takeReceipt(handin, sender.people[0], owner, texts);
+                readReceipt(handin, sender.people[0], owner, texts);
             }
             sender.key = sender.people[0].id;
             if (!keys.insert(sender.key).second) { // Two names that only end alike.
@@ -238,11 +239,12 @@ std::optional<Download> group(const std::vector<HandedFile>& files, Layout layou
 
 } // namespace
 
-std::optional<Download> platformDownload(const std::vector<HandedFile>& files, const Texts& texts) {
-    const std::pair<Layout, Parser> layouts[] = {{Layout::Moodle, moodleClaims},
-                                                 {Layout::Blackboard, blackboardClaims},
-                                                 {Layout::Gradescope, gradescopeClaims},
-                                                 {Layout::Canvas, canvasClaims}};
+std::optional<Download> platformDownload(const std::vector<SubmittedFile>& files,
+                                         const Texts& texts) {
+    const std::pair<Layout, Parser> layouts[] = {{Layout::Moodle, parseMoodleName},
+                                                 {Layout::Blackboard, parseBlackboardName},
+                                                 {Layout::Gradescope, parseGradescopeName},
+                                                 {Layout::Canvas, parseCanvasName}};
     // A student chooses part of a file's name, so several layouts may match. Most matches win.
     std::optional<Download> best;
     for (const auto& [layout, parse] : layouts) {

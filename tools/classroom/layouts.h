@@ -6,6 +6,7 @@
 namespace gpulab {
 
 /// Returns nothing unless the names at the top of `files` are mostly one platform's.
-std::optional<Download> platformDownload(const std::vector<HandedFile>& files, const Texts& texts);
+std::optional<Download> platformDownload(const std::vector<SubmittedFile>& files,
+                                         const Texts& texts);
 
 } // namespace gpulab

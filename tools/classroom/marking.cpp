@@ -9,7 +9,7 @@
 
 namespace gpulab {
 
-void takeRules(TermExercise& record, const Exercise& exercise, Texts& texts) {
+void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts) {
     const Submission starter = readSubmission(exercise, exercise.folder);
     if (!starter.problems.empty()) {
         throw UsageError(starter.problems[0]);
@@ -152,7 +152,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
             if (exercise == nullptr || std::ranges::all_of(graded_[e], isDone)) {
                 continue;
             }
-            takeRules(record, *exercise, texts_);
+            updateFromCourse(record, *exercise, texts_);
         }
         findResults(e, [&](const Result& result) { return grader.followsRules(result); });
         for (const auto& [work, task, result] : graded_[e]) {
@@ -228,7 +228,7 @@ std::vector<Record> Marking::records() const {
             if (Check& last = result.checks.back(); last.visibility) {
                 last.visibility = record.visibility;
             }
-            const auto shared = work.picked.state == Picked::State::Nothing
+            const auto shared = work.picked.state == PickedFiles::State::Nothing
                                     ? nullptr
                                     : std::make_shared<Result>(std::move(result));
             for (const StudentIndex member : work.members) {
@@ -241,7 +241,7 @@ std::vector<Record> Marking::records() const {
                 if (shared) {
                     mark.late = latenessOf(attempt, record.due);
                 }
-                mark.handedItIn = member == work.members[0];
+                mark.isSubmitter = member == work.members[0];
                 mark.inATeam = work.members.size() > 1;
             }
         }

@@ -14,7 +14,7 @@ using AttemptMembers = std::vector<std::vector<std::vector<StudentIndex>>>;
 bool sharesAStudent(const std::vector<StudentIndex>& members, const std::set<StudentIndex>& some);
 
 /// Takes the starter, the maximum and the private cases' visibility from today's course.
-void takeRules(TermExercise& record, const Exercise& exercise, Texts& texts);
+void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts);
 
 /// Whose work on the named exercises is judged although its result is current.
 struct Again {

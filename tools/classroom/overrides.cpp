@@ -91,7 +91,7 @@ void addOverride(Overrides& overrides, const Csv& csv, std::size_t row,
     const std::string word = csv.cell(row, columns.student);
     const std::string id = csv.cell(row, columns.exercise);
     const auto exercise =
-        std::ranges::find(maxima, folded(id), [](auto& m) { return folded(m.first); });
+        std::ranges::find(maxima, caseFolded(id), [](auto& m) { return caseFolded(m.first); });
     if (word.empty() || id.empty()) {
         throw UsageError("a row needs a student, an exercise and points");
     }
@@ -108,7 +108,7 @@ void addOverride(Overrides& overrides, const Csv& csv, std::size_t row,
     Override set{pointsIn(csv.cell(row, columns.points), exercise->second, csv),
                  reasonIn(csv, row, columns), csv.placeOf(row)};
     set.row = contentHash(
-        fmt::format("{}\n{}\n{}\n{}", folded(word), exercise->first, set.points, set.reason));
+        fmt::format("{}\n{}\n{}\n{}", caseFolded(word), exercise->first, set.points, set.reason));
     for (const StudentIndex student : students.named(word)) {
         if (const auto [known, fresh] = overrides.emplace(std::pair(student, exercise->first), set);
             !fresh) {

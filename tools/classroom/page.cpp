@@ -40,7 +40,7 @@ std::string renderPage(const Kit& kit, const std::string& name, const Json& data
         .render(all);
 }
 
-std::string svgAddress(const std::string& svg) {
+std::string svgDataUrl(const std::string& svg) {
     std::string encoded(BASE64_ENCODE_RAW_LENGTH(svg.size()), '\0');
     base64_encode_raw(encoded.data(), svg.size(),
                       reinterpret_cast<const std::uint8_t*>(svg.data()));

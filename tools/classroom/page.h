@@ -10,6 +10,6 @@ namespace gpulab {
 std::string renderPage(const Kit& kit, const std::string& name, const Json& data);
 
 /// For the `src` of an image, in which an SVG can run no script.
-std::string svgAddress(const std::string& svg);
+std::string svgDataUrl(const std::string& svg);
 
 } // namespace gpulab

@@ -49,7 +49,7 @@ std::vector<std::string> wordsIn(const std::string& text, Accents accents) {
 
 } // namespace
 
-std::string folded(const std::string& text) {
+std::string caseFolded(const std::string& text) {
     std::string result;
     return trimmed(normalized(text, Accents::Keep).toUTF8String(result));
 }
@@ -61,13 +61,13 @@ std::string comparableName(const std::string& name) {
     return fmt::format("{}", fmt::join(wordsIn(inOrder, Accents::Keep), " "));
 }
 
-std::vector<std::string> bareWords(const std::string& name) {
+std::vector<std::string> sortedWords(const std::string& name) {
     std::vector<std::string> words = wordsIn(name, Accents::Drop);
     std::ranges::sort(words);
     return words;
 }
 
-std::string squashed(const std::string& text) {
+std::string lettersAndDigits(const std::string& text) {
     return fmt::format("{}", fmt::join(wordsIn(text, Accents::Drop), ""));
 }
 

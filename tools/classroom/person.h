@@ -23,15 +23,15 @@ struct Person {
 };
 
 /// The same for every case and Unicode form of a text, and without space at its ends.
-std::string folded(const std::string& text);
+std::string caseFolded(const std::string& text);
 
 /// The folded words of a name, given name first: "Doe, Jane" is "jane doe".
 std::string comparableName(const std::string& name);
 
 /// The words of a name without their accents, sorted.
-std::vector<std::string> bareWords(const std::string& name);
+std::vector<std::string> sortedWords(const std::string& name);
 
 /// Only the letters and digits, without accents: Canvas calls "Doe, Jane" "doejane".
-std::string squashed(const std::string& text);
+std::string lettersAndDigits(const std::string& text);
 
 } // namespace gpulab

@@ -82,7 +82,7 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
     Json tests = Json::array();
     double score = 0;
     double maximum = 0;
-    std::string obstacles;
+    std::string skipReason;
     for (std::size_t i = 0; i < results.size(); ++i) {
         const Result& result = results[i];
         const double weight = exercises[i].weight;
@@ -99,13 +99,13 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
                   shown ? oneLine(headline(result, check)) : std::string(nameOf(check.status))},
                  {"output",
                   shown ? firstBytes(outputOf(result, check), 150000 / results.size()) : ""}});
-            if (obstacles.empty() && result.isUnfinished() && check.isPending()) {
-                obstacles = printable(check.reason);
+            if (skipReason.empty() && result.isUnfinished() && check.isPending()) {
+                skipReason = printable(check.reason);
             }
         }
     }
     if (needsReview(results)) { // This uses up no attempt, and records no mark.
-        return written({{"gradable", false}, {"format_errors", notFinal + " " + obstacles}});
+        return written({{"gradable", false}, {"format_errors", notFinal + " " + skipReason}});
     }
     return written({{"gradable", true},
                     {"score", maximum > 0 ? std::clamp(score / maximum, 0.0, 1.0) : 0},

@@ -16,7 +16,7 @@ std::string pointsText(const std::optional<double>& points, const char* otherwis
     return points ? fmt::format("{:.10g}", *points) : otherwise;
 }
 
-std::vector<std::size_t> someOrAll(std::vector<std::size_t> some, std::size_t count) {
+std::vector<std::size_t> indicesOrAll(std::vector<std::size_t> some, std::size_t count) {
     if (some.empty()) {
         some.resize(count);
         std::iota(some.begin(), some.end(), 0);
@@ -24,7 +24,7 @@ std::vector<std::size_t> someOrAll(std::vector<std::size_t> some, std::size_t co
     return some;
 }
 
-std::vector<std::string> holdsOn(const Picked& picked, const Result& result) {
+std::vector<std::string> reasonsToHold(const PickedFiles& picked, const Result& result) {
     if (!picked.canBeJudged()) {
         return picked.problems;
     }
@@ -66,11 +66,12 @@ bool ExerciseMark::hidesCases() const {
            });
 }
 
-ExerciseMark markOf(const Picked& picked, std::shared_ptr<const Result> result,
+ExerciseMark markOf(const PickedFiles& picked, std::shared_ptr<const Result> result,
                     const std::optional<Override>& override, bool outdated) {
-    ExerciseMark mark{.result = std::move(result), .notes = picked.notes, .told = picked.notes};
+    ExerciseMark mark{
+        .result = std::move(result), .notes = picked.notes, .studentNotes = picked.notes};
     if (mark.result) {
-        mark.holds = holdsOn(picked, *mark.result);
+        mark.holds = reasonsToHold(picked, *mark.result);
     }
     if (override && outdated) {
         mark.holds.push_back(fmt::format(
@@ -104,7 +105,7 @@ Result unjudgedResult(const TermExercise& exercise, const std::vector<std::strin
 
 MarkStatus Record::status(const std::vector<std::size_t>& some) const {
     MarkStatus status = MarkStatus::Nothing;
-    for (const std::size_t i : someOrAll(some, marks.size())) {
+    for (const std::size_t i : indicesOrAll(some, marks.size())) {
         if (!marks[i].holds.empty()) {
             return MarkStatus::Review;
         }
@@ -118,7 +119,7 @@ MarkStatus Record::status(const std::vector<std::size_t>& some) const {
 std::optional<double> Record::total(const std::vector<TermExercise>& exercises,
                                     const std::vector<std::size_t>& some) const {
     double sum = 0;
-    for (const std::size_t i : someOrAll(some, marks.size())) {
+    for (const std::size_t i : indicesOrAll(some, marks.size())) {
         sum += exercises[i].weight * marks[i].points.value_or(0);
     }
     return status(some) == MarkStatus::Graded ? std::optional(sum) : std::nullopt;
@@ -126,7 +127,7 @@ std::optional<double> Record::total(const std::vector<TermExercise>& exercises,
 
 double maxTotal(const std::vector<TermExercise>& exercises, const std::vector<std::size_t>& some) {
     double sum = 0;
-    for (const std::size_t i : someOrAll(some, exercises.size())) {
+    for (const std::size_t i : indicesOrAll(some, exercises.size())) {
         sum += exercises[i].weight * exercises[i].maxScore;
     }
     return sum;

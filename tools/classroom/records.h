@@ -12,13 +12,13 @@ namespace gpulab {
 /// One student's mark for one exercise. Every output file shows this, and decides nothing.
 struct ExerciseMark {
     std::optional<double> points; ///< Absent while it is held, and if nothing was handed in.
-    std::shared_ptr<const Result> result; ///< Null if nothing was handed in. A team shares one.
-    std::optional<Override> override;     ///< Set only if it stands.
-    std::vector<std::string> holds;       ///< Why a person must decide.
-    std::vector<std::string> notes;       ///< For the instructor.
-    std::vector<std::string> told;        ///< Those of the notes that the student sees.
+    std::shared_ptr<const Result> result;  ///< Null if nothing was handed in. A team shares one.
+    std::optional<Override> override;      ///< Set only if it stands.
+    std::vector<std::string> holds;        ///< Why a person must decide.
+    std::vector<std::string> notes;        ///< For the instructor.
+    std::vector<std::string> studentNotes; ///< Those of the notes that the student sees.
     Lateness late;
-    bool handedItIn = false; ///< Not so for the other members of a team.
+    bool isSubmitter = false; ///< Not so for the other members of a team.
     bool inATeam = false;
 
     /// Whether private cases count that the student may not see yet.
@@ -27,7 +27,7 @@ struct ExerciseMark {
 
 /// The mark for work that has this result, if any. `outdated` says that the override was written
 /// for an earlier attempt.
-ExerciseMark markOf(const Picked& picked, std::shared_ptr<const Result> result,
+ExerciseMark markOf(const PickedFiles& picked, std::shared_ptr<const Result> result,
                     const std::optional<Override>& override, bool outdated);
 
 /// A result whose points are all pending, for these reasons.

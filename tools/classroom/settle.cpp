@@ -1,7 +1,7 @@
 #include "classroom/settle.h"
 
-#include "classroom/handed_files.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "course/submission.h"
 
 #include <gpulab/base/errors.h>
@@ -27,10 +27,10 @@ std::optional<NamedFile> findHandedIn(const std::vector<Attempt*>& attempts,
         const AttemptFile* found = nullptr;
         std::vector<std::string> endings;
         for (const AttemptFile& file : attempt->files) {
-            if (folded(file.path) == folded(path)) {
+            if (caseFolded(file.path) == caseFolded(path)) {
                 return NamedFile{file, attempt};
             }
-            if (folded(file.path).ends_with("/" + folded(path))) {
+            if (caseFolded(file.path).ends_with("/" + caseFolded(path))) {
                 endings.push_back(file.path);
                 found = &file;
             }
@@ -59,7 +59,7 @@ NamedFile findNamed(const std::vector<Attempt*>& attempts, const std::string& pa
             "--file {} is neither a file on this machine nor source code that was handed in{}",
             path, paths.empty() ? "" : ". That is: " + listed(paths)));
     }
-    if (fs::file_size(path) > mostSourceBytes) {
+    if (fs::file_size(path) > maxSourceBytes) {
         throw UsageError("--file " + path + " is larger than the limit of 1 MiB");
     }
     const std::string text = decodeText(readFile(path));
@@ -89,7 +89,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             const Exercise& exercise, Texts& texts, int run) {
     Attempt* attempt = nullptr;
     std::string folder;
-    Picked picked;
+    PickedFiles picked;
     for (const std::string& argument : paths) {
         const std::string lead = argument.substr(0, argument.find('='));
         const bool hasRole = lead != argument && std::ranges::count(exercise.files, lead) > 0;

@@ -16,7 +16,7 @@ namespace gpulab {
 namespace {
 
 /// More absent students than this are counted, and not named one by one.
-constexpr std::size_t mostAbsentNamed = 20;
+constexpr std::size_t maxAbsentNamed = 20;
 
 bool isSameMark(double one, double other) {
     return std::abs(one - other) < 0.0051; // A cell has two decimals.
@@ -26,7 +26,7 @@ bool isSameMark(double one, double other) {
 /// that gpulab has put in that cell.
 std::optional<std::string> reasonToKeep(const Csv& table, const std::string& cell, double mark,
                                         std::vector<double>& written) {
-    if (folded(cell) == "ex") {
+    if (caseFolded(cell) == "ex") {
         return "is excused";
     }
     const std::optional<double> found = table.numberIn(cell);
@@ -293,7 +293,7 @@ void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
         }
         absent.erase(first, end);
     }
-    if (named && absent.size() > mostAbsentNamed) {
+    if (named && absent.size() > maxAbsentNamed) {
         summary.unmatched.push_back(fmt::format(
             "{}{} students have no submission, and keep their cells", lead, absent.size()));
     } else if (named) {

@@ -16,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GradingTask, student, exercise, files) // NOL
 
 namespace {
 
-constexpr std::size_t longestArray = 1000; // Slurm's default limit is 1001.
+constexpr std::size_t maxArrayLength = 1000; // Slurm's default limit is 1001.
 
 /// sbatch prints the number of a job that it has accepted, on a line of its own.
 bool isRefusedAsTooLong(const std::string& output) {
@@ -68,7 +68,7 @@ std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks
 
     // Limits on arrays and on jobs are set for the site, the account and the partition. Only sbatch
     // knows them all.
-    std::size_t length = std::min(tasks.size(), longestArray);
+    std::size_t length = std::min(tasks.size(), maxArrayLength);
     ProcessResult outcome = submitAndWait(folder, length, sbatchOptions);
     while (!outcome.succeeded() && length > 1 &&
            isRefusedAsTooLong(outcome.output.substr(0, 2000))) {

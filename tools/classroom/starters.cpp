@@ -99,16 +99,16 @@ const StarterVersions& Starters::committed(const Exercise& exercise) {
     return entry->second;
 }
 
-double Starters::likeness(const std::string& text, const std::string& id,
-                          const std::string& name) const {
+double Starters::similarity(const std::string& text, const std::string& id,
+                            const std::string& name) const {
     const auto starters = words_.find(name);
     return starters != words_.end() && starters->second.contains(id)
                ? shareIn(wordsOfCode(text), starters->second.at(id))
                : 0;
 }
 
-std::optional<std::string> Starters::likerExercise(const std::string& text, const std::string& id,
-                                                   const std::string& name) const {
+std::optional<std::string> Starters::closerExercise(const std::string& text, const std::string& id,
+                                                    const std::string& name) const {
     const auto starters = words_.find(name);
     if (starters == words_.end() || !starters->second.contains(id)) {
         return std::nullopt;

@@ -21,11 +21,12 @@ public:
     const StarterVersions& committed(const Exercise& exercise);
 
     /// The share of the words in a starter's code that `text` has too.
-    double likeness(const std::string& text, const std::string& id, const std::string& name) const;
+    double similarity(const std::string& text, const std::string& id,
+                      const std::string& name) const;
 
     /// Another exercise whose file of that name `text` is much more like.
-    std::optional<std::string> likerExercise(const std::string& text, const std::string& id,
-                                             const std::string& name) const;
+    std::optional<std::string> closerExercise(const std::string& text, const std::string& id,
+                                              const std::string& name) const;
 
 private:
     using Words = std::set<std::string>;

@@ -1,7 +1,7 @@
 #include "classroom/student_files.h"
 
-#include "classroom/handed_files.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "course/handout_record.h"
 
 #include <fmt/format.h>
@@ -37,7 +37,7 @@ std::string pathsOf(const Sources& sources) {
 
 bool isBackup(const std::string& path) {
     static const std::set<std::string> words{"old", "bak", "backup", "orig"};
-    return std::ranges::any_of(bareWords(path), [](auto& word) { return words.contains(word); });
+    return std::ranges::any_of(sortedWords(path), [](auto& word) { return words.contains(word); });
 }
 
 /// Whether it is one of the files that lie around the starters in a copy of the course.
@@ -53,13 +53,13 @@ bool isPlainText(const std::string& path) {
     return extensionOf(path) == ".txt" || extensionOf(path).empty();
 }
 
-class Picker {
+class FilePicker {
 public:
-    Picker(const Contents& contents, const Exercise& exercise, const std::vector<Exercise>& graded,
-           const Starters& starters)
+    FilePicker(const Contents& contents, const Exercise& exercise,
+               const std::vector<Exercise>& graded, const Starters& starters)
         : contents_(contents), exercise_(exercise), graded_(graded), starters_(starters) {}
 
-    Picked pick() {
+    PickedFiles pick() {
         for (const std::string& name : exercise_.files) {
             pickOne(name);
         }
@@ -74,7 +74,7 @@ public:
             }
         }
         if (!picked_.problems.empty()) {
-            picked_.state = Picked::State::Unclear;
+            picked_.state = PickedFiles::State::Unclear;
             std::ranges::copy(contents_.unread, std::back_inserter(picked_.problems));
             return picked_;
         }
@@ -127,7 +127,7 @@ private:
             if (source.name != name || source.untouched || source.replaced) {
                 continue;
             }
-            const auto closer = starters_.likerExercise(source.text, exercise_.id, name);
+            const auto closer = starters_.closerExercise(source.text, exercise_.id, name);
             if (closer && std::ranges::count(rivalsFor(source), *closer) > 0) {
                 forOthers_.push_back(&source);
             } else {
@@ -155,7 +155,7 @@ private:
         const Source& source = *found[0];
         const auto same = [&](const Source* other) { return other->hash == source.hash; };
         const auto couldBeFor = [&](const std::string& rival) {
-            return starters_.likerExercise(source.text, rival, name) != exercise_.id;
+            return starters_.closerExercise(source.text, rival, name) != exercise_.id;
         };
         if (!std::ranges::all_of(found, same)) {
             picked_.ambiguous.insert(name);
@@ -189,7 +189,7 @@ private:
             picked_.doubts.push_back({source.path + " may not be meant as " + name});
         } else if (!source.rightlyNamed &&
                    (isPlainText(source.path) ||
-                    starters_.likeness(source.text, exercise_.id, name) < 0.5)) {
+                    starters_.similarity(source.text, exercise_.id, name) < 0.5)) {
             picked_.doubts.push_back({source.path + " may not be meant as " + name, true});
         }
     }
@@ -211,10 +211,10 @@ private:
         picked_.meantFor = ungraded.empty() ? "" : ungraded.back();
 
         if (!contents_.unread.empty()) {
-            picked_.state = Picked::State::Unclear;
+            picked_.state = PickedFiles::State::Unclear;
             picked_.problems = contents_.unread;
         } else if (starter != exercise_.files.end()) {
-            picked_.state = Picked::State::Untouched;
+            picked_.state = PickedFiles::State::Untouched;
             picked_.files[*starter] = untouched(*starter)->hash;
             std::ranges::copy_if(contents_.paths, std::back_inserter(suspects), [&](auto& path) {
                 return !comesWithTheCourse(path) &&
@@ -232,10 +232,10 @@ private:
                                           true});
             }
         } else if (contents_.paths.empty() || (forOthers && ungraded.empty() && suspects.empty())) {
-            picked_.state = Picked::State::Nothing;
+            picked_.state = PickedFiles::State::Nothing;
             picked_.problems = {"nothing was handed in"};
         } else {
-            picked_.state = Picked::State::Missing;
+            picked_.state = PickedFiles::State::Missing;
             reportMissing(exercise_.required.empty() ? exercise_.files[0] : exercise_.required[0]);
             if (!ungraded.empty()) {
                 picked_.problems.push_back("it is work for " + listed(ungraded));
@@ -262,7 +262,7 @@ private:
 
     void doubtExercise() {
         const Source& first = *chosen_[0];
-        const auto closer = starters_.likerExercise(first.text, exercise_.id, first.name);
+        const auto closer = starters_.closerExercise(first.text, exercise_.id, first.name);
         if (!first.inOwnFolder && closer) {
             picked_.meantFor = *closer;
             picked_.doubts.push_back({first.path + " looks like work for " + *closer, true});
@@ -290,14 +290,14 @@ private:
     const std::vector<Exercise>& graded_;
     const Starters& starters_;
     Sources chosen_, forOthers_;
-    Picked picked_;
+    PickedFiles picked_;
 };
 
 } // namespace
 
-Picked pickFiles(const Contents& contents, const Exercise& exercise,
-                 const std::vector<Exercise>& graded, const Starters& starters) {
-    return Picker(contents, exercise, graded, starters).pick();
+PickedFiles pickFiles(const Contents& contents, const Exercise& exercise,
+                      const std::vector<Exercise>& graded, const Starters& starters) {
+    return FilePicker(contents, exercise, graded, starters).pick();
 }
 
 } // namespace gpulab

@@ -12,7 +12,7 @@ struct Doubt {
     bool onlyIfZero = false; ///< It holds the mark only if that is 0.
 };
 
-struct Picked {
+struct PickedFiles {
     enum class State : std::uint8_t {
         Complete,  ///< There is work to judge.
         Unclear,   ///< There is work, but it cannot be read or told apart.
@@ -33,7 +33,7 @@ struct Picked {
 };
 
 /// `graded` are all the exercises that the download is graded for.
-Picked pickFiles(const Contents& contents, const Exercise& exercise,
-                 const std::vector<Exercise>& graded, const Starters& starters);
+PickedFiles pickFiles(const Contents& contents, const Exercise& exercise,
+                      const std::vector<Exercise>& graded, const Starters& starters);
 
 } // namespace gpulab

@@ -18,7 +18,7 @@ namespace {
 using Indices = std::vector<StudentIndex>;
 
 std::string looseName(const std::string& name) {
-    return fmt::format("{}", fmt::join(bareWords(name), " "));
+    return fmt::format("{}", fmt::join(sortedWords(name), " "));
 }
 
 std::string ownKeyOf(const Person& person) {
@@ -35,14 +35,14 @@ std::string ownKeyOf(const Person& person) {
 /// Whether a Moodle folder's name can be that of the participant whose number it has. It may be a
 /// group's instead, or have the group's name or a login ahead of the student's.
 bool namesAgree(const Person& folder, const Person& known) {
-    const std::vector<std::string> one = bareWords(folder.name);
-    const std::vector<std::string> other = bareWords(known.name);
+    const std::vector<std::string> one = sortedWords(folder.name);
+    const std::vector<std::string> other = sortedWords(known.name);
     const auto isBlind = [&](const std::string& alias) {
-        return squashed(alias) == squashed(folder.name + folder.id);
+        return lettersAndDigits(alias) == lettersAndDigits(folder.name + folder.id);
     };
     const bool nameless = std::ranges::count(known.aliases, known.name) > 0;
     return (nameless && known.groups.empty()) || std::ranges::includes(one, other) ||
-           squashed(folder.name) == squashed(known.name) ||
+           lettersAndDigits(folder.name) == lettersAndDigits(known.name) ||
            (one.size() > 1 && std::ranges::includes(other, one)) ||
            std::ranges::any_of(known.aliases, isBlind);
 }
@@ -59,7 +59,7 @@ Students::Id Students::platformId(const Person& person, const std::string& scope
 /// From the strictest form of a name to the loosest.
 std::array<Students::Id, 3> Students::nameIds(const std::string& name) {
     return {Id{IdKind::Name, comparableName(name)}, Id{IdKind::NameWords, looseName(name)},
-            Id{IdKind::NameLetters, squashed(name)}};
+            Id{IdKind::NameLetters, lettersAndDigits(name)}};
 }
 
 void Students::addId(const Id& id, StudentIndex index) {
@@ -81,29 +81,29 @@ Indices Students::lookUp(const Id& id) const {
     return ofKind->second.at(id.second);
 }
 
-void Students::record(const Sighting& sighting, StudentIndex index) {
-    const Person& person = sighting.person;
+void Students::record(const Mention& mention, StudentIndex index) {
+    const Person& person = mention.person;
     const auto add = [&](const Id& id) { addId(id, index); };
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
         if (!person.id.empty()) {
-            add(platformId(person, sighting.scope));
+            add(platformId(person, mention.scope));
             add({IdKind::AnyNumber, person.id});
         }
         if (person.numbering == Numbering::Moodle) {
             add({IdKind::Alias, "participant " + person.id});
         }
     } else {
-        add({IdKind::Alias, folded(person.id)});
+        add({IdKind::Alias, caseFolded(person.id)});
     }
-    add({IdKind::Alias, folded(person.email)});
+    add({IdKind::Alias, caseFolded(person.email)});
     for (const std::string& alias : person.aliases) {
-        add({IdKind::Alias, folded(alias)});
+        add({IdKind::Alias, caseFolded(alias)});
     }
     for (const std::string& group : person.groups) {
-        add({IdKind::Group, sighting.scope + "/" + squashed(group)});
+        add({IdKind::Group, mention.scope + "/" + lettersAndDigits(group)});
     }
     std::ranges::for_each(nameIds(person.name), add);
-    sightings_[index].push_back(sighting);
+    mentions_[index].push_back(mention);
     Person& shown = students_[index].person;
     if (shown.email.empty()) {
         shown.email = person.email;
@@ -111,58 +111,58 @@ void Students::record(const Sighting& sighting, StudentIndex index) {
 }
 
 /// Two people may share a name, but not a platform's number or an address.
-bool Students::couldBe(const Sighting& sighting, StudentIndex index) const {
+bool Students::couldBe(const Mention& mention, StudentIndex index) const {
     const auto differ = [](const std::string& one, const std::string& other) {
-        return !one.empty() && !other.empty() && folded(one) != folded(other);
+        return !one.empty() && !other.empty() && caseFolded(one) != caseFolded(other);
     };
-    const bool enrolled = sightings_[index][0].enrolled;
-    return std::ranges::none_of(sightings_[index], [&](const Sighting& known) {
-        const Person& one = sighting.person;
+    const bool enrolled = mentions_[index][0].enrolled;
+    return std::ranges::none_of(mentions_[index], [&](const Mention& known) {
+        const Person& one = mention.person;
         const Person& other = known.person;
         const bool alike = one.numbering == other.numbering;
-        const bool sameScope = one.numbering != Numbering::Moodle || sighting.scope == known.scope;
+        const bool sameScope = one.numbering != Numbering::Moodle || mention.scope == known.scope;
         return (alike && sameScope && differ(one.id, other.id)) ||
                (alike && differ(one.email, other.email)) ||
-               (known.list == sighting.list && (sighting.enrolled || !enrolled));
+               (known.list == mention.list && (mention.enrolled || !enrolled));
     });
 }
 
-Indices Students::byIdentifier(const Sighting& sighting) const {
-    const Person& person = sighting.person;
+Indices Students::byIdentifier(const Mention& mention) const {
+    const Person& person = mention.person;
     Indices found;
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
-        found = lookUp(platformId(person, sighting.scope));
+        found = lookUp(platformId(person, mention.scope));
         std::erase_if(found, [&](StudentIndex index) {
-            const auto agrees = [&](const Sighting& s) { return namesAgree(person, s.person); };
-            return person.numbering == Numbering::Moodle && !sighting.enrolled &&
-                   std::ranges::none_of(sightings_[index], agrees);
+            const auto agrees = [&](const Mention& s) { return namesAgree(person, s.person); };
+            return person.numbering == Numbering::Moodle && !mention.enrolled &&
+                   std::ranges::none_of(mentions_[index], agrees);
         });
     }
-    std::vector<Id> ids{{IdKind::Alias, folded(person.email)}};
+    std::vector<Id> ids{{IdKind::Alias, caseFolded(person.email)}};
     if (person.numbering == Numbering::School) {
-        ids.emplace_back(IdKind::Alias, folded(person.id));
+        ids.emplace_back(IdKind::Alias, caseFolded(person.id));
     } else if (person.numbering == Numbering::None) {
         ids = {{IdKind::Key, folderNameOf(person.name)},
-               {IdKind::Alias, folded(person.name)},
+               {IdKind::Alias, caseFolded(person.name)},
                {IdKind::AnyNumber, person.name}};
     }
     for (std::size_t i = 0; found.empty() && i < ids.size(); ++i) {
         found = lookUp(ids[i]);
-        if (sighting.enrolled || ids[i].first == IdKind::Key) {
-            std::erase_if(found, [&](StudentIndex index) { return !couldBe(sighting, index); });
+        if (mention.enrolled || ids[i].first == IdKind::Key) {
+            std::erase_if(found, [&](StudentIndex index) { return !couldBe(mention, index); });
         }
     }
     return found;
 }
 
-Indices Students::byName(const Sighting& sighting) const {
-    for (const Id& id : nameIds(sighting.person.name)) {
+Indices Students::byName(const Mention& mention) const {
+    for (const Id& id : nameIds(mention.person.name)) {
         Indices found = lookUp(id);
         // Only a roster shows that there is no "Wei Li" beside "Li Wei".
         std::erase_if(found, [&](StudentIndex index) {
-            return !couldBe(sighting, index) ||
+            return !couldBe(mention, index) ||
                    (id.first == IdKind::NameWords &&
-                    (sighting.enrolled || !sightings_[index][0].enrolled));
+                    (mention.enrolled || !mentions_[index][0].enrolled));
         });
         if (!found.empty()) {
             return found;
@@ -172,60 +172,60 @@ Indices Students::byName(const Sighting& sighting) const {
 }
 
 /// Identifiers go first, so that a namesake cannot take somebody's place.
-Indices Students::match(const std::vector<Sighting>& sightings) {
+Indices Students::match(const std::vector<Mention>& mentions) {
     constexpr StudentIndex unknown = SIZE_MAX;
-    Indices result(sightings.size(), unknown);
+    Indices result(mentions.size(), unknown);
     const bool anybody = !students_.empty();
     std::map<std::string, int> namesakes;
-    for (std::size_t i = 0; anybody && i < sightings.size(); ++i) {
-        if (const Indices found = byIdentifier(sightings[i]); found.size() == 1) {
+    for (std::size_t i = 0; anybody && i < mentions.size(); ++i) {
+        if (const Indices found = byIdentifier(mentions[i]); found.size() == 1) {
             result[i] = found[0];
-            record(sightings[i], result[i]);
-        } else if (sightings[i].person.numbering != Numbering::None) {
-            ++namesakes[comparableName(sightings[i].person.name)];
+            record(mentions[i], result[i]);
+        } else if (mentions[i].person.numbering != Numbering::None) {
+            ++namesakes[comparableName(mentions[i].person.name)];
         }
     }
-    for (std::size_t i = 0; i < sightings.size(); ++i) {
+    for (std::size_t i = 0; i < mentions.size(); ++i) {
         if (result[i] != unknown) {
             continue;
         }
-        const Person& person = sightings[i].person;
-        Indices found = sightings[i].enrolled ? lookUp(platformId(person, sightings[i].scope))
-                                              : byIdentifier(sightings[i]);
+        const Person& person = mentions[i].person;
+        Indices found = mentions[i].enrolled ? lookUp(platformId(person, mentions[i].scope))
+                                             : byIdentifier(mentions[i]);
         if (found.empty() && anybody && namesakes[comparableName(person.name)] <= 1) {
-            found = byName(sightings[i]);
+            found = byName(mentions[i]);
         }
         result[i] = found.size() == 1 ? found[0] : students_.size();
         if (found.size() != 1) {
             students_.push_back({.person = person});
-            sightings_.emplace_back();
+            mentions_.emplace_back();
         }
-        record(sightings[i], result[i]);
+        record(mentions[i], result[i]);
     }
     return result;
 }
 
 Indices Students::enroll(const std::vector<Person>& rows, const std::string& scope) {
-    std::vector<Sighting> sightings;
-    sightings.reserve(rows.size());
+    std::vector<Mention> mentions;
+    mentions.reserve(rows.size());
     ++lists_;
     for (const Person& person : rows) {
-        sightings.push_back({person, scope, lists_, true});
+        mentions.push_back({person, scope, lists_, true});
     }
-    return match(sightings);
+    return match(mentions);
 }
 
 /// A team's folder has the group's name and number, and that number may be a participant's too.
 Indices Students::groupOf(const Person& person, const std::string& scope) const {
     const Indices numbered = lookUp(platformId(person, scope));
-    const auto hasThisName = [&](const Sighting& known) {
+    const auto hasThisName = [&](const Mention& known) {
         return looseName(known.person.name) == looseName(person.name);
     };
     if (person.numbering != Numbering::Moodle ||
-        (numbered.size() == 1 && std::ranges::any_of(sightings_[numbered[0]], hasThisName))) {
+        (numbered.size() == 1 && std::ranges::any_of(mentions_[numbered[0]], hasThisName))) {
         return {};
     }
-    return lookUp({IdKind::Group, scope + "/" + squashed(person.name)});
+    return lookUp({IdKind::Group, scope + "/" + lettersAndDigits(person.name)});
 }
 
 Person Students::likeliestReading(const Sender& sender) const {
@@ -238,11 +238,11 @@ Person Students::likeliestReading(const Sender& sender) const {
     const Person* last = nullptr; // If no name fits it is a group's, and that has the most numbers.
     for (const Person& reading : sender.readings) {
         for (const StudentIndex index : lookUp(platformId(reading, ""))) {
-            if (!sightings_[index][0].enrolled) {
+            if (!mentions_[index][0].enrolled) {
                 continue;
             }
             const Person& known = students_[index].person;
-            if (squashed(known.name) == squashed(reading.name) ||
+            if (lettersAndDigits(known.name) == lettersAndDigits(reading.name) ||
                 looseName(known.name) == looseName(reading.name)) {
                 return reading;
             }
@@ -257,35 +257,35 @@ Person Students::likeliestReading(const Sender& sender) const {
 std::vector<Indices> Students::identify(const std::vector<Sender>& senders,
                                         const std::string& scope) {
     std::vector<Indices> members(senders.size());
-    std::vector<Sighting> sightings;
+    std::vector<Mention> mentions;
     std::vector<std::pair<std::size_t, std::string>> origins; // The sender, and the key.
     ++lists_;
     for (std::size_t i = 0; i < senders.size(); ++i) {
         const Sender& sender = senders[i];
         if (sender.people.size() > 1) {
             for (const Person& person : sender.people) {
-                sightings.push_back({person, scope, lists_});
+                mentions.push_back({person, scope, lists_});
                 origins.emplace_back(i, ownKeyOf(person));
             }
         } else if (members[i] = groupOf(sender.people[0], scope); !members[i].empty()) {
-            groups_[squashed(sender.key)] = groups_[squashed(sender.people[0].name)] = members[i];
+            groups_[lettersAndDigits(sender.key)] =
+                groups_[lettersAndDigits(sender.people[0].name)] = members[i];
         } else {
             const Person person =
                 sender.readings.empty() ? sender.people[0] : likeliestReading(sender);
-            sightings.push_back({person, scope, lists_});
+            mentions.push_back({person, scope, lists_});
             origins.emplace_back(i, person.name == sender.people[0].name ? sender.key
                                                                          : ownKeyOf(person));
         }
     }
-    const Indices found = match(sightings);
+    const Indices found = match(mentions);
     for (std::size_t i = 0; i < found.size(); ++i) {
         const auto& [sender, key] = origins[i];
         if (std::ranges::count(members[sender], found[i]) == 0) {
             members[sender].push_back(found[i]);
         }
         // A mere word for a member of a team makes a poor key.
-        if (senders[sender].people.size() == 1 ||
-            sightings[i].person.numbering != Numbering::None) {
+        if (senders[sender].people.size() == 1 || mentions[i].person.numbering != Numbering::None) {
             wantedKeys_.emplace_back(found[i], key);
         }
         addId({IdKind::Key, key}, found[i]);
@@ -297,7 +297,7 @@ std::vector<Indices> Students::identify(const std::vector<Sender>& senders,
 void Students::assignKeys() {
     for (StudentIndex index = 0; index < students_.size(); ++index) {
         wantedKeys_.emplace_back(index, ownKeyOf(students_[index].person));
-        if (sightings_[index][0].enrolled) {
+        if (mentions_[index][0].enrolled) {
             addId({IdKind::Key, wantedKeys_.back().second}, index);
         }
     }
@@ -315,9 +315,9 @@ void Students::assignKeys() {
 }
 
 Sender Students::senderFor(StudentIndex index, const std::string& scope) const {
-    const auto there = std::ranges::find(sightings_[index], scope, &Sighting::scope);
-    Person person = there != sightings_[index].end() ? there->person : students_[index].person;
-    if (there == sightings_[index].end() && person.numbering == Numbering::Moodle) {
+    const auto there = std::ranges::find(mentions_[index], scope, &Mention::scope);
+    Person person = there != mentions_[index].end() ? there->person : students_[index].person;
+    if (there == mentions_[index].end() && person.numbering == Numbering::Moodle) {
         person.id.clear();
     }
     return {students_[index].key, {person}};
@@ -330,7 +330,7 @@ Indices Students::find(const std::string& word) const {
         return found;
     }
     std::set<StudentIndex> all(found.begin(), found.end());
-    for (const Id& id : {Id{IdKind::AnyNumber, word}, Id{IdKind::Alias, folded(word)}}) {
+    for (const Id& id : {Id{IdKind::AnyNumber, word}, Id{IdKind::Alias, caseFolded(word)}}) {
         found = lookUp(id);
         all.insert(found.begin(), found.end());
     }
@@ -345,7 +345,8 @@ Indices Students::find(const std::string& word) const {
 
 Indices Students::named(const std::string& word) const {
     Indices found = find(word);
-    if (const auto group = groups_.find(squashed(word)); found.empty() && group != groups_.end()) {
+    if (const auto group = groups_.find(lettersAndDigits(word));
+        found.empty() && group != groups_.end()) {
         return group->second;
     }
     if (found.empty()) {

@@ -47,7 +47,7 @@ public:
 
 private:
     /// One row of a gradebook, or one name in a download.
-    struct Sighting {
+    struct Mention {
         Person person;
         std::string scope;
         std::size_t list = 0; ///< Which gradebook or download.
@@ -72,16 +72,16 @@ private:
     static std::array<Id, 3> nameIds(const std::string& name);
     void addId(const Id& id, StudentIndex index);
     std::vector<StudentIndex> lookUp(const Id& id) const;
-    std::vector<StudentIndex> byIdentifier(const Sighting& sighting) const;
-    std::vector<StudentIndex> byName(const Sighting& sighting) const;
+    std::vector<StudentIndex> byIdentifier(const Mention& mention) const;
+    std::vector<StudentIndex> byName(const Mention& mention) const;
     std::vector<StudentIndex> groupOf(const Person& person, const std::string& scope) const;
     Person likeliestReading(const Sender& sender) const;
-    bool couldBe(const Sighting& sighting, StudentIndex index) const;
-    std::vector<StudentIndex> match(const std::vector<Sighting>& sightings);
-    void record(const Sighting& sighting, StudentIndex index);
+    bool couldBe(const Mention& mention, StudentIndex index) const;
+    std::vector<StudentIndex> match(const std::vector<Mention>& mentions);
+    void record(const Mention& mention, StudentIndex index);
 
     std::vector<Student> students_;
-    std::vector<std::vector<Sighting>> sightings_;                 ///< Of each student.
+    std::vector<std::vector<Mention>> mentions_;                   ///< Of each student.
     std::vector<std::pair<StudentIndex, std::string>> wantedKeys_; ///< The earliest first.
     std::map<IdKind, std::unordered_map<std::string, std::vector<StudentIndex>>> index_;
     std::map<std::string, std::vector<StudentIndex>> groups_; ///< By squashed name and key.

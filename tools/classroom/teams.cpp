@@ -28,7 +28,7 @@ bool isTeamTitle(const std::string& cell) {
         "(team|group|members?|students?|partners?|names?|ids?|emails?|"
         "address|logins?|user|number|no|"
         "first|second|third|exercises?|notes?|comments?|remarks?)+(\\d*|[a-d])");
-    return cell.size() < 100 && std::regex_match(squashed(cell), title);
+    return cell.size() < 100 && std::regex_match(lettersAndDigits(cell), title);
 }
 
 std::optional<std::size_t> teamsHeader(const Csv& csv, const Students& students) {
@@ -81,7 +81,7 @@ std::vector<std::vector<StudentIndex>> readTeams(const fs::path& file, const std
             continue;
         }
         const std::string name = csv.cell(row, label);
-        const std::string team = name.empty() ? std::to_string(row) : "team " + folded(name);
+        const std::string team = name.empty() ? std::to_string(row) : "team " + caseFolded(name);
         try {
             for (const std::string& word : words) {
                 for (const StudentIndex student : students.named(word)) {

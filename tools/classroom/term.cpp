@@ -20,11 +20,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Layout, {{Layout::Folders, "folders"},
                                       {Layout::Gradescope, "gradescope"},
                                       {Layout::Blackboard, "blackboard"},
                                       {Layout::Single, "single"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Picked::State, {{Picked::State::Unclear, "unclear"},
-                                             {Picked::State::Complete, "complete"},
-                                             {Picked::State::Untouched, "untouched"},
-                                             {Picked::State::Missing, "missing"},
-                                             {Picked::State::Nothing, "nothing"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(PickedFiles::State, {{PickedFiles::State::Unclear, "unclear"},
+                                                  {PickedFiles::State::Complete, "complete"},
+                                                  {PickedFiles::State::Untouched, "untouched"},
+                                                  {PickedFiles::State::Missing, "missing"},
+                                                  {PickedFiles::State::Nothing, "nothing"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Visibility, {{Visibility::Hidden, "hidden"},
                                           {Visibility::Visible, "visible"},
                                           {Visibility::AfterDueDate, "after_due_date"},
@@ -33,7 +33,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Person, name, id, email, numbering, aliases, 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sender, key, people, readings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DateTime, clock, zone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubt, text, onlyIfZero)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Picked, state, files, problems, notes, doubts, ambiguous,
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PickedFiles, state, files, problems, notes, doubts, ambiguous,
                                    meantFor)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttemptFile, path, hash, name, untouched)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attempt, sender, layout, fingerprint, origin, arrival, settled,

@@ -27,7 +27,7 @@ struct Attempt {
     std::string lateness; ///< A Lateness::text() from an older grades.csv, which has no times.
     std::vector<AttemptFile> files;
     std::vector<std::string> notes; ///< For the instructor alone.
-    Picked picked;
+    PickedFiles picked;
 };
 
 struct Lateness {

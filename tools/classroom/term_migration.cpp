@@ -91,8 +91,8 @@ std::map<std::string, ListedHandin> readListedHandins(const Csv& grades) {
     return handins;
 }
 
-Picked pickedFrom(const std::optional<Result>& result, const std::vector<AttemptFile>& files) {
-    Picked picked;
+PickedFiles pickedFrom(const std::optional<Result>& result, const std::vector<AttemptFile>& files) {
+    PickedFiles picked;
     for (const AttemptFile& file : files) {
         if (!file.untouched) {
             picked.files[file.name] = file.hash;
@@ -103,14 +103,14 @@ Picked pickedFrom(const std::optional<Result>& result, const std::vector<Attempt
         const Check& build = result->checks.at(0);
         picked.problems = {build.findings.empty() ? build.reason : build.findings[0].message};
         if (build.findings.empty()) {
-            picked.state = Picked::State::Unclear;
+            picked.state = PickedFiles::State::Unclear;
         } else if (picked.problems[0] == "nothing was handed in") {
-            picked.state = Picked::State::Nothing;
+            picked.state = PickedFiles::State::Nothing;
         } else {
-            picked.state = Picked::State::Missing;
+            picked.state = PickedFiles::State::Missing;
         }
     } else if (picked.files.empty()) {
-        picked.state = Picked::State::Untouched;
+        picked.state = PickedFiles::State::Untouched;
         for (const AttemptFile& file : files) {
             picked.files[file.name] = file.hash;
         }

@@ -98,7 +98,7 @@ void readRubric(const TomlTable& file, Rubric& rubric) {
         rubric.waived.clear();
     }
     for (const std::string& name : file.texts("waive")) {
-        rubric.waived.push_back(readKind(file, "waive", name));
+        rubric.waived.push_back(readFindingKind(file, "waive", name));
     }
 }
 
@@ -340,7 +340,7 @@ std::string courseFileOf(const Course& course, const std::vector<Exercise>& exer
     return text;
 }
 
-FindingKind readKind(const TomlTable& table, std::string_view key, const std::string& name) {
+FindingKind readFindingKind(const TomlTable& table, std::string_view key, const std::string& name) {
     const std::optional<FindingKind> kind = kindNamed(name);
     if (!kind) {
         table.fail(key, fmt::format("has '{}', which is no kind of finding{}", name,

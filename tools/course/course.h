@@ -95,6 +95,6 @@ std::string courseFileOf(const Course& course, const std::vector<Exercise>& exer
 std::string rubricText(const Rubric& rubric);
 
 /// Reads the kind of finding that `name` names; `key` is where it stands in `table`.
-FindingKind readKind(const TomlTable& table, std::string_view key, const std::string& name);
+FindingKind readFindingKind(const TomlTable& table, std::string_view key, const std::string& name);
 
 } // namespace gpulab

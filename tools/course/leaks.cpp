@@ -15,14 +15,14 @@ namespace gpulab {
 
 namespace {
 
-constexpr std::size_t shortestSecret = 14; // In characters that are not white space.
+constexpr std::size_t shortestLine = 14; // In characters that are not white space.
 constexpr std::size_t shortestInProse = 32;
 constexpr std::size_t fewestInCode = 4;
 
 /// Lines as they are written, by their characters without white space.
 using CodeLines = std::map<std::string, std::string>;
 
-std::string squeezed(std::string text) {
+std::string withoutSpaces(std::string text) {
     std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
     return text;
 }
@@ -54,12 +54,12 @@ std::vector<std::string> statementsOf(const fs::path& file) {
 }
 
 std::string codeOf(const fs::path& file) {
-    return squeezed(fmt::format("{}", fmt::join(statementsOf(file), "")));
+    return withoutSpaces(fmt::format("{}", fmt::join(statementsOf(file), "")));
 }
 
-class Secrets {
+class SolutionLines {
 public:
-    explicit Secrets(const Exercise& exercise) {
+    explicit SolutionLines(const Exercise& exercise) {
         std::string starter;
         for (const std::string& name : exercise.files) {
             starter += codeOf(exercise.folder / name);
@@ -72,8 +72,8 @@ public:
              fs::recursive_directory_iterator(exercise.solutionFolder, absent)) {
             CodeLines& lines = byFile_.emplace_back();
             for (const std::string& line : statementsOf(file)) {
-                const std::string key = squeezed(line);
-                if (key.size() >= shortestSecret && starter.find(key) == starter.npos) {
+                const std::string key = withoutSpaces(line);
+                if (key.size() >= shortestLine && starter.find(key) == starter.npos) {
                     lines[key] = line;
                 }
             }
@@ -118,14 +118,14 @@ private:
 } // namespace
 
 std::optional<std::string> solutionLineIn(const Exercise& exercise, const std::string& text) {
-    return Secrets(exercise).anyLineIn(squeezed(text), 0);
+    return SolutionLines(exercise).anyLineIn(withoutSpaces(text), 0);
 }
 
 std::vector<std::string> findLeaks(const Course& course,
                                    const std::map<std::string, std::string>& files) {
     std::map<std::string, std::string> texts;
     for (const auto& [path, bytes] : files) {
-        texts[path] = squeezed(decodeText(bytes));
+        texts[path] = withoutSpaces(decodeText(bytes));
     }
     std::vector<std::string> leaks;
     for (const Exercise& exercise : course.exercises) {
@@ -136,7 +136,7 @@ std::vector<std::string> findLeaks(const Course& course,
                 leaks.push_back(fmt::format("{}{} is the solution of {}", own, name, exercise.id));
             }
         }
-        const Secrets solution(exercise);
+        const SolutionLines solution(exercise);
         for (const auto& [path, text] : texts) {
             std::optional<std::string> line = solution.mostOfAFileIn(text);
             // Prose that is not in the course is the kit's own, which the instructor cannot change.

@@ -64,7 +64,7 @@ std::vector<Variant> readVariants(const Exercise& exercise) {
     for (const TomlTable& table : file.tables("mistake")) {
         table.allowOnly({"name", "from", "edits", "stage", "finding", "file", "at"});
         Variant variant = readVariant(table, exercise, solution);
-        variant.finding = readKind(table, "finding", table.text("finding"));
+        variant.finding = readFindingKind(table, "finding", table.text("finding"));
         const std::optional<Stage> stage = stageNamed(table.text("stage"));
         if (!stage || !exercise.rubric.points.contains(*stage)) {
             table.fail("stage", "must be one of the exercise's stages");

@@ -69,27 +69,27 @@ void updateProgress(const Course& course, const std::string& id,
               Flush::ToDisk);
 }
 
-void recordResult(ExerciseProgress& standing, const Exercise& exercise,
-                  const Submission& submission, const Result& result) {
+void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submission& submission,
+                  const Result& result) {
     if (const auto& m = result.measured) {
-        std::erase_if(standing.attempts, [&](const TimedAttempt& a) {
+        std::erase_if(entry.attempts, [&](const TimedAttempt& a) {
             return a.files == submission.hash() && a.device == result.device;
         });
-        standing.attempts.push_back({submission.hash(), result.device, m->seconds, m->operations,
-                                     m->bytes, m->integerWork});
-        if (standing.attempts.size() > keptAttempts) {
+        entry.attempts.push_back({submission.hash(), result.device, m->seconds, m->operations,
+                                  m->bytes, m->integerWork});
+        if (entry.attempts.size() > keptAttempts) {
             // The very first attempt stays, as the baseline.
-            standing.attempts.erase(standing.attempts.begin() + 1);
+            entry.attempts.erase(entry.attempts.begin() + 1);
         }
     }
     if (std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {
             return stage.second == 0 || result.find(stage.first) != nullptr;
         })) {
-        standing.files = submission.hash();
-        standing.verdict = nameOf(result.verdict());
-        standing.score = result.score();
-        standing.pendingScore = result.pendingScore();
-        standing.bestScore = std::max(standing.bestScore, standing.score);
+        entry.files = submission.hash();
+        entry.verdict = nameOf(result.verdict());
+        entry.score = result.score();
+        entry.pendingScore = result.pendingScore();
+        entry.bestScore = std::max(entry.bestScore, entry.score);
     }
 }
 
@@ -98,14 +98,14 @@ State stateOf(const Exercise& exercise, const Progress& progress) {
     if (found == progress.end() || found->second.files.empty()) {
         return State::New;
     }
-    const ExerciseProgress& standing = found->second;
-    if (standing.files != readSubmission(exercise, exercise.folder).hash()) {
+    const ExerciseProgress& entry = found->second;
+    if (entry.files != readSubmission(exercise, exercise.folder).hash()) {
         return State::Edited;
     }
-    if (standing.verdict == nameOf(Verdict::Passed)) {
+    if (entry.verdict == nameOf(Verdict::Passed)) {
         return State::Passed;
     }
-    return standing.verdict == nameOf(Verdict::Failed) ? State::Failed : State::Incomplete;
+    return entry.verdict == nameOf(Verdict::Failed) ? State::Failed : State::Incomplete;
 }
 
 std::string_view nameOf(State state) {

@@ -36,8 +36,8 @@ void updateProgress(const Course& course, const std::string& id,
                     const std::function<void(const std::string&)>& warn);
 
 /// Takes the marks if every scored stage was asked for, and the timing if there is one.
-void recordResult(ExerciseProgress& standing, const Exercise& exercise,
-                  const Submission& submission, const Result& result);
+void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submission& submission,
+                  const Result& result);
 
 enum class State : std::uint8_t { New, Failed, Incomplete, Passed, Edited };
 

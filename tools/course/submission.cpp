@@ -21,7 +21,7 @@ Submission read(const Exercise& exercise, const fs::path& folder,
         if (!fs::is_regular_file(file)) {
             submission.problems.push_back(
                 fmt::format("{} is missing from {}", name, file.parent_path().string()));
-        } else if (fs::file_size(file) > mostSourceBytes) {
+        } else if (fs::file_size(file) > maxSourceBytes) {
             submission.problems.push_back(name + " is larger than the limit of 1 MiB");
         } else {
             submission.files[name] = decodeText(readFile(file));

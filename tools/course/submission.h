@@ -5,7 +5,7 @@
 
 namespace gpulab {
 
-constexpr std::size_t mostSourceBytes = 1 << 20;
+constexpr std::size_t maxSourceBytes = 1 << 20;
 
 struct Submission {
     std::map<std::string, std::string> files; ///< UTF-8 with LF line ends, by name.

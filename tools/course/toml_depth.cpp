@@ -9,7 +9,7 @@
 namespace gpulab {
 namespace {
 
-constexpr int deepestNesting = 16;
+constexpr int maxNesting = 16;
 
 /// The position of the last character of the string that opens at `start`.
 std::size_t endOfString(std::string_view toml, std::size_t start) {
@@ -44,11 +44,11 @@ void refuseDeepNesting(std::string_view toml, const std::string& fileName) {
         } else if (c == '\n' || c == ',' || c == '=') {
             dots = 0;
         }
-        if (brackets > deepestNesting || dots > deepestNesting) {
+        if (brackets > maxNesting || dots > maxNesting) {
             throw UsageError(fmt::format(
                 "{}:{}: this is nested more than {} deep. Look for brackets that are never "
                 "closed, or a key with too many dots.",
-                fileName, 1 + std::ranges::count(toml.substr(0, at), '\n'), deepestNesting));
+                fileName, 1 + std::ranges::count(toml.substr(0, at), '\n'), maxNesting));
         }
     }
 }

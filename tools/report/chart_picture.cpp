@@ -25,13 +25,13 @@ constexpr Box plotArea{96, 80, 810, 612};
 /// intensity, where its distance from the roof is still right.
 constexpr double nominalIntensity = 1.0 / 24;
 
-struct Spot {
+struct Position {
     double x, y;
 };
 
 struct Marks {
-    Spot main;
-    std::optional<Spot> counted;
+    Position main;
+    std::optional<Position> counted;
 };
 
 Marks marksOf(const Point& point, const Roof& roof) {
@@ -70,18 +70,20 @@ struct Axes {
         }
     }
 
-    void include(Spot spot) {
-        range = {std::min(range.left, std::exp2(std::floor(std::log2(spot.x / 1.1)))),
-                 std::min(range.bottom, std::pow(10, std::floor(std::log10(spot.y / 1.1)))),
-                 std::max(range.right, std::exp2(std::ceil(std::log2(spot.x * 1.1)))),
-                 std::max(range.top, std::pow(10, std::ceil(2 * std::log10(spot.y * 1.1)) / 2))};
+    void include(Position position) {
+        range = {
+            std::min(range.left, std::exp2(std::floor(std::log2(position.x / 1.1)))),
+            std::min(range.bottom, std::pow(10, std::floor(std::log10(position.y / 1.1)))),
+            std::max(range.right, std::exp2(std::ceil(std::log2(position.x * 1.1)))),
+            std::max(range.top, std::pow(10, std::ceil(2 * std::log10(position.y * 1.1)) / 2))};
     }
 
-    Spot pixel(Spot spot) const {
-        return {std::lerp(plotArea.left, plotArea.right,
-                          std::log(spot.x / range.left) / std::log(range.right / range.left)),
-                std::lerp(plotArea.bottom, plotArea.top,
-                          std::log(spot.y / range.bottom) / std::log(range.top / range.bottom))};
+    Position pixel(Position position) const {
+        return {
+            std::lerp(plotArea.left, plotArea.right,
+                      std::log(position.x / range.left) / std::log(range.right / range.left)),
+            std::lerp(plotArea.bottom, plotArea.top,
+                      std::log(position.y / range.bottom) / std::log(range.top / range.bottom))};
     }
 };
 
@@ -138,26 +140,26 @@ private:
                         (plotArea.right + 10) / pageWidth, plotArea.top / pageHeight);
     }
 
-    void addLine(const std::vector<Spot>& corners, const std::string& style,
+    void addLine(const std::vector<Position>& corners, const std::string& style,
                  const std::string& title) {
         Series& line = series_.emplace_back();
         line.style = fmt::format("with lines {} title {}", style, gnuplotString(title));
         for (std::size_t i = 0; i < corners.size(); ++i) {
             line.points.emplace_back(corners[i].x, corners[i].y);
-            const Spot from = axes_.pixel(corners[i > 0 ? i - 1 : 0]);
-            const Spot to = axes_.pixel(corners[i]);
+            const Position from = axes_.pixel(corners[i > 0 ? i - 1 : 0]);
+            const Position to = axes_.pixel(corners[i]);
             for (int step = 0; step <= 200; ++step) {
-                const Spot at{std::lerp(from.x, to.x, step / 200.0),
-                              std::lerp(from.y, to.y, step / 200.0)};
+                const Position at{std::lerp(from.x, to.x, step / 200.0),
+                                  std::lerp(from.y, to.y, step / 200.0)};
                 lines_.push_back({at.x - 1, at.y - 1, at.x + 1, at.y + 1});
             }
         }
     }
 
     void addRoof(const Roof& roof, std::size_t index) {
-        const std::vector<Spot> corners{{axes_.range.left, axes_.range.left * roof.bandwidth()},
-                                        {roof.ridge(), roof.peak()},
-                                        {axes_.range.right, roof.peak()}};
+        const std::vector<Position> corners{{axes_.range.left, axes_.range.left * roof.bandwidth()},
+                                            {roof.ridge(), roof.peak()},
+                                            {axes_.range.right, roof.peak()}};
         const std::string rates =
             fmt::format("{} GFLOP/s, {} GB/s", roughly(roof.peak()), roughly(roof.bandwidth()));
         if (chart_.roofs.size() == 1) {
@@ -180,8 +182,8 @@ private:
             if (chart_.roofs.size() > 1 || c.id == ceilings::fp32 || c.id == ceilings::memory) {
                 continue;
             }
-            std::vector<Spot> corners{{c.rate / roof.bandwidth(), c.rate},
-                                      {axes_.range.right, c.rate}};
+            std::vector<Position> corners{{c.rate / roof.bandwidth(), c.rate},
+                                          {axes_.range.right, c.rate}};
             if (c.kind == CeilingKind::Bandwidth) {
                 const double ridge = roof.peak() / c.rate;
                 corners = {{axes_.range.left, axes_.range.left * c.rate},
@@ -204,14 +206,15 @@ private:
                                     : "with linespoints pt 7 ps 0.6 lw 1 lc '#888888'"};
             const auto count =
                 static_cast<double>(std::ranges::count(chart_.trail, point.label, &Point::label));
-            const Spot now = marksOf(point, chart_.roofs.front()).main;
+            const Position now = marksOf(point, chart_.roofs.front()).main;
             for (const Point& earlier : chart_.trail) {
                 if (earlier.label == point.label) {
                     const double back =
                         (count - static_cast<double>(trail.points.size())) / std::max(count, 4.0);
-                    const Spot spot = marksOf(earlier, chart_.roofs.front()).main;
+                    const Position position = marksOf(earlier, chart_.roofs.front()).main;
                     trail.points.emplace_back(
-                        std::max(spot.x * std::exp2(-0.4 * back), axes_.range.left), spot.y);
+                        std::max(position.x * std::exp2(-0.4 * back), axes_.range.left),
+                        position.y);
                 }
             }
             if (count > 0) {
@@ -225,14 +228,14 @@ private:
 
     /// Letters that would fall on one cell stand side by side.
     void addLetters() {
-        std::vector<std::pair<Spot, std::string>> cells;
+        std::vector<std::pair<Position, std::string>> cells;
         for (std::size_t i = 0; i < chart_.points.size(); ++i) {
             const Marks marks = marksOf(chart_.points[i], chart_.roofs.front());
-            const Spot at =
+            const Position at =
                 chart_.points[i].seconds > 0 ? marks.main : marks.counted.value_or(marks.main);
             const auto cell = std::ranges::find_if(cells, [&](const auto& other) {
-                const Spot one = axes_.pixel(at);
-                const Spot two = axes_.pixel(other.first);
+                const Position one = axes_.pixel(at);
+                const Position two = axes_.pixel(other.first);
                 return std::abs(one.x - two.x) < 9 && std::abs(one.y - two.y) < 26;
             });
             if (cell == cells.end()) {
@@ -252,20 +255,21 @@ private:
     void addPoints() {
         // In gnuplot, a shape's hollow form has the number before.
         constexpr std::array filledShapes{7, 5, 9, 13, 11};
-        std::vector<LabelWish> wishes;
+        std::vector<LabelRequest> requests;
         std::vector<Box> taken;
         std::vector<std::string> texts;
-        const auto mark = [&](std::size_t index, Spot spot, bool hollow, const std::string& text) {
+        const auto mark = [&](std::size_t index, Position position, bool hollow,
+                              const std::string& text) {
             series_.push_back(
                 {fmt::format("with points pt {} ps 1.2 lw 1.5 lc '{}' notitle",
                              filledShapes[index % filledShapes.size()] - (hollow ? 1 : 0),
                              colors[index % colors.size()]),
-                 {{spot.x, spot.y}}});
-            const Spot at = axes_.pixel(spot);
+                 {{position.x, position.y}}});
+            const Position at = axes_.pixel(position);
             taken.push_back({at.x - 7, at.y - 7, at.x + 7, at.y + 7});
             if (!text.empty()) {
                 texts.push_back(text);
-                wishes.push_back({at.x, at.y, 7.4 * static_cast<double>(displayWidth(text)), 16});
+                requests.push_back({at.x, at.y, 7.4 * static_cast<double>(displayWidth(text)), 16});
             }
         };
         bool anyFilled = false;
@@ -296,20 +300,20 @@ private:
             series_.push_back(
                 {"with points pt 6 lc 'black' title 'hollow: the traffic counted'", {nowhere}});
         }
-        const auto boxes = placeLabels(wishes, taken, lines_, plotArea);
+        const auto boxes = placeLabels(requests, taken, lines_, plotArea);
         for (std::size_t i = 0; i < boxes.size(); ++i) {
             if (const std::optional<Box>& box = boxes[i]) {
-                addLabel(texts[i], *box, {wishes[i].x, wishes[i].y});
+                addLabel(texts[i], *box, {requests[i].x, requests[i].y});
             }
         }
     }
 
-    void addLabel(const std::string& text, const Box& box, Spot mark) {
-        const auto screen = [](Spot at) {
+    void addLabel(const std::string& text, const Box& box, Position mark) {
+        const auto screen = [](Position at) {
             return fmt::format("screen {}, screen {}", at.x / pageWidth, at.y / pageHeight);
         };
-        const Spot nearest{std::clamp(mark.x, box.left, box.right),
-                           std::clamp(mark.y, box.bottom, box.top)};
+        const Position nearest{std::clamp(mark.x, box.left, box.right),
+                               std::clamp(mark.y, box.bottom, box.top)};
         const char* side = "center";
         if (mark.x < box.left) {
             side = "left";

@@ -21,17 +21,17 @@ std::string octalEscape(char c) {
 
 /// gnuplot copies "&#x" and "]]>" into SVG as they are, which breaks the XML. So it is given
 /// control characters, which no text has, and those become entities afterwards.
-struct StandIn {
+struct Placeholder {
     char character;
     const char *control, *entity;
 };
-constexpr StandIn svgStandIns[] = {{'&', "\1", "&amp;"}, {'>', "\2", "&gt;"}};
+constexpr Placeholder svgPlaceholders[] = {{'&', "\1", "&amp;"}, {'>', "\2", "&gt;"}};
 
-std::string withStandIns(std::string commands, PictureFormat format) {
+std::string withPlaceholders(std::string commands, PictureFormat format) {
     if (format == PictureFormat::Svg) {
-        for (const StandIn& standIn : svgStandIns) {
-            boost::replace_all(commands, octalEscape(standIn.character),
-                               octalEscape(*standIn.control));
+        for (const Placeholder& placeholder : svgPlaceholders) {
+            boost::replace_all(commands, octalEscape(placeholder.character),
+                               octalEscape(*placeholder.control));
         }
     }
     return commands;
@@ -39,8 +39,8 @@ std::string withStandIns(std::string commands, PictureFormat format) {
 
 std::string withEntities(std::string picture, PictureFormat format) {
     if (format == PictureFormat::Svg) {
-        for (const StandIn& standIn : svgStandIns) {
-            boost::replace_all(picture, standIn.control, standIn.entity);
+        for (const Placeholder& placeholder : svgPlaceholders) {
+            boost::replace_all(picture, placeholder.control, placeholder.entity);
         }
     }
     return picture;
@@ -102,7 +102,7 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
         if (plots.size() > 1) {
             gnuplot << "set multiplot layout 1," << plots.size() << "\n";
         }
-        gnuplot << withStandIns(commands, format);
+        gnuplot << withPlaceholders(commands, format);
         gnuplot << "unset multiplot\n";
     }
     const ProcessResult outcome = runCommand(

@@ -68,7 +68,7 @@ Json pointJson(const Point& point, const Roof& roof) {
 
 std::string courseJson(const Course& course, const Progress& progress) {
     const auto entry = [&](const Exercise& e) {
-        const ExerciseProgress standing =
+        const ExerciseProgress saved =
             progress.contains(e.id) ? progress.at(e.id) : ExerciseProgress{};
         return Json{{"id", e.id},
                     {"unit", e.unit},
@@ -78,10 +78,10 @@ std::string courseJson(const Course& course, const Progress& progress) {
                     {"folder", e.folder.string()},
                     {"prerequisites", e.prerequisites},
                     {"state", nameOf(stateOf(e, progress))},
-                    {"score", marks(standing.score)},
-                    {"pendingScore", marks(standing.pendingScore)},
-                    {"bestScore", marks(standing.bestScore)},
-                    {"hintsShown", standing.hintsShown}};
+                    {"score", marks(saved.score)},
+                    {"pendingScore", marks(saved.pendingScore)},
+                    {"bestScore", marks(saved.bestScore)},
+                    {"hintsShown", saved.hintsShown}};
     };
     const Exercise* next = nextExercise(course, progress);
     return dump({{"title", course.title},

@@ -5,21 +5,21 @@
 
 namespace gpulab {
 
-std::vector<std::optional<Box>> placeLabels(const std::vector<LabelWish>& wishes,
+std::vector<std::optional<Box>> placeLabels(const std::vector<LabelRequest>& requests,
                                             std::vector<Box> marks, const std::vector<Box>& lines,
                                             const Box& area) {
     constexpr int directions[][2] = {{1, 0},  {-1, 0}, {0, -1},  {0, 1},
                                      {1, -1}, {1, 1},  {-1, -1}, {-1, 1}};
     std::vector<std::optional<Box>> placed;
-    for (const LabelWish& wish : wishes) {
+    for (const LabelRequest& request : requests) {
         std::optional<Box> best;
         double bestCost = INFINITY;
         for (int gap = 10; gap < 160; gap += 8) {
             for (const auto& [across, up] : directions) {
-                const double x = wish.x + across * (gap + wish.width / 2);
-                const double y = wish.y + up * (gap + wish.height / 2);
-                const Box box{x - wish.width / 2, y - wish.height / 2, x + wish.width / 2,
-                              y + wish.height / 2};
+                const double x = request.x + across * (gap + request.width / 2);
+                const double y = request.y + up * (gap + request.height / 2);
+                const Box box{x - request.width / 2, y - request.height / 2, x + request.width / 2,
+                              y + request.height / 2};
                 const auto hit = [&](const Box& other) { return box.overlaps(other); };
                 const double cost = gap + (std::ranges::any_of(lines, hit) ? 45 : 0);
                 if (cost < bestCost && box.left >= area.left && box.right <= area.right &&

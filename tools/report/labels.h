@@ -14,13 +14,13 @@ struct Box {
     }
 };
 
-struct LabelWish {
+struct LabelRequest {
     double x, y, width, height;
 };
 
 /// A label stays inside `area` and off the marks and the other labels, and off `lines` if it can.
 /// One for which there is no room at all is left out.
-std::vector<std::optional<Box>> placeLabels(const std::vector<LabelWish>& wishes,
+std::vector<std::optional<Box>> placeLabels(const std::vector<LabelRequest>& requests,
                                             std::vector<Box> marks, const std::vector<Box>& lines,
                                             const Box& area);
 

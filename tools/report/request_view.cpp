@@ -82,15 +82,15 @@ Grid bankGrid(const Request& request, const GpuModel& model) {
         for (std::uint64_t word = lane.offset / model.bankBytes;
              word * model.bankBytes < lane.offset + lane.bytes; ++word) {
             std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
-            const auto turn =
+            const auto pass =
                 static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
-            if (turn == words.size()) {
+            if (pass == words.size()) {
                 words.push_back(word);
             }
-            if (phaseStart + turn == grid.rows.size()) {
-                grid.rows.push_back({fmt::format("pass {}", grid.rows.size() + 1), {}, turn > 0});
+            if (phaseStart + pass == grid.rows.size()) {
+                grid.rows.push_back({fmt::format("pass {}", grid.rows.size() + 1), {}, pass > 0});
             }
-            put(grid.rows[phaseStart + turn], word % model.banks, lane.lane);
+            put(grid.rows[phaseStart + pass], word % model.banks, lane.lane);
         }
     }
     return grid;

@@ -8,14 +8,14 @@
 
 namespace gpulab {
 
-constexpr std::size_t mostHandinSources = 5000, mostHandinBytes = 64 << 20;
+constexpr std::size_t maxHandinSources = 5000, maxHandinBytes = 64 << 20;
 
 /// The files in a folder, or in an archive that may hold a whole class.
-/// @throws Refusal if that archive cannot be read.
-std::vector<HandedFile> filesIn(const fs::path& path, const Course& course, Texts& texts);
+/// @throws ReadError if that archive cannot be read.
+std::vector<SubmittedFile> filesIn(const fs::path& path, const Course& course, Texts& texts);
 
 /// One student's file or archive, under its own name.
-std::vector<HandedFile> filesOfOne(const fs::path& file, const Course& course, Texts& texts);
+std::vector<SubmittedFile> filesOfOne(const fs::path& file, const Course& course, Texts& texts);
 
 bool definesKernel(const std::string& text);
 

@@ -1,4 +1,4 @@
-#include "classroom/handed_files.h"
+#include "classroom/submitted_files.h"
 
 #include "classroom/archive_reader.h"
 #include "classroom/names.h"
@@ -23,13 +23,13 @@ namespace gpulab {
 
 namespace {
 
-constexpr int deepestNesting = 3;
+constexpr int maxNesting = 3;
 
 /// Of the files that are not read, an archive lists this many: enough for a message.
-constexpr std::size_t mostListed = 200;
+constexpr std::size_t maxListedFiles = 200;
 
 /// What a student's archive has used up, with those inside it.
-struct Allowance {
+struct ArchiveUsage {
     ArchiveBudget work{std::size_t{1} << 30, 200'000, "1 GiB or 200,000 files in all"};
     std::size_t sources = 0, sourceBytes = 0, unread = 0;
 };
@@ -39,15 +39,15 @@ ArchivedFile fileOnDisk(const fs::path& file, std::string path) {
             .size = fs::file_size(file),
             .copyTo = [file](const ArchivedFile::Sink& sink) {
                 if (access(file.c_str(), R_OK) != 0) {
-                    throw Refusal("it is closed to you");
+                    throw ReadError("it is closed to you");
                 }
                 sink(readFile(file));
             }};
 }
 
-class Lister {
+class FileLister {
 public:
-    Lister(const Course& course, Texts& texts) : texts_(texts) {
+    FileLister(const Course& course, Texts& texts) : texts_(texts) {
         for (const Exercise& exercise : course.exercises) {
             for (const std::string& name : exercise.files) {
                 sourceEndings_.insert(extensionOf(name));
@@ -65,13 +65,13 @@ public:
                 addTop(fileOnDisk(*at, path), *at);
             } else if (std::error_code broken; at.depth() == 0 && !isClutter(path + "/file") &&
                                                fs::is_symlink(status) && at->is_directory(broken)) {
-                files.push_back({.path = path + "/", .objection = "it is a link, not a folder"});
+                files.push_back({.path = path + "/", .skipReason = "it is a link, not a folder"});
             } else if (!fs::is_directory(status)) {
                 addTop({.path = path, .isLink = true}, {});
             } else if (isClutter(path + "/file")) {
                 at.disable_recursion_pending();
             } else if (access(at->path().c_str(), R_OK | X_OK) != 0) {
-                files.push_back({.path = path + "/", .objection = "it is closed to you"});
+                files.push_back({.path = path + "/", .skipReason = "it is closed to you"});
             } else {
                 files.push_back({path + "/"}); // If it is empty, its student must not vanish.
             }
@@ -82,24 +82,24 @@ public:
     void addTop(const ArchivedFile& file, const fs::path& onDisk) {
         const std::size_t before = files.size();
         try {
-            Allowance allowance;
-            add(file, onDisk, allowance, 0);
-        } catch (const Refusal& refusal) {
+            ArchiveUsage usage;
+            add(file, onDisk, usage, 0);
+        } catch (const ReadError& error) {
             files.resize(before);
-            files.push_back({.path = file.path, .objection = refusal.what()});
+            files.push_back({.path = file.path, .skipReason = error.what()});
         }
     }
 
-    std::vector<HandedFile> files;
+    std::vector<SubmittedFile> files;
 
 private:
-    void add(const ArchivedFile& file, const fs::path& onDisk, Allowance& allowance, int depth) {
+    void add(const ArchivedFile& file, const fs::path& onDisk, ArchiveUsage& usage, int depth) {
         throwIfInterrupted();
         const std::string name = plainFileName(baseNameOf(file.path));
         const std::string ending = extensionOf(name);
         if (file.leavesArchive) {
-            throw Refusal("the path " + oneLine(firstColumns(file.path, 200)) +
-                          " leaves the archive");
+            throw ReadError("the path " + oneLine(firstColumns(file.path, 200)) +
+                            " leaves the archive");
         }
         const bool record = name == handoutRecord && !isClutter(parentOf(file.path) + "/file");
         if (file.path.empty() || (!record && isClutter(file.path + (name.empty() ? "file" : "")))) {
@@ -107,70 +107,69 @@ private:
         }
         const bool source = !name.empty() && sourceEndings_.contains(ending);
         if (file.isLink && (source || hasArchiveName(name))) {
-            files.push_back({.path = file.path, .objection = "it is a link, not a file"});
+            files.push_back({.path = file.path, .skipReason = "it is a link, not a file"});
             return;
         }
         if (file.isLink || name.empty()) {
-            list(file.path, allowance);
+            list(file.path, usage);
             return;
         }
         if (hasArchiveName(name)) {
-            open(file, onDisk, allowance, depth);
+            open(file, onDisk, usage, depth);
         } else if (unreadEndings_.contains(ending)) {
             files.push_back(
-                {.path = file.path, .objection = "only zip, 7z and tar archives are opened"});
-        } else if (source && file.size > mostSourceBytes) {
+                {.path = file.path, .skipReason = "only zip, 7z and tar archives are opened"});
+        } else if (source && file.size > maxSourceBytes) {
             files.push_back(
-                {.path = file.path, .objection = "it is larger than the limit of 1 MiB"});
+                {.path = file.path, .skipReason = "it is larger than the limit of 1 MiB"});
         } else if (source || record || name.ends_with(packManifestName)) {
-            keep(file.path, decodeText(file.read(mostSourceBytes)), allowance);
+            keep(file.path, decodeText(file.read(maxSourceBytes)), usage);
         } else if (depth == 0 && name == "submission_metadata.yml") {
-            keep(file.path, decodeText(file.read(mostHandinBytes)), allowance);
-        } else if ((ending == ".txt" || ending.empty()) && file.size <= mostSourceBytes) {
-            addPlainText(file, allowance);
+            keep(file.path, decodeText(file.read(maxHandinBytes)), usage);
+        } else if ((ending == ".txt" || ending.empty()) && file.size <= maxSourceBytes) {
+            addPlainText(file, usage);
         } else {
-            list(file.path, allowance);
+            list(file.path, usage);
         }
     }
 
     /// It is of interest as a kernel, or as Blackboard's receipt.
-    void addPlainText(const ArchivedFile& file, Allowance& allowance) {
-        const std::string text = decodeText(file.read(mostSourceBytes));
+    void addPlainText(const ArchivedFile& file, ArchiveUsage& usage) {
+        const std::string text = decodeText(file.read(maxSourceBytes));
         const bool program = text.find('\0') != text.npos;
         if (!program && (definesKernel(text) || file.path.find("_attempt_") != text.npos)) {
-            keep(file.path, text, allowance);
+            keep(file.path, text, usage);
         } else {
-            list(file.path, allowance);
+            list(file.path, usage);
         }
     }
 
-    void keep(const std::string& path, const std::string& text, Allowance& allowance) {
-        allowance.sourceBytes += text.size();
-        if (++allowance.sources > mostHandinSources || allowance.sourceBytes > mostHandinBytes) {
-            throw Refusal("it holds more than the limit of 64 MiB or 5000 files of source code");
+    void keep(const std::string& path, const std::string& text, ArchiveUsage& usage) {
+        usage.sourceBytes += text.size();
+        if (++usage.sources > maxHandinSources || usage.sourceBytes > maxHandinBytes) {
+            throw ReadError("it holds more than the limit of 64 MiB or 5000 files of source code");
         }
         files.push_back({path, texts_.add(text), text.size()});
     }
 
-    void list(const std::string& path, Allowance& allowance) {
-        if (++allowance.unread <= mostListed || path.ends_with("exercises/course.toml")) {
+    void list(const std::string& path, ArchiveUsage& usage) {
+        if (++usage.unread <= maxListedFiles || path.ends_with("exercises/course.toml")) {
             files.push_back({path});
         }
     }
 
-    void open(const ArchivedFile& archive, const fs::path& onDisk, Allowance& allowance,
-              int depth) {
-        if (depth == deepestNesting) {
-            throw Refusal(fmt::format("its archives are nested more than {} deep", deepestNesting));
+    void open(const ArchivedFile& archive, const fs::path& onDisk, ArchiveUsage& usage, int depth) {
+        if (depth == maxNesting) {
+            throw ReadError(fmt::format("its archives are nested more than {} deep", maxNesting));
         }
         const fs::path file = onDisk.empty() ? scratch_.path() / std::to_string(depth) : onDisk;
         if (onDisk.empty()) {
             unpack(archive, file);
         }
         files.push_back({archive.path + "/"});
-        readArchive(file, allowance.work, [&](ArchivedFile inner) {
+        readArchive(file, usage.work, [&](ArchivedFile inner) {
             inner.path = archive.path + "/" + inner.path;
-            add(inner, {}, allowance, depth + 1);
+            add(inner, {}, usage, depth + 1);
         });
     }
 
@@ -179,8 +178,8 @@ private:
         std::size_t written = 0;
         archive.copyTo([&](std::string_view block) {
             written += block.size();
-            if (std::max(archive.size, written) > Allowance().work.bytes) {
-                throw Refusal("it is larger than the limit of 1 GiB");
+            if (std::max(archive.size, written) > ArchiveUsage().work.bytes) {
+                throw ReadError("it is larger than the limit of 1 GiB");
             }
             out << block;
         });
@@ -200,20 +199,20 @@ private:
 
 } // namespace
 
-std::vector<HandedFile> filesIn(const fs::path& path, const Course& course, Texts& texts) {
-    Lister lister(course, texts);
+std::vector<SubmittedFile> filesIn(const fs::path& path, const Course& course, Texts& texts) {
+    FileLister lister(course, texts);
     if (fs::is_directory(path)) {
         lister.addFolder(path);
     } else {
         ArchiveBudget budget{std::size_t{1} << 40, 1'000'000, "a million files"};
         readArchive(path, budget, [&](const ArchivedFile& file) { lister.addTop(file, {}); });
     }
-    std::ranges::stable_sort(lister.files, {}, &HandedFile::path);
+    std::ranges::stable_sort(lister.files, {}, &SubmittedFile::path);
     return std::move(lister.files);
 }
 
-std::vector<HandedFile> filesOfOne(const fs::path& file, const Course& course, Texts& texts) {
-    Lister lister(course, texts);
+std::vector<SubmittedFile> filesOfOne(const fs::path& file, const Course& course, Texts& texts) {
+    FileLister lister(course, texts);
     lister.addTop(fileOnDisk(file, printable(file.filename().string())), file);
     return std::move(lister.files);
 }
