@@ -186,6 +186,12 @@ submission_3:
     CHECK(entries.at("submission_2").submitters.at(0).email == "maria@example.org");
 }
 
+TEST_CASE("download: a Unicode line separator in a student's output hides no other submission") {
+    const auto entries = readGradescopeMetadata(
+        "submission_1:\n  :output: |\n    x\u2028submission_2:\n  :submitters:\n  - :name: Ann\n");
+    CHECK(entries.at("submission_2").submitters.at(0).name == "Ann");
+}
+
 TEST_CASE("download: Gradescope's metadata, damaged or hostile") {
     const auto refusal = [](const std::string& metadata) {
         return messageOf<UsageError>([&] {

@@ -6,6 +6,7 @@
 
 #include <gpulab/base/text.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
@@ -138,8 +139,12 @@ private:
 
 } // namespace
 
-std::map<std::string, GradescopeEntry> readGradescopeMetadata(const std::string& text) {
-    MetadataReader reader(text);
+std::map<std::string, GradescopeEntry> readGradescopeMetadata(std::string text) {
+    // Ruby writes YAML 1.1, in which these end a line. yaml-cpp does not know that.
+    for (const char* lineEnd : {"\u0085", "\u2028", "\u2029"}) {
+        boost::replace_all(text, lineEnd, "\n");
+    }
+    MetadataReader reader(std::move(text));
     std::istream stream(&reader);
     try {
         YAML::Parser(stream).HandleNextDocument(reader);

@@ -13,6 +13,6 @@ struct GradescopeEntry {
 };
 
 /// By the name of the submission's folder. @throws ReadError if it is not YAML, or breaks a limit.
-std::map<std::string, GradescopeEntry> readGradescopeMetadata(const std::string& text);
+std::map<std::string, GradescopeEntry> readGradescopeMetadata(std::string text);
 
 } // namespace gpulab
