@@ -23,8 +23,11 @@ int lineOf(const Located& item) {
     if constexpr (requires { item.location().line(); }) {
         return static_cast<int>(item.location().line());
     } else if constexpr (requires { item.errors(); }) {
-        const auto& locations = item.errors().at(0).locations();
-        return locations.empty() ? 1 : static_cast<int>(locations.back().first.first_line_number());
+        int last = 1; // Of a key that is defined twice, the second is at fault.
+        for (const auto& [location, note] : item.errors().at(0).locations()) {
+            last = std::max(last, static_cast<int>(location.first_line_number()));
+        }
+        return last;
     } else {
         return static_cast<int>(item.location().first_line_number());
     }
