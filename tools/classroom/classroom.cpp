@@ -92,8 +92,9 @@ void Classroom::nameSender(Sender& sender) const {
         });
     const auto isKnown = [&](const Person& person) { return !students_.find(person.name).empty(); };
     if (!update_.student.empty() && (isGeneric || !students_.find(update_.student).empty())) {
-        sender = students_.senderFor(students_.named(update_.student)[0],
-                                     Sheets::scopeOf(*term_.find(update_.exercises[0])));
+        sender = students_.senderFor(
+            students_.named(update_.student)[0],
+            Sheets::scopeOf(term_.exercises[term_.indexOf(update_.exercises[0])]));
     } else if (isGeneric && students_.size() > 0 && !isKnown(sender.people[0]) &&
                std::ranges::none_of(sender.readings, isKnown)) {
         throw UsageError(update_.download.string() +
