@@ -467,7 +467,9 @@ TEST_CASE("download: any name gives a safe folder, and any metadata parses") {
         CHECK(folder.find_first_of("/ \n'\"\\$") == std::string::npos);
         CHECK(std::string(".-").find(folder.at(0)) == std::string::npos);
         CHECK(plainFileName(text).size() <= text.size());
-        messageOf<ReadError>([&] { CHECK(readGradescopeMetadata(text).size() <= 12); });
+        std::size_t entries = 0;
+        messageOf<ReadError>([&] { entries = readGradescopeMetadata(text).size(); });
+        CHECK(entries <= 12);
     }
     for (const char* name :
          {"Kernel.CL", "kernel-12.cl", "kernel (1).cl", "kernel(2).cl", "kernel.cl.txt",
