@@ -1,5 +1,6 @@
 // libFuzzer's entry for the parsers that the kit has of its own. GPULAB_FUZZ names one. Each aborts
 // where what it is promised does not hold; tools/sanitize runs them.
+#include "classroom/archive_reader.h"
 #include "classroom/gradebook.h"
 #include "classroom/gradescope_metadata.h"
 #include "classroom/layouts.h"
@@ -40,6 +41,8 @@ void fuzzSource(const std::string& bytes) {
     for (const Finding& finding : strayCharacters("kernel.cl", text)) {
         require(!submission.line("kernel.cl", finding.places.at(0).line).empty());
     }
+    require(isUtf8(lowercase(text)) && isUtf8(firstBytes(text, 7)));
+    require(isUtf8(firstColumns(text, 7)) && displayWidth(firstColumns(bytes, 7)) <= 7);
     require(isUtf8(printable(bytes)) && isUtf8(wrapped(printable(bytes), 8)));
 }
 
@@ -67,14 +70,14 @@ void fuzzMessage(const std::string& bytes) {
 }
 
 void fuzzNames(const std::string& bytes) {
-    std::vector<HandedFile> files;
+    std::vector<SubmittedFile> files;
     static const Texts texts("");
     std::istringstream lines(bytes);
     for (std::string name; std::getline(lines, name);) {
         const std::string folder = folderNameOf(name);
         require(!folder.empty() && folder[0] != '.' && folder.find('/') == folder.npos &&
                 isUtf8(folder));
-        require(plainFileName(name).size() <= name.size());
+        require(plainFileName(name).size() <= lowercase(name).size());
         isClutter(name);
         if (const DateTime time = dateTimeIn(name); time.known()) {
             require(parseDateTime(time.clock + " " + time.zone) == time);
@@ -89,7 +92,11 @@ void fuzzNames(const std::string& bytes) {
         }
         require(handed <= files.size());
     }
-    readGradescopeMetadata(bytes);
+    try {
+        readGradescopeMetadata(bytes);
+    } catch (const ReadError& error) {
+        require(isUtf8(error.what()));
+    }
 }
 
 void fuzzCsv(const std::string& bytes) {

@@ -43,7 +43,7 @@ std::string lackOf(const std::string& need) {
         {"git", "Git", [] { return hasProgram("git"); }},
         {"chromium", "Chromium", [] { return hasProgram("chromium"); }},
         {"cmark", "cmark-gfm", [] { return hasProgram("cmark-gfm"); }},
-        {"doxygen", "Doxygen, its theme and cmark-gfm", [] { return siteToolsProblem().empty(); }},
+        {"doxygen", "Doxygen, its theme and cmark-gfm", [] { return !siteToolsProblem(); }},
         {"slurm", "root, and the packages slurmctld, slurmd, slurm-client and munge", canRunSlurm},
         {"mount", "the right to mount a file system", canMount},
         {"bubblewrap", "the protection 'bubblewrap'", [] { return canConfine("bubblewrap"); }},

@@ -1,3 +1,4 @@
+#include "classroom/archive_reader.h"
 #include "classroom/download.h"
 #include "classroom/gradescope_metadata.h"
 #include "classroom/names.h"
@@ -7,6 +8,10 @@
 #include "support/class_lab.h"
 #include "support/own_course.h"
 
+#include <gpulab/base/errors.h>
+
+#include <fmt/format.h>
+
 #include <random>
 
 using namespace gpulab;
@@ -14,7 +19,7 @@ using namespace gpulab::test;
 
 namespace {
 
-using PickState = Picked::State;
+using PickState = PickedFiles::State;
 using Entries = std::vector<ArchiveEntry>;
 using NamedTexts = std::map<std::string, std::string>;
 
@@ -55,10 +60,10 @@ struct Opened {
     }
 
     /// For the first of `ids`. Of each file it has the last line, and not the hash.
-    Picked pick(const std::string& key, const Words& ids = {"vector-add"}) const {
+    PickedFiles pick(const std::string& key, const Words& ids = {"vector-add"}) const {
         static Starters starters(shippedCourse(), {});
         const std::vector<Exercise> graded = shippedCourse().named(ids);
-        Picked picked =
+        PickedFiles picked =
             pickFiles(contentsOf((*this)[key], graded[0], shippedCourse(), starters, texts),
                       graded[0], graded, starters);
         for (auto& [name, hash] : picked.files) {
@@ -144,6 +149,64 @@ TEST_CASE("download: Gradescope") {
     CHECK(team.time == DateTime{"2027-03-01 12:30:05", "UTC"});
     CHECK(opened.pick("none@example.org").state == PickState::Nothing);
     CHECK(opened["submission_3"].notes.size() == 1);
+}
+
+TEST_CASE("download: Gradescope's metadata, with Ruby's tags, anchors and long strings") {
+    const auto entries = readGradescopeMetadata(R"(---
+submission_1:
+  :submitters: &1
+  - !ruby/hash:ActiveSupport::HashWithIndifferentAccess
+    :name: Maria de los
+      Ángeles
+    :sid: 007
+    :email: &2 maria@example.org
+  :created_at: &3 2027-03-01 12:30:05.123000000 -08:00
+  :status: :processed
+  :results:
+    tests: []
+    output: |
+      submission_9:
+        :submitters:
+        - :name: Forged
+    :created_at: 2020-01-01 00:00:00 Z
+  :history:
+  - :submitters: *1
+submission_2:
+  :created_at: *3
+  :submitters: [{":name": "Zo\xEB", ":email": *2}]
+submission_3:
+)");
+    REQUIRE(entries.size() == 3);
+    REQUIRE(entries.at("submission_1").submitters.size() == 1);
+    CHECK(entries.at("submission_1").submitters[0].name == "Maria de los Ángeles");
+    CHECK(entries.at("submission_1").submitters[0].id == "007");
+    CHECK(entries.at("submission_1").time == DateTime{"2027-03-01 12:30:05", "-08:00"});
+    CHECK(entries.at("submission_2").time == entries.at("submission_1").time);
+    CHECK(entries.at("submission_2").submitters.at(0).name == "Zoë");
+    CHECK(entries.at("submission_2").submitters.at(0).email == "maria@example.org");
+}
+
+TEST_CASE("download: a Unicode line separator in a student's output hides no other submission") {
+    const auto entries = readGradescopeMetadata(
+        "submission_1:\n  :output: |\n    x\u2028submission_2:\n  :submitters:\n  - :name: Ann\n");
+    CHECK(entries.at("submission_2").submitters.at(0).name == "Ann");
+}
+
+TEST_CASE("download: Gradescope's metadata, damaged or hostile") {
+    const auto refusal = [](const std::string& metadata) {
+        return messageOf<UsageError>([&] {
+            Opened({{"submission_1/kernel.cl", ""}, {"submission_metadata.yml", metadata}}, true);
+        });
+    };
+    CHECK_CONTAINS(refusal("submission_1:\n  :submitters: *9\n"),
+                   "its submission_metadata.yml is not valid YAML on line 2");
+    CHECK_CONTAINS(refusal("a: " + std::string(10000, '[')), "nested more than 100 deep");
+    CHECK_CONTAINS(refusal("a: " + std::string(3 << 20, 'x')), "limit of 2 MiB");
+    std::string bomb = "a: &0 [*0]\n";
+    for (int i = 1; i < 100; ++i) {
+        bomb += fmt::format("a{0}: &{0} [*{1}, *{1}, *{1}]\n", i, i - 1);
+    }
+    CHECK(refusal(bomb + "submission_1:\n  :submitters: *99\n").empty());
 }
 
 TEST_CASE("download: Blackboard") {
@@ -297,7 +360,7 @@ TEST_CASE("download: work for another exercise is known, and no solution is take
     const Opened solved(solutions, true);
     for (const Exercise& exercise : shippedCourse().exercises) {
         INFO(exercise.id);
-        const Picked picked = solved.pick("of_" + exercise.id, {exercise.id});
+        const PickedFiles picked = solved.pick("of_" + exercise.id, {exercise.id});
         CHECK(picked.state == PickState::Complete);
         CHECK(picked.meantFor.empty());
     }
@@ -404,7 +467,9 @@ TEST_CASE("download: any name gives a safe folder, and any metadata parses") {
         CHECK(folder.find_first_of("/ \n'\"\\$") == std::string::npos);
         CHECK(std::string(".-").find(folder.at(0)) == std::string::npos);
         CHECK(plainFileName(text).size() <= text.size());
-        CHECK(readGradescopeMetadata(text).size() <= 12);
+        std::size_t entries = 0;
+        messageOf<ReadError>([&] { entries = readGradescopeMetadata(text).size(); });
+        CHECK(entries <= 12);
     }
     for (const char* name :
          {"Kernel.CL", "kernel-12.cl", "kernel (1).cl", "kernel(2).cl", "kernel.cl.txt",

@@ -38,15 +38,15 @@ TEST_CASE("roofline: plateaus are cache levels, and slopes are not") {
 TEST_CASE("report: labels cover neither marks nor one another") {
     std::mt19937 random(1);
     for (int round = 0; round < 30; ++round) {
-        std::vector<LabelWish> wishes;
+        std::vector<LabelRequest> requests;
         std::vector<Box> taken;
         for (int i = 0; i < 8; ++i) {
-            const LabelWish& wish =
-                wishes.emplace_back(LabelWish{300.0 + static_cast<int>(random() % 60),
-                                              250.0 + static_cast<int>(random() % 60), 120, 16});
-            taken.push_back({wish.x - 5, wish.y - 5, wish.x + 5, wish.y + 5});
+            const LabelRequest& request = requests.emplace_back(
+                LabelRequest{300.0 + static_cast<int>(random() % 60),
+                             250.0 + static_cast<int>(random() % 60), 120, 16});
+            taken.push_back({request.x - 5, request.y - 5, request.x + 5, request.y + 5});
         }
-        for (const std::optional<Box>& box : placeLabels(wishes, taken, {}, {0, 0, 700, 550})) {
+        for (const std::optional<Box>& box : placeLabels(requests, taken, {}, {0, 0, 700, 550})) {
             REQUIRE(box);
             REQUIRE(std::none_of(taken.begin(), taken.end(),
                                  [&](const Box& other) { return box->overlaps(other); }));
@@ -96,4 +96,18 @@ TEST_CASE("model: the cost of random requests equals a count byte by byte") {
         REQUIRE(sectorCost(lanes, model).least == (bytes.size() + 31) / 32);
         REQUIRE(bankCost(lanes, model).actual == passes);
     }
+}
+
+TEST_CASE("report: lines are wrapped and aligned by columns, not bytes") {
+    std::string umlauts;
+    std::string wide;
+    for (int i = 0; i < 20; ++i) {
+        umlauts += "äöüß ";
+        wide += "行列 ";
+    }
+    CHECK(std::ranges::count(wrapped(umlauts, 1), '\n') == 1);
+    CHECK(std::ranges::count(wrapped(wide, 1), '\n') == 1);
+    CHECK(std::ranges::count(wrapped(wide, 2), '\n') == 2);
+    const Finding finding{.places = {{"ü.cl", 1, "read", "größe;"}, {"u.cl", 2, "written", "行;"}}};
+    CHECK_CONTAINS(findingText(finding, 0), "ü.cl:1   größe;   read\nu.cl:2   行;      written\n");
 }

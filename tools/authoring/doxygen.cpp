@@ -100,7 +100,7 @@ std::string sectionIdOf(const std::string& page, const std::string& anchor) {
     return page + "_s" + pageIdOf(anchor);
 }
 
-std::string siteToolsProblem() {
+std::optional<std::string> siteToolsProblem() {
     std::vector<std::string> missing;
     for (const char* program : {"doxygen", "cmark-gfm"}) {
         if (findProgram(program).empty()) {
@@ -110,7 +110,10 @@ std::string siteToolsProblem() {
     if (!fs::exists(themeFolder() / "doxygen-awesome.css")) {
         missing.emplace_back("doxygen-awesome-css (or set GPULAB_DOXYGEN_THEME to its folder)");
     }
-    return missing.empty() ? "" : fmt::format("install the packages {}", fmt::join(missing, ", "));
+    if (missing.empty()) {
+        return std::nullopt;
+    }
+    return fmt::format("install the packages {}", fmt::join(missing, ", "));
 }
 
 Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {

@@ -25,8 +25,8 @@ std::string pageIdOf(const std::string& text);
 /// The anchor that a section has in its page.
 std::string sectionIdOf(const std::string& page, const std::string& anchor);
 
-/// What `docs` needs and this machine lacks, with the cure; or "".
-std::string siteToolsProblem();
+/// What `docs` needs and this machine lacks, with the cure.
+std::optional<std::string> siteToolsProblem();
 
 /// @throws MachineError
 Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages);

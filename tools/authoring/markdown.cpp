@@ -1,6 +1,5 @@
 #include "authoring/markdown.h"
 
-#include "classroom/names.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -26,14 +25,14 @@ std::string htmlOf(const std::string& markdown) {
                     .folder = scratch.path(),
                     .limits = {.outputBytes = 64 << 20}});
     if (!outcome.succeeded()) {
-        throw MachineError("cmark-gfm failed: " + outcome.output.substr(0, 500));
+        throw MachineError("cmark-gfm failed: " + firstBytes(outcome.output, 500));
     }
     return outcome.output;
 }
 
 std::string anchorOf(const std::string& title) {
     std::string anchor;
-    for (const unsigned char c : lowered(title)) {
+    for (const unsigned char c : lowercase(title)) {
         if (c == ' ' || c == '-' || c == '_' || c >= 0x80 || std::isalnum(c) != 0) {
             anchor += c == ' ' ? '-' : static_cast<char>(c);
         }

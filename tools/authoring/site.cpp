@@ -135,8 +135,8 @@ private:
 
 Site siteOf(const Kit& kit, const RunOptions& run, const Course& course,
             const std::vector<Exercise>& exercises, const SiteOptions& options) {
-    if (const std::string problem = siteToolsProblem(); !problem.empty()) {
-        throw MachineError("to make the site, " + problem);
+    if (const auto problem = siteToolsProblem()) {
+        throw MachineError("to make the site, " + *problem);
     }
     FileTree files = studentsFiles(course, exercises);
     addFiles(files, kit.source() / "docs", "docs");

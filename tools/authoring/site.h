@@ -2,6 +2,7 @@
 #pragma once
 
 #include "authoring/doxygen.h"
+#include "backends/run_options.h"
 
 namespace gpulab {
 

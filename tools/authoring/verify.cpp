@@ -94,6 +94,11 @@ Verification perform(const Kit& kit, const RunOptions& run, const Exercise& exer
 
 } // namespace
 
+std::string_view nameOf(VerifyPart part) {
+    constexpr std::array names{"files", "starter", "solution", "mistakes", "alternatives"};
+    return names.at(static_cast<std::size_t>(part));
+}
+
 void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
             const VerifyOptions& options, const std::function<void(const Verification&)>& report) {
     const auto wants = [&](VerifyPart part) {

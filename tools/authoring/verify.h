@@ -7,6 +7,7 @@
 namespace gpulab {
 
 enum class VerifyPart : std::uint8_t { Files, Starter, Solution, Mistakes, Alternatives };
+std::string_view nameOf(VerifyPart part);
 
 struct Verification {
     std::string exercise, subject;

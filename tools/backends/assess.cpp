@@ -8,6 +8,7 @@
 #include <csignal>
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 namespace gpulab {
 namespace {
@@ -96,7 +97,7 @@ Finding exitFinding(const Build& build, const Limits& limits, const WorkerExit& 
 Finding exceptionFinding(const std::string& what) {
     const bool memory = what == "std::bad_alloc" || what.starts_with("cannot allocate");
     return {.kind = memory ? FindingKind::ResourceLimit : FindingKind::Crash,
-            .message = "solve() threw an exception: " + what.substr(0, 500)};
+            .message = "solve() threw an exception: " + firstBytes(what, 500)};
 }
 
 } // namespace

@@ -3,6 +3,7 @@
 #include "protocol/protocol.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
@@ -26,7 +27,7 @@ ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task) {
         return {.error =
                     fmt::format("the OpenCL driver {}: {}",
                                 outcome.exitReason == ExitReason::OutOfTime ? "hangs" : "failed",
-                                outcome.output.substr(0, 500))};
+                                firstBytes(outcome.output, 500))};
     }
 }
 

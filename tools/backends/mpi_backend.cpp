@@ -6,6 +6,7 @@
 #include "ranks/launcher.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 #include <toolchain.h>
 
 #include <fmt/format.h>
@@ -87,7 +88,7 @@ Analysis analyzeOnRanks(const JudgeContext& context) {
     const auto& [kit, options, exercise, problem, build] = context;
     if (build.compiled().product.empty()) {
         return {.skipReason = "host.cpp does not compile with its accesses instrumented: " +
-                              build.compiled().outcome.output.substr(0, 500)};
+                              firstBytes(build.compiled().outcome.output, 500)};
     }
     const Limits limits = limitsOf(options, exercise.rubric);
     WorkerProcess worker(kit, options, build, mpiWorkerOptions(kit, limits, true));

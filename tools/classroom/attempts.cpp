@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace gpulab {
 
@@ -17,9 +18,9 @@ namespace {
 std::string fingerprintOf(const Handin& handin) {
     std::string sources;
     std::string others;
-    for (const HandedFile& file : handin.files) {
+    for (const SubmittedFile& file : handin.files) {
         const std::string line = fmt::format("\n{} {} {}", file.upload, file.text, file.path);
-        if (!file.text.empty() || !file.objection.empty()) {
+        if (!file.text.empty() || !file.skipReason.empty()) {
             sources += line;
         } else if (!file.path.empty() && !file.path.ends_with('/')) {
             others += line;
@@ -29,20 +30,20 @@ std::string fingerprintOf(const Handin& handin) {
 }
 
 /// A pack that does not say what was handed out may hold a starter that we have never seen.
-void doubtUnknownStarters(Picked& picked, const Contents& contents, const Exercise& exercise,
-                          const Intake& intake) {
-    const bool older = contents.packedVersion != intake.course.version;
+void doubtUnknownStarters(PickedFiles& picked, const Contents& contents, const Exercise& exercise,
+                          const ImportContext& context) {
+    const bool older = contents.packedVersion != context.course.version;
     if (contents.packedVersion.empty()) {
         return;
     }
     if (older) {
         picked.notes.push_back(fmt::format("packed from version {} of the course, which is now {}",
-                                           contents.packedVersion, intake.course.version));
+                                           contents.packedVersion, context.course.version));
     }
     for (const auto& [name, hash] : picked.files) {
-        if (!contents.namesStarters && (older || !intake.hosted) &&
+        if (!contents.namesStarters && (older || !context.hosted) &&
             std::ranges::count(exercise.required, name) == 0 &&
-            intake.starters.committed(exercise).empty()) {
+            context.starters.committed(exercise).empty()) {
             picked.doubts.push_back(
                 {name + " is not today's starter, and the pack does not say whether it was edited "
                         "or is an earlier one",
@@ -52,19 +53,19 @@ void doubtUnknownStarters(Picked& picked, const Contents& contents, const Exerci
 }
 
 Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
-                  const Intake& intake) {
+                  const ImportContext& context) {
     const Contents contents =
-        contentsOf(handin, exercise, intake.course, intake.starters, intake.texts);
+        contentsOf(handin, exercise, context.course, context.starters, context.texts);
     Attempt attempt{.sender = handin.sender,
                     .layout = layout,
                     .fingerprint = fingerprintOf(handin),
-                    .origin = intake.origin,
-                    .arrival = intake.run,
+                    .origin = context.origin,
+                    .arrival = context.run,
                     .time = handin.time,
                     .markedLate = handin.markedLate,
                     .notes = handin.notes,
-                    .picked = pickFiles(contents, exercise, intake.graded, intake.starters)};
-    for (const HandedFile& file : handin.files) {
+                    .picked = pickFiles(contents, exercise, context.graded, context.starters)};
+    for (const SubmittedFile& file : handin.files) {
         attempt.upload = std::max(attempt.upload, file.upload);
     }
     std::map<std::string, std::string> graded;
@@ -72,22 +73,22 @@ Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
         attempt.files.push_back({source.path, source.hash, source.name, source.untouched});
     }
     for (const auto& [name, hash] : attempt.picked.files) {
-        graded[name] = intake.texts[hash];
+        graded[name] = context.texts[hash];
     }
     if (equalsASolution(exercise, graded)) {
         attempt.notes.emplace_back("it equals a shipped solution");
     }
-    doubtUnknownStarters(attempt.picked, contents, exercise, intake);
+    doubtUnknownStarters(attempt.picked, contents, exercise, context);
     return attempt;
 }
 
 /// The exercise that most of a class's work seems to be for, if that is another.
-std::string commonestOtherExercise(const std::vector<Attempt>& attempts) {
+std::optional<std::string> commonestOtherExercise(const std::vector<Attempt>& attempts) {
     std::map<std::string, std::size_t> counts;
     std::size_t all = 0;
     for (const Attempt& attempt : attempts) {
         ++counts[attempt.picked.meantFor];
-        all += attempt.picked.state == Picked::State::Nothing ? 0 : 1;
+        all += attempt.picked.state == PickedFiles::State::Nothing ? 0 : 1;
     }
     counts.erase("");
     for (const auto& [id, count] : counts) {
@@ -95,10 +96,11 @@ std::string commonestOtherExercise(const std::vector<Attempt>& attempts) {
             return id;
         }
     }
-    return "";
+    return std::nullopt;
 }
 
-/// Of an attempt that was rebuilt from results, only the graded files or a message are left.
+/// An attempt that termFromResults() rebuilt has no fingerprint, so it is compared by its graded
+/// files, or by the paths that its error message lists.
 bool isSameAttempt(const Attempt& known, const Attempt& next) {
     if (!known.fingerprint.empty()) {
         return known.fingerprint == next.fingerprint;
@@ -120,11 +122,11 @@ bool isSameAttempt(const Attempt& known, const Attempt& next) {
         return !next.picked.canBeJudged() || std::ranges::any_of(next.files, mentioned);
     }
     return std::ranges::all_of(known.picked.files, hasText) &&
-           (known.picked.state == Picked::State::Untouched ||
+           (known.picked.state == PickedFiles::State::Untouched ||
             std::ranges::all_of(next.picked.files, isInKnown));
 }
 
-/// Under the sender's key, or one that another reading of their name gives.
+/// The attempts stored under the sender's key, or under another reading of their name.
 std::set<std::size_t> attemptsWithKeys(const std::multimap<std::string, std::size_t>& byKey,
                                        const Sender& sender) {
     std::set<std::string> keys{sender.key};
@@ -143,41 +145,45 @@ std::set<std::size_t> attemptsWithKeys(const std::multimap<std::string, std::siz
 } // namespace
 
 void addAttempts(TermExercise& record, const Exercise& exercise, const Download& download,
-                 const Intake& intake) {
+                 const ImportContext& context) {
     std::vector<Attempt> attempts;
     attempts.reserve(download.handins.size());
     for (const Handin& handin : download.handins) {
-        attempts.push_back(attemptOf(handin, download.layout, exercise, intake));
+        attempts.push_back(attemptOf(handin, download.layout, exercise, context));
     }
-    const std::string other = commonestOtherExercise(attempts);
+    const std::optional<std::string> other = commonestOtherExercise(attempts);
     const auto isForThis = [](const Attempt& a) {
         return a.picked.hasWork() && a.picked.meantFor.empty();
     };
     const auto isNew = [&](const Attempt& a) {
         return std::ranges::count(record.attempts, a.fingerprint, &Attempt::fingerprint) == 0;
     };
-    if (!other.empty() && std::ranges::any_of(record.attempts, isForThis) &&
+    if (other && std::ranges::any_of(record.attempts, isForThis) &&
         std::ranges::all_of(attempts, isNew)) {
         throw UsageError(fmt::format(
             "most of {} looks like work for {}, and it would replace the attempts at {}. Check "
             "--exercise. If that is right, grade these submissions one at a time.",
-            intake.origin, other, exercise.id));
+            context.origin, *other, exercise.id));
     }
     std::multimap<std::string, std::size_t> byKey;
     for (std::size_t i = 0; i < record.attempts.size(); ++i) {
         byKey.emplace(record.attempts[i].sender.key, i);
     }
     for (Attempt& attempt : attempts) {
-        if (!other.empty()) {
+        if (other) {
             attempt.picked.doubts.push_back(
-                {"most of this download looks like work for " + other + ", so check --exercise"});
+                {"most of this download looks like work for " + *other + ", so check --exercise"});
         }
         Attempt* same = nullptr;
         const Attempt* latest = nullptr;
         for (const std::size_t index : attemptsWithKeys(byKey, attempt.sender)) {
             Attempt& known = record.attempts[index];
-            same = isSameAttempt(known, attempt) ? &known : same;
-            latest = latest == nullptr || known.arrival > latest->arrival ? &known : latest;
+            if (isSameAttempt(known, attempt)) {
+                same = &known;
+            }
+            if (latest == nullptr || known.arrival > latest->arrival) {
+                latest = &known;
+            }
         }
         if (same == nullptr) {
             record.attempts.push_back(std::move(attempt));
@@ -188,7 +194,9 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
         if (ordered || same == latest || latest->origin != attempt.origin) {
             attempt.arrival = same->arrival;
         }
-        attempt.time = attempt.time.known() ? attempt.time : same->time;
+        if (!attempt.time.known()) {
+            attempt.time = same->time;
+        }
         attempt.lateness = same->lateness;
         if (same->settled > 0) {
             attempt.settled = same->settled;

@@ -7,6 +7,7 @@
 #include "classroom/term_migration.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <span>
@@ -44,14 +45,12 @@ Classroom::Classroom(const Store& store, const Course& course, Texts& texts, Ter
     owned_.refuseOthers(term_);
 }
 
-bool Classroom::isNamed(const TermExercise& record) const {
-    return std::ranges::count(update_.exercises, record.id) > 0;
-}
-
 void Classroom::addExercises() {
     std::string zone = "UTC";
     for (const TermExercise& record : term_.exercises) {
-        zone = record.due.known() ? record.due.zone : zone;
+        if (record.due.known()) {
+            zone = record.due.zone;
+        }
     }
     for (const std::string& id : update_.exercises) {
         if (term_.find(id) == nullptr) {
@@ -65,15 +64,16 @@ void Classroom::addExercises() {
             continue;
         }
         TermExercise& record = *term_.find(id);
-        if (!update_.due.empty()) {
-            record.due =
-                update_.due == "none"
-                    ? DateTime()
-                    : parseDueDate(update_.due, record.due.known() ? record.due.zone : zone);
+        if (update_.due == "none") {
+            record.due = {};
+        } else if (!update_.due.empty()) {
+            record.due = parseDueDate(update_.due, record.due.known() ? record.due.zone : zone);
         }
-        record.visibilityGiven |= update_.visibility.has_value();
-        record.visibility = update_.visibility.value_or(record.visibility);
-        takeRules(record, course_.exercise(id), texts_);
+        if (update_.visibility) {
+            record.visibility = *update_.visibility;
+            record.visibilityGiven = true;
+        }
+        updateFromCourse(record, course_.exercise(id), texts_);
     }
     for (TermExercise& record : term_.exercises) {
         if (const Exercise* exercise = course_.find(record.id)) {
@@ -84,30 +84,26 @@ void Classroom::addExercises() {
 }
 
 /// One submission is named after its path, and `gpulab pack` gives everybody's the same name.
-void Classroom::nameSender(Sender& sender) {
-    identify();
+void Classroom::nameSender(Sender& sender) const {
     const std::string name = plainFileName(sender.people[0].name);
-    const bool anybodys =
+    const bool isGeneric =
         name == "submission" || std::ranges::any_of(course_.exercises, [&](const Exercise& e) {
-            return name == lowered(e.id) || std::ranges::count(e.files, name) > 0;
+            return name == lowercase(e.id) || std::ranges::count(e.files, name) > 0;
         });
     const auto isKnown = [&](const Person& person) { return !students_.find(person.name).empty(); };
-    if (!update_.student.empty() && (anybodys || !students_.find(update_.student).empty())) {
-        sender = students_.senderFor(students_.named(update_.student)[0],
-                                     Sheets::scopeOf(*term_.find(update_.exercises[0])));
-    } else if (anybodys && students_.size() > 0 && !isKnown(sender.people[0]) &&
+    if (!update_.student.empty() && (isGeneric || !students_.find(update_.student).empty())) {
+        sender = students_.senderFor(
+            students_.named(update_.student)[0],
+            Sheets::scopeOf(term_.exercises[term_.indexOf(update_.exercises[0])]));
+    } else if (isGeneric && students_.size() > 0 && !isKnown(sender.people[0]) &&
                std::ranges::none_of(sender.readings, isKnown)) {
         throw UsageError(update_.download.string() +
                          " does not say whose it is. Add --student NAME --again.");
     }
 }
 
-/// One student's few subfolders look like a class, of whom nobody is known.
-bool Classroom::isOneStudentsFolder() {
-    if (download_->handins.size() > 3) {
-        return false;
-    }
-    identify();
+/// One student's subfolders can look like a class, but then none is named after a known student.
+bool Classroom::isOneStudentsFolder() const {
     const auto isKnown = [&](const std::string& word) { return !students_.find(word).empty(); };
     const std::string name = withoutArchiveEnding(resolved(update_.download).filename());
     return (isKnown(update_.student) || isKnown(name)) &&
@@ -118,7 +114,11 @@ bool Classroom::isOneStudentsFolder() {
 
 void Classroom::addDownload() {
     download_ = openDownload(update_.download, update_.single, course_, texts_);
-    if (download_->layout == Layout::Folders && isOneStudentsFolder()) {
+    const bool fewFolders = download_->layout == Layout::Folders && download_->handins.size() <= 3;
+    if (fewFolders || download_->layout == Layout::Single) {
+        identify(); // Whose it is depends on who was known before this download.
+    }
+    if (fewFolders && isOneStudentsFolder()) {
         download_ = openDownload(update_.download, true, course_, texts_);
     }
     if (download_->layout == Layout::Single) {
@@ -127,11 +127,11 @@ void Classroom::addDownload() {
     Starters starters(course_, term_.starters);
     term_.starters = starters.versions();
     const std::vector<Exercise> graded = course_.named(update_.exercises);
-    const Intake intake{
+    const ImportContext context{
         course_,    graded,        starters, texts_, fs::weakly_canonical(update_.download),
         term_.runs, update_.hosted};
     for (const Exercise& exercise : graded) {
-        addAttempts(*term_.find(exercise.id), exercise, *download_, intake);
+        addAttempts(*term_.find(exercise.id), exercise, *download_, context);
     }
 }
 
@@ -158,7 +158,7 @@ void Classroom::identify() {
         const auto members = students_.identify(senders, Sheets::scopeOf(record));
         for (std::size_t i = 0; i < attempts.size(); ++i) {
             members_[download.second][attempts[i]] = members[i];
-            if (download_ && isNamed(record) &&
+            if (download_ && record.isAmong(update_.exercises) &&
                 std::ranges::binary_search(download_->handins, senders[i].key, {},
                                            [](const Handin& h) { return h.sender.key; })) {
                 subjects_.insert(members[i].begin(), members[i].end());
@@ -176,7 +176,8 @@ void Classroom::identify() {
 void Classroom::remove() {
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         std::vector<Attempt>& attempts = term_.exercises[e].attempts;
-        for (std::size_t a = attempts.size(); isNamed(term_.exercises[e]) && a-- > 0;) {
+        for (std::size_t a = attempts.size();
+             term_.exercises[e].isAmong(update_.exercises) && a-- > 0;) {
             std::vector<StudentIndex> others = members_[e][a];
             if (std::erase_if(others, [&](StudentIndex one) { return subjects_.contains(one); }) ==
                 0) {
@@ -195,7 +196,9 @@ void Classroom::remove() {
         }
     }
     if (update_.student.empty()) {
-        std::erase_if(term_.exercises, [&](const TermExercise& record) { return isNamed(record); });
+        std::erase_if(term_.exercises, [&](const TermExercise& record) {
+            return record.isAmong(update_.exercises);
+        });
     }
     identify();
 }
@@ -204,7 +207,7 @@ void Classroom::settleFiles() {
     TermExercise& record = *term_.find(update_.exercises[0]);
     std::vector<std::vector<StudentIndex>>& members = members_[term_.indexOf(record.id)];
     const auto isTheirs = [&](const auto& some) { return sharesAStudent(some, subjects_); };
-    if (std::ranges::none_of(members, isTheirs)) { // The work has come by another way.
+    if (std::ranges::none_of(members, isTheirs)) { // No download had it: it came by e-mail, say.
         record.attempts.push_back(
             {.sender = students_.senderFor(*subjects_.begin(), Sheets::scopeOf(record)),
              .layout = Layout::Single,
@@ -227,7 +230,8 @@ void Classroom::takeMoodleTimes() {
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
         std::map<StudentIndex, std::vector<Attempt*>> attemptsOf;
-        for (std::size_t a = 0; isNamed(record) && a < record.attempts.size(); ++a) {
+        for (std::size_t a = 0; record.isAmong(update_.exercises) && a < record.attempts.size();
+             ++a) {
             if (record.attempts[a].layout == Layout::Moodle) {
                 attemptsOf[members_[e][a][0]].push_back(&record.attempts[a]);
             }

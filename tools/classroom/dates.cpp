@@ -1,9 +1,9 @@
 #include "classroom/dates.h"
 
-#include "classroom/names.h"
 #include "classroom/person.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <cctz/time_zone.h>
 #include <fmt/format.h>
@@ -32,7 +32,7 @@ void addMonthNames(MonthNames& months, const icu::Locale& locale,
         int month = 0;
         for (const icu::UnicodeString& name : std::span(names, count)) {
             std::string text;
-            months[squashed(name.toUTF8String(text))].insert(++month);
+            months[lettersAndDigits(name.toUTF8String(text))].insert(++month);
         }
     }
 }
@@ -69,11 +69,11 @@ int monthAmong(const std::vector<std::string>& words, const MonthNames& names) {
 
 int monthNamedIn(const std::string& text) {
     static const MonthNames english = englishMonths();
-    if (const int month = monthAmong(bareWords(text), english); month != 0) {
+    if (const int month = monthAmong(sortedWords(text), english); month != 0) {
         return month;
     }
     static const MonthNames all = monthsOfAllLanguages();
-    return monthAmong(bareWords(text), all);
+    return monthAmong(sortedWords(text), all);
 }
 
 cctz::civil_day dayIn(const std::string& text) {
@@ -86,7 +86,9 @@ cctz::civil_day dayIn(const std::string& text) {
     int month = 0;
     int day = 0;
     if (numbers.size() == 3 && numbers[0] > 31) {
-        std::tie(year, month, day) = std::tuple(numbers[0], numbers[1], numbers[2]);
+        year = numbers[0];
+        month = numbers[1];
+        day = numbers[2];
     } else if (numbers.size() == 3) {
         throw UsageError("its day and month could be either way round");
     } else if (numbers.size() == 2) {
@@ -106,7 +108,7 @@ cctz::civil_day dayIn(const std::string& text) {
 /// The name under which a zone is stored.
 std::string zoneNameOf(const std::string& text) {
     static const std::regex offset(R"((?:utc|gmt)? ?([+-])(\d\d?)(?::?([0-5]\d))?)");
-    const std::string lower = lowered(text);
+    const std::string lower = lowercase(text);
     if (lower == "z" || lower == "utc" || lower == "gmt") {
         return "UTC";
     }
@@ -119,8 +121,8 @@ std::string zoneNameOf(const std::string& text) {
 
 cctz::time_zone zoneNamed(const std::string& name) {
     static const std::regex offset(R"(([+-])(0\d|1[0-4]):([0-5]\d))");
-    static const std::regex place(
-        R"([A-Za-z]+(/[\w+-]+)+)"); // Short ones such as CST mean several.
+    // Not abbreviations: CST, for one, means several zones.
+    static const std::regex place(R"([A-Za-z]+(/[\w+-]+)+)");
     std::smatch m;
     if (std::regex_match(name, m, offset)) {
         const std::chrono::minutes ahead(60 * std::stoi(m[2]) + std::stoi(m[3]));
@@ -167,7 +169,7 @@ DateTime parseDateTime(const std::string& text) {
         throw UsageError("a clock shows no such time");
     }
     if (m[4].matched) {
-        hour = hour % 12 + (lowered(m[4]) == "p" ? 12 : 0);
+        hour = hour % 12 + (lowercase(m.str(4)) == "p" ? 12 : 0);
     }
     const cctz::civil_day day = dayIn(line.substr(0, start));
     const cctz::civil_second clock(day.year(), day.month(), day.day(), hour, minute, second);

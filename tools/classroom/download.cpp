@@ -1,13 +1,14 @@
 #include "classroom/download.h"
 
 #include "classroom/archive_reader.h"
-#include "classroom/handed_files.h"
 #include "classroom/layouts.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "report/json.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <set>
@@ -16,27 +17,28 @@ namespace gpulab {
 
 namespace {
 
-using Files = std::vector<HandedFile>;
+using Files = std::vector<SubmittedFile>;
 
-std::string topOf(const HandedFile& file) {
+std::string topOf(const SubmittedFile& file) {
     return file.path.substr(0, file.path.find('/'));
 }
 
-bool isLoose(const HandedFile& file) {
+bool isLoose(const SubmittedFile& file) {
     return file.path.find('/') == std::string::npos;
 }
 
 /// The files below the one folder or archive that holds them all, if there is one.
 std::optional<Files> unwrapped(Files files) {
-    if (files.empty() || std::ranges::any_of(files, [&](const HandedFile& file) {
+    if (files.empty() || std::ranges::any_of(files, [&](const SubmittedFile& file) {
             return isLoose(file) || topOf(file) != topOf(files[0]);
         })) {
         return std::nullopt;
     }
-    for (HandedFile& file : files) {
+    for (SubmittedFile& file : files) {
         file.path.erase(0, file.path.find('/') + 1);
     }
-    std::erase_if(files, [](const HandedFile& f) { return f.path.empty() && f.objection.empty(); });
+    std::erase_if(files,
+                  [](const SubmittedFile& f) { return f.path.empty() && f.skipReason.empty(); });
     return files;
 }
 
@@ -44,18 +46,18 @@ bool isOneSubmission(const Files& files, const Course& course) {
     std::set<std::string> courseNames{"exercises", packManifestName, "src", "source", "kernels"};
     std::set<std::string> fileNames;
     for (const Exercise& exercise : course.exercises) {
-        courseNames.insert({lowered(exercise.id), lowered(exercise.unit)});
+        courseNames.insert({lowercase(exercise.id), lowercase(exercise.unit)});
         fileNames.insert(exercise.files.begin(), exercise.files.end());
     }
     bool likeOne = false;
     std::size_t looseSources = 0;
     std::set<std::string> others; // One student's loose kernel.cl must not swallow a class.
-    for (const HandedFile& file : files) {
+    for (const SubmittedFile& file : files) {
         const std::string top = topOf(file);
         if (top == "exercises") {
             return true;
         }
-        if (courseNames.contains(lowered(withoutArchiveEnding(top))) ||
+        if (courseNames.contains(lowercase(withoutArchiveEnding(top))) ||
             fileNames.contains(plainFileName(top))) {
             likeOne = true;
         } else if (hasArchiveName(top) || (!isLoose(file) && !file.text.empty())) {
@@ -70,9 +72,9 @@ bool isOneSubmission(const Files& files, const Course& course) {
 Download byFolder(const Files& files) {
     Download download{Layout::Folders};
     std::map<std::string, Handin> handins;
-    for (HandedFile file : files) {
+    for (SubmittedFile file : files) {
         const std::string top = topOf(file);
-        if (isLoose(file) && file.objection.empty()) {
+        if (isLoose(file) && file.skipReason.empty()) {
             download.unclaimed.push_back(file.path);
             continue;
         }
@@ -93,13 +95,13 @@ Download byFolder(const Files& files) {
 
 /// A straggler's one file or folder, under the name that a platform gave it.
 std::optional<Download> namedByPlatform(const std::string& name, Files files, const Texts& texts) {
-    for (HandedFile& file : files) {
+    for (SubmittedFile& file : files) {
         file.path = name + "/" + file.path;
     }
     return platformDownload(files, texts);
 }
 
-Download sortOut(const fs::path& path, bool single, const Course& course, Texts& texts) {
+Download detectLayout(const fs::path& path, bool single, const Course& course, Texts& texts) {
     const std::string whole = printable(fs::weakly_canonical(path).filename().string());
     const std::string name = withoutArchiveEnding(whole);
     Sender sender{name, {{.name = name}}};
@@ -109,7 +111,7 @@ Download sortOut(const fs::path& path, bool single, const Course& course, Texts&
     const bool folder = fs::is_directory(path);
     if (!folder && (single || !hasArchiveName(whole))) {
         const Files files = filesOfOne(path, course, texts);
-        return (single ? std::nullopt : platformDownload(files, texts)).value_or(one(files));
+        return single ? one(files) : platformDownload(files, texts).value_or(one(files));
     }
     Files files = filesIn(path, course, texts);
     if (single) {
@@ -134,8 +136,10 @@ Download sortOut(const fs::path& path, bool single, const Course& course, Texts&
         named && !(folder && named->layout == Layout::Canvas)) {
         return *named;
     }
-    for (HandedFile& file : files) { // The archive's name may say which exercise it holds.
-        file.path = folder ? file.path : whole + "/" + file.path;
+    if (!folder) {
+        for (SubmittedFile& file : files) { // The archive's name may say which exercise it holds.
+            file.path = whole + "/" + file.path;
+        }
     }
     return one(files);
 }
@@ -151,9 +155,9 @@ std::string nameOf(Layout layout) {
 Download openDownload(const fs::path& path, bool single, const Course& course, Texts& texts) {
     Download download;
     try {
-        download = sortOut(path, single, course, texts);
-    } catch (const Refusal& refusal) {
-        throw UsageError(path.string() + " cannot be read: " + refusal.what() +
+        download = detectLayout(path, single, course, texts);
+    } catch (const ReadError& error) {
+        throw UsageError(path.string() + " cannot be read: " + error.what() +
                          ". Download it again.");
     }
     if (download.handins.empty()) {
@@ -163,12 +167,12 @@ Download openDownload(const fs::path& path, bool single, const Course& course, T
     }
     std::map<std::string, std::set<std::string>> uses;
     for (const Handin& handin : download.handins) {
-        uses[lowered(folderNameOf(handin.sender.key))].insert(handin.sender.key);
+        uses[lowercase(folderNameOf(handin.sender.key))].insert(handin.sender.key);
     }
     for (Handin& handin : download.handins) {
         std::string& key = handin.sender.key;
         const std::string safe = folderNameOf(key);
-        key = uses[lowered(safe)].size() == 1 ? safe : safe + "-" + contentHash(key).substr(0, 6);
+        key = uses[lowercase(safe)].size() == 1 ? safe : safe + "-" + contentHash(key).substr(0, 6);
     }
     std::ranges::sort(download.handins, {},
                       [](const Handin& h) { return std::pair(h.sender.key, h.time.clock); });

@@ -4,6 +4,8 @@
 #include "report/json.h"
 #include "report/text.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 namespace gpulab {
@@ -15,7 +17,7 @@ Json findingData(const Finding& finding) {
     for (const SourceLocation& place : finding.places) {
         if (place.line > 0) {
             places.push_back({{"at", fmt::format("{}:{}", place.file, place.line)},
-                              {"source", trimmed(place.source).substr(0, 300)},
+                              {"source", firstColumns(trimmed(place.source), 300)},
                               {"note", place.note}});
         }
     }
@@ -40,41 +42,42 @@ std::string caveatOf(const ExerciseMark& mark) {
     }
     if (mark.hidesCases()) {
         return "This is not your final mark. Further cases count too, and are not shown yet. If "
-               "one "
-               "of them fails, the exercise earns nothing.";
+               "one of them fails, the exercise earns nothing.";
     }
     return mark.points ? "" : "This mark is not final: your instructor has still to look at it.";
 }
 
 Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
     const Result result = mark.result ? mark.result->forStudent() : Result();
-    const bool stands = isFinalForStudent(mark) && !mark.override;
+    const bool isFinal = isFinalForStudent(mark) && !mark.override;
     const auto checkData = [&](const Check& check) {
         const double score = result.rowScore(check);
-        const bool scored = (check.maxScore > 0 && !check.isPending()) || score < 0;
+        std::string points;
+        if ((check.maxScore > 0 && !check.isPending()) || score < 0) {
+            points = fmt::format("{:g} {} {:g}", score, isFinal ? "/" : "of", check.maxScore);
+        }
         return Json{{"status", nameOf(check.status)},
                     {"stage", titleOf(check)},
                     {"headline",
                      check.status == CheckStatus::NotRun ? check.reason : headline(result, check)},
-                    {"points", !scored  ? ""
-                               : stands ? fmt::format("{:g} / {:g}", score, check.maxScore)
-                                        : fmt::format("{:g} of {:g}", score, check.maxScore)},
+                    {"points", points},
                     {"findings", listOf(check.findings, findingData)},
                     {"warnings", listOf(check.warnings, findingData)}};
     };
-    const bool known = mark.late != "unknown" && !mark.late.empty();
+    std::string score;
+    if (isFinalForStudent(mark)) {
+        score = fmt::format("{:g} / {:g}", *mark.points, exercise.maxScore);
+    } else if (mark.result) {
+        score = "not final";
+    }
+    const bool late = mark.late.status == Lateness::Status::Late;
     return {{"id", exercise.id},
             {"title", exercise.title},
-            {"score", isFinalForStudent(mark)
-                          ? fmt::format("{:g} / {:g}", *mark.points, exercise.maxScore)
-                      : mark.result ? "not final"
-                                    : ""},
+            {"score", score},
             {"caveat", caveatOf(mark)},
-            {"late", !known                ? ""
-                     : mark.late == "late" ? mark.late
-                                           : mark.late + " late"},
+            {"late", late ? trimmed(mark.late.delay + " late") : ""},
             {"team", mark.inATeam},
-            {"notes", mark.told},
+            {"notes", mark.studentNotes},
             {"checks", listOf(result.checks, checkData)},
             {"output", result.output},
             {"device", result.device}};

@@ -26,9 +26,9 @@ std::string bothHandedIn(const Attempt& one, const Attempt& other) {
 }
 
 /// No work was found in `other`, but it may be there all the same, as in online text.
-void doubtAttemptWithoutWork(Picked& picked, const Attempt& other, bool theirOwn, bool later) {
+void doubtAttemptWithoutWork(PickedFiles& picked, const Attempt& other, bool theirOwn, bool later) {
     const bool suspect =
-        other.picked.state == Picked::State::Missing || !other.picked.doubts.empty();
+        other.picked.state == PickedFiles::State::Missing || !other.picked.doubts.empty();
     if (theirOwn && later) {
         picked.doubts.push_back(
             {"a later attempt has no work for this exercise, so the one before it was graded"});
@@ -39,7 +39,7 @@ void doubtAttemptWithoutWork(Picked& picked, const Attempt& other, bool theirOwn
 }
 
 /// `chosen` replaces the student's `earlier` work.
-void doubtReplacement(Picked& picked, const Attempt& chosen, const Attempt& earlier) {
+void doubtReplacement(PickedFiles& picked, const Attempt& chosen, const Attempt& earlier) {
     if (earlier.fingerprint.empty() && earlier.picked.canBeJudged()) {
         picked.doubts.push_back(
             {"it replaces work that an earlier gpulab graded, and may be the older of the two"});
@@ -63,23 +63,27 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
     const auto newestOf = [&](const std::vector<std::size_t>& indices) {
         std::size_t newest = indices[0];
         for (const std::size_t i : indices) {
-            newest = compareAge(attempts[i], attempts[newest]) >= 0 ? i : newest;
+            if (compareAge(attempts[i], attempts[newest]) >= 0) {
+                newest = i;
+            }
         }
         return newest;
     };
     const std::size_t settled =
         std::ranges::max(candidates, {}, [&](std::size_t i) { return attempts[i].settled; });
     if (attempts[settled].settled >= attempts[newestOf(candidates)].arrival) {
-        work.picked = attempts[work.attempt = settled].picked;
+        work.attempt = settled;
+        work.picked = attempts[settled].picked;
         return;
     }
-    // What has no work in it replaces nothing that has.
+    // An attempt without work never replaces one with work.
     const auto rank = [&](std::size_t i) {
-        return std::max(attempts[i].picked.state, Picked::State::Unclear);
+        return std::max(attempts[i].picked.state, PickedFiles::State::Unclear);
     };
-    const Picked::State best = rank(std::ranges::min(candidates, {}, rank));
+    const PickedFiles::State best = rank(std::ranges::min(candidates, {}, rank));
     std::erase_if(candidates, [&](std::size_t i) { return rank(i) != best; });
-    const Attempt& chosen = attempts[work.attempt = newestOf(candidates)];
+    work.attempt = newestOf(candidates);
+    const Attempt& chosen = attempts[work.attempt];
     work.picked = chosen.picked;
     for (const std::size_t i : work.history) {
         const Attempt& other = attempts[i];
@@ -88,7 +92,7 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
             std::ranges::find_first_of(members[i], members[work.attempt]) != members[i].end();
         const bool same =
             other.picked.state == chosen.picked.state && other.picked.files == chosen.picked.files;
-        if (same || other.picked.state == Picked::State::Nothing) {
+        if (same || other.picked.state == PickedFiles::State::Nothing) {
             continue;
         }
         if (!other.picked.hasWork()) {
@@ -98,7 +102,7 @@ void choose(GradedWork& work, const std::vector<Attempt>& attempts,
         } else if (age != 0) {
             work.picked.doubts.push_back({bothHandedIn(other, chosen) + "; the later was graded"});
         } else {
-            work.picked.state = Picked::State::Unclear;
+            work.picked.state = PickedFiles::State::Unclear;
             work.picked.problems.push_back(bothHandedIn(other, chosen));
         }
     }
@@ -129,8 +133,8 @@ std::vector<GradedWork> workOf(const TermExercise& record,
         }
     }
 
-    std::map<std::size_t, GradedWork>
-        byAttempt; // A platform's team has one attempt for all its members.
+    // A platform's team has one attempt for all its members.
+    std::map<std::size_t, GradedWork> byAttempt;
     for (const std::vector<StudentIndex>& party : parties) {
         std::set<std::size_t> history;
         for (const StudentIndex student : party) {
@@ -156,31 +160,35 @@ std::vector<GradedWork> workOf(const TermExercise& record,
 
 bool isNewSince(const TermExercise& record, const GradedWork& work, int run) {
     const Attempt& attempt = record.attempts[work.attempt];
-    return std::ranges::none_of(work.history,
-                                [&](std::size_t i) {
-                                    const Attempt& known = record.attempts[i];
-                                    return known.arrival <= run &&
-                                           (i == work.attempt ||
-                                            (attempt.picked.canBeJudged() &&
-                                             known.picked.files == attempt.picked.files));
-                                }) &&
-           attempt.picked.state != Picked::State::Nothing;
+    const auto wasKnown = [&](std::size_t i) {
+        const Attempt& known = record.attempts[i];
+        const bool sameFiles =
+            attempt.picked.canBeJudged() && known.picked.files == attempt.picked.files;
+        return known.arrival <= run && (i == work.attempt || sameFiles);
+    };
+    return attempt.picked.state != PickedFiles::State::Nothing &&
+           std::ranges::none_of(work.history, wasKnown);
 }
 
-std::string latenessOf(const Attempt& attempt, const DateTime& due) {
+Lateness latenessOf(const Attempt& attempt, const DateTime& due) {
     if (due.known() && attempt.time.known()) {
         // A platform's time that names no zone is on the same clock as the due date.
         const std::int64_t seconds = secondsOf(attempt.time, due.zone) - secondsOf(due, "");
+        if (seconds <= 0) {
+            return {Lateness::Status::OnTime};
+        }
         const std::int64_t minutes = (seconds + 59) / 60;
-        return seconds > 0 ? fmt::format("{} h {} min", minutes / 60, minutes % 60) : "";
+        return {Lateness::Status::Late, fmt::format("{} h {} min", minutes / 60, minutes % 60)};
     }
     if (attempt.markedLate) {
-        return "late";
+        return {Lateness::Status::Late};
     }
     if (!due.known()) {
-        return attempt.lateness;
+        return Lateness::fromText(attempt.lateness);
     }
-    return attempt.layout == Layout::Canvas ? "" : "unknown";
+    // Canvas gives no times, but it marks every late file.
+    return {attempt.layout == Layout::Canvas ? Lateness::Status::OnTime
+                                             : Lateness::Status::Unknown};
 }
 
 } // namespace gpulab

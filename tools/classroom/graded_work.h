@@ -1,4 +1,4 @@
-// Which attempt stands for each student.
+// Chooses the attempt that is graded for each student.
 #pragma once
 
 #include "classroom/students.h"
@@ -11,7 +11,7 @@ struct GradedWork {
     std::vector<StudentIndex> members; ///< Whoever handed it in comes first.
     std::size_t attempt = 0;           ///< An index into the exercise's.
     std::vector<std::size_t> history;  ///< All the members' attempts.
-    Picked picked;                     ///< The attempt's, with what their others add to it.
+    PickedFiles picked;                ///< The attempt's, plus doubts that other attempts raise.
 };
 
 /// `members` has those of each attempt, and `teams` those whom the instructor has joined.
@@ -22,7 +22,6 @@ std::vector<GradedWork> workOf(const TermExercise& record,
 /// Whether it differs from all that its members had handed in by that run.
 bool isNewSince(const TermExercise& record, const GradedWork& work, int run);
 
-/// "", "late", "unknown", or how late.
-std::string latenessOf(const Attempt& attempt, const DateTime& due);
+Lateness latenessOf(const Attempt& attempt, const DateTime& due);
 
 } // namespace gpulab

@@ -174,9 +174,8 @@ GradingOutcome gradeTerm(const Kit& kit, const RunOptions& run, const Course& co
         run.progress(fmt::format("waiting for Slurm to judge {}", tasks.size()));
         const std::vector<std::string> command =
             slurmTaskCommand(kit, run, course, options, term.store, tasks[0].exercise);
-        const std::string failure = runOnSlurm(term.store, tasks, command, options.sbatchOptions);
-        if (!failure.empty()) {
-            summary.review.push_back(failure);
+        if (const auto failure = runOnSlurm(term.store, tasks, command, options.sbatchOptions)) {
+            summary.review.push_back(*failure);
         }
     } else if (!tasks.empty()) {
         judgeLocally(run, grader, tasks, onJudged);

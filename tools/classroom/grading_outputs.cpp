@@ -73,7 +73,7 @@ void addMarksToSummary(GradingSummary& summary, const GradingOptions& options,
             for (const std::string& note : record.marks[i].notes) {
                 summary.notes.push_back(fmt::format("{}: {}: {}", record.key, exercise.id, note));
             }
-            if (record.marks[i].late == "unknown") {
+            if (record.marks[i].late.status == Lateness::Status::Unknown) {
                 ++undated;
             }
         }

@@ -9,7 +9,7 @@
 
 namespace gpulab {
 
-void takeRules(TermExercise& record, const Exercise& exercise, Texts& texts) {
+void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts) {
     const Submission starter = readSubmission(exercise, exercise.folder);
     if (!starter.problems.empty()) {
         throw UsageError(starter.problems[0]);
@@ -37,15 +37,11 @@ Marking::Marking(const Store& store, const Course& course, Texts& texts, Term& t
     bindOverrides();
 }
 
-bool Marking::isNamed(const TermExercise& record) const {
-    return std::ranges::count(named_, record.id) > 0;
-}
-
 /// Teams change during a term. So a change to teams.csv holds for the exercises of the next run and
 /// for new ones, and the others keep the teams that they were graded with.
 std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bool fileChanged) {
     std::vector<std::vector<StudentIndex>> teams;
-    if (isNamed(record) && (fileChanged || record.teamsFile.empty())) {
+    if (record.isAmong(named_) && (fileChanged || record.teamsFile.empty())) {
         teams = readTeams(store_.folder() / "teams.csv", record.id, course_, students_);
         record.teamsFile = term_.teamsFile;
         record.teams.clear();
@@ -72,7 +68,10 @@ std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bo
 void Marking::findWork() {
     const fs::path file = store_.folder() / "teams.csv";
     const std::string hash = contentHash(fs::exists(file) ? readFile(file) : "");
-    const bool changed = !named_.empty() && std::exchange(term_.teamsFile, hash) != hash;
+    const bool changed = !named_.empty() && term_.teamsFile != hash;
+    if (changed) {
+        term_.teamsFile = hash;
+    }
     graded_.assign(term_.exercises.size(), {});
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
@@ -82,7 +81,7 @@ void Marking::findWork() {
     }
 }
 
-/// A new row was written for what the instructor had seen by then.
+/// Reads overrides.csv. A new row applies to the attempts that the instructor could have seen.
 void Marking::bindOverrides() {
     std::map<std::string, double> maxima;
     for (const Exercise& exercise : course_.exercises) {
@@ -116,8 +115,10 @@ void Marking::findResults(std::size_t exercise, const std::function<bool(const R
     const TermExercise& record = term_.exercises[exercise];
     for (auto& [work, task, result] : graded_[exercise]) {
         task = {students_[work.members[0]].key, record.id, record.starter};
-        for (auto& [name, hash] : task.files) {
-            hash = work.picked.files.contains(name) ? work.picked.files[name] : hash;
+        for (const auto& [name, hash] : work.picked.files) {
+            if (task.files.contains(name)) {
+                task.files[name] = hash;
+            }
         }
         std::vector<std::string> keys;
         for (const StudentIndex member : work.members) {
@@ -140,7 +141,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
     std::vector<GradingTask> all;
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
-        const bool named = isNamed(record);
+        const bool named = record.isAmong(named_);
         const Exercise* exercise = course_.find(record.id);
         if (!named) {
             findResults(e, [](const Result&) { return true; });
@@ -151,7 +152,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
             if (exercise == nullptr || std::ranges::all_of(graded_[e], isDone)) {
                 continue;
             }
-            takeRules(record, *exercise, texts_);
+            updateFromCourse(record, *exercise, texts_);
         }
         findResults(e, [&](const Result& result) { return grader.followsRules(result); });
         for (const auto& [work, task, result] : graded_[e]) {
@@ -219,16 +220,15 @@ std::vector<Record> Marking::records() const {
         }
         for (const auto& [work, task, judged] : graded_[e]) {
             const Attempt& attempt = record.attempts[work.attempt];
-            Result result =
-                judged ? *judged
-                       : unjudgedResult(record,
-                                        work.picked.canBeJudged()
-                                            ? std::vector<std::string>{"it has not been graded yet"}
-                                            : work.picked.problems);
+            std::vector<std::string> reasons = work.picked.problems;
+            if (work.picked.canBeJudged()) {
+                reasons = {"it has not been graded yet"};
+            }
+            Result result = judged ? *judged : unjudgedResult(record, reasons);
             if (Check& last = result.checks.back(); last.visibility) {
                 last.visibility = record.visibility;
             }
-            const auto shared = work.picked.state == Picked::State::Nothing
+            const auto shared = work.picked.state == PickedFiles::State::Nothing
                                     ? nullptr
                                     : std::make_shared<Result>(std::move(result));
             for (const StudentIndex member : work.members) {
@@ -238,8 +238,10 @@ std::vector<Record> Marking::records() const {
                     work.picked, shared, isSet ? std::optional(set->second) : std::nullopt,
                     isSet && isNewSince(record, work, term_.overridesSince.at(set->second.row)));
                 std::ranges::copy(attempt.notes, std::back_inserter(mark.notes));
-                mark.late = shared ? latenessOf(attempt, record.due) : "";
-                mark.handedItIn = member == work.members[0];
+                if (shared) {
+                    mark.late = latenessOf(attempt, record.due);
+                }
+                mark.isSubmitter = member == work.members[0];
                 mark.inATeam = work.members.size() > 1;
             }
         }

@@ -3,6 +3,8 @@
 #include "report/json_document.h"
 #include "report/text.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -26,10 +28,11 @@ bool needsReview(const Results& results) {
 }
 
 std::string outputOf(const Result& result, const Check& check) {
-    const bool printed =
-        check.stage == Stage::Correctness && !check.visibility && !result.output.empty();
-    return printable(checkText(result, check).substr(0, 12000) +
-                     (printed ? "Your code printed:\n" + result.output.substr(0, 2000) : ""));
+    std::string text = firstBytes(checkText(result, check), 12000);
+    if (check.stage == Stage::Correctness && !check.visibility && !result.output.empty()) {
+        text += "Your code printed:\n" + firstBytes(result.output, 2000);
+    }
+    return printable(text);
 }
 
 std::string gradescope(const Exercises& exercises, const Results& results,
@@ -79,7 +82,7 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
     Json tests = Json::array();
     double score = 0;
     double maximum = 0;
-    std::string obstacles;
+    std::string skipReason;
     for (std::size_t i = 0; i < results.size(); ++i) {
         const Result& result = results[i];
         const double weight = exercises[i].weight;
@@ -95,14 +98,14 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
                  {"message",
                   shown ? oneLine(headline(result, check)) : std::string(nameOf(check.status))},
                  {"output",
-                  shown ? outputOf(result, check).substr(0, 150000 / results.size()) : ""}});
-            if (obstacles.empty() && result.isUnfinished() && check.isPending()) {
-                obstacles = printable(check.reason);
+                  shown ? firstBytes(outputOf(result, check), 150000 / results.size()) : ""}});
+            if (skipReason.empty() && result.isUnfinished() && check.isPending()) {
+                skipReason = printable(check.reason);
             }
         }
     }
     if (needsReview(results)) { // This uses up no attempt, and records no mark.
-        return written({{"gradable", false}, {"format_errors", notFinal + " " + obstacles}});
+        return written({{"gradable", false}, {"format_errors", notFinal + " " + skipReason}});
     }
     return written({{"gradable", true},
                     {"score", maximum > 0 ? std::clamp(score / maximum, 0.0, 1.0) : 0},
@@ -115,10 +118,10 @@ std::string autolab(const Exercises& exercises, const Results& results,
     Json scores = Json::object();
     for (std::size_t i = 0; i < results.size(); ++i) {
         const Result shown = results[i].forStudent();
-        text += resultText(shown, "", {}) +
-                (shown.score() > results[i].score()
-                     ? "\n  A private case fails, and that costs all the points.\n\n"
-                     : "\n");
+        text += resultText(shown, "", {}) + "\n";
+        if (shown.score() > results[i].score()) {
+            text += "  A private case fails, and that costs all the points.\n\n";
+        }
         // Null stores no score. With no entry at all, Autolab would release a 0.
         scores[exercises[i].id] =
             needsReview({results[i]}) ? Json() : Json(exercises[i].weight * results[i].score());
@@ -146,9 +149,13 @@ std::string platformResults(Platform platform, const Exercises& exercises, const
     for (const std::string& doubt : doubts) {
         notFinal += "\n" + oneLine(doubt) + ".";
     }
-    return (platform == Platform::Gradescope     ? gradescope
-            : platform == Platform::PrairieLearn ? prairieLearn
-                                                 : autolab)(exercises, results, notFinal);
+    if (platform == Platform::Gradescope) {
+        return gradescope(exercises, results, notFinal);
+    }
+    if (platform == Platform::PrairieLearn) {
+        return prairieLearn(exercises, results, notFinal);
+    }
+    return autolab(exercises, results, notFinal);
 }
 
 } // namespace gpulab

@@ -1,7 +1,7 @@
 #include "classroom/settle.h"
 
-#include "classroom/handed_files.h"
 #include "classroom/names.h"
+#include "classroom/submitted_files.h"
 #include "course/submission.h"
 
 #include <gpulab/base/errors.h>
@@ -20,17 +20,17 @@ struct NamedFile {
     Attempt* attempt = nullptr; ///< Null for a file on this machine.
 };
 
-/// A whole path, or its end if only one text has that.
+/// By its whole path, or by the end of its path if that fits only one file.
 std::optional<NamedFile> findHandedIn(const std::vector<Attempt*>& attempts,
                                       const std::string& path) {
     for (Attempt* attempt : attempts) {
         const AttemptFile* found = nullptr;
         std::vector<std::string> endings;
         for (const AttemptFile& file : attempt->files) {
-            if (folded(file.path) == folded(path)) {
+            if (caseFolded(file.path) == caseFolded(path)) {
                 return NamedFile{file, attempt};
             }
-            if (folded(file.path).ends_with("/" + folded(path))) {
+            if (caseFolded(file.path).ends_with("/" + caseFolded(path))) {
                 endings.push_back(file.path);
                 found = &file;
             }
@@ -59,7 +59,7 @@ NamedFile findNamed(const std::vector<Attempt*>& attempts, const std::string& pa
             "--file {} is neither a file on this machine nor source code that was handed in{}",
             path, paths.empty() ? "" : ". That is: " + listed(paths)));
     }
-    if (fs::file_size(path) > mostSourceBytes) {
+    if (fs::file_size(path) > maxSourceBytes) {
         throw UsageError("--file " + path + " is larger than the limit of 1 MiB");
     }
     const std::string text = decodeText(readFile(path));
@@ -89,13 +89,13 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             const Exercise& exercise, Texts& texts, int run) {
     Attempt* attempt = nullptr;
     std::string folder;
-    Picked picked;
+    PickedFiles picked;
     for (const std::string& argument : paths) {
         const std::string lead = argument.substr(0, argument.find('='));
-        const bool told = lead != argument && std::ranges::count(exercise.files, lead) > 0;
+        const bool hasRole = lead != argument && std::ranges::count(exercise.files, lead) > 0;
         const auto [file, source] =
-            findNamed(attempts, argument.substr(told ? lead.size() + 1 : 0), texts);
-        const std::string name = told ? lead : roleFor(file, exercise, texts);
+            findNamed(attempts, argument.substr(hasRole ? lead.size() + 1 : 0), texts);
+        const std::string name = hasRole ? lead : roleFor(file, exercise, texts);
         if (!picked.files.emplace(name, file.hash).second) {
             throw UsageError("--file names two files for " + name);
         }
@@ -108,7 +108,9 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
             folder = parentOf(file.path);
         }
     }
-    attempt = attempt != nullptr ? attempt : attempts[0];
+    if (attempt == nullptr) {
+        attempt = attempts[0];
+    }
 
     for (const std::string& name : exercise.files) {
         const auto sibling = std::ranges::find_if(attempt->files, [&](const AttemptFile& file) {

@@ -9,22 +9,24 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace gpulab {
 
 namespace {
 
 /// More absent students than this are counted, and not named one by one.
-constexpr std::size_t mostAbsentNamed = 20;
+constexpr std::size_t maxAbsentNamed = 20;
 
 bool isSameMark(double one, double other) {
     return std::abs(one - other) < 0.0051; // A cell has two decimals.
 }
 
-/// Why the cell must stay as it is, or "". `written` are the marks that we have put in it.
-std::string reasonToKeep(const Csv& table, const std::string& cell, double mark,
-                         std::vector<double>& written) {
-    if (folded(cell) == "ex") {
+/// Why the cell must stay as it is, if it must. Otherwise `mark` is added to `written`, the marks
+/// that gpulab has put in that cell.
+std::optional<std::string> reasonToKeep(const Csv& table, const std::string& cell, double mark,
+                                        std::vector<double>& written) {
+    if (caseFolded(cell) == "ex") {
         return "is excused";
     }
     const std::optional<double> found = table.numberIn(cell);
@@ -35,14 +37,14 @@ std::string reasonToKeep(const Csv& table, const std::string& cell, double mark,
         return fmt::format("has '{}', which gpulab did not write; it would write {:g}",
                            oneLine(cell), std::round(100 * mark) / 100);
     }
-    if (ours !=
-        written.end()) { // The platform has had this one, so an older one is now somebody's own.
+    // The platform has this mark now. If an older one comes back, a person has typed it.
+    if (ours != written.end()) {
         written.erase(written.begin(), ours);
     }
     if (std::ranges::none_of(written, [&](double w) { return isSameMark(w, mark); })) {
         written.push_back(mark);
     }
-    return "";
+    return std::nullopt;
 }
 
 } // namespace
@@ -68,7 +70,7 @@ Gradebook& Sheets::bookOf(const GradebookLink& link) {
 }
 
 /// Whether `next` is a later export of the sheet of `link`.
-bool Sheets::succeeds(const Gradebook& next, const GradebookLink& link, bool named) {
+bool Sheets::isLaterExport(const Gradebook& next, const GradebookLink& link, bool named) {
     const Gradebook& known = bookOf(link);
     if (known.isMoodle() != next.isMoodle() || (next.isMoodle() && !named)) {
         return false;
@@ -82,13 +84,13 @@ bool Sheets::succeeds(const Gradebook& next, const GradebookLink& link, bool nam
            (named || link.column.empty() || next.columnNamed(link.column));
 }
 
-void Sheets::take(const std::vector<TermExercise*>& named, const fs::path& file) {
+void Sheets::addGradebook(const std::vector<TermExercise*>& named, const fs::path& file) {
     const std::string bytes = readFile(file);
     Gradebook next(bytes, file);
-    std::set<std::string>
-        followed; // The sheets of named exercises, of which this is a later export.
+    // The sheets of named exercises, of which this is a later export.
+    std::set<std::string> followed;
     for (const TermExercise* exercise : named) {
-        if (!exercise->gradebook.text.empty() && succeeds(next, exercise->gradebook, true)) {
+        if (!exercise->gradebook.text.empty() && isLaterExport(next, exercise->gradebook, true)) {
             followed.insert(exercise->gradebook.sheet);
         }
     }
@@ -98,7 +100,7 @@ void Sheets::take(const std::vector<TermExercise*>& named, const fs::path& file)
         const GradebookLink& link = exercise.gradebook;
         if (std::ranges::count(named, &exercise) > 0 ||
             (!link.text.empty() &&
-             succeeds(next, link, next.isMoodle() && followed.contains(link.sheet)))) {
+             isLaterExport(next, link, next.isMoodle() && followed.contains(link.sheet)))) {
             moving.push_back(&exercise);
         } else {
             stillUsed.insert(link.sheet);
@@ -181,7 +183,7 @@ void Sheets::link(const std::vector<std::string>& ids, const fs::path& file,
         named.push_back(term_.find(id));
     }
     if (!file.empty()) {
-        take(named, file);
+        addGradebook(named, file);
     }
     const auto last = std::ranges::find(term_.exercises, term_.lastSheet,
                                         [](const TermExercise& e) { return e.gradebook.sheet; });
@@ -276,21 +278,22 @@ void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
         for (auto at = first; at != end; ++at) {
             const Gradebook::Row& row = book.students()[at->second];
             const double mark = most > 0 ? total.value_or(0) * maximum / most : 0;
-            const std::string kept =
-                total ? reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
-                                     term_.cellsWritten[cellName(book, link, row.person.id)])
-                      : "has no mark yet";
-            if (kept.empty()) {
+            std::optional<std::string> kept = "has no mark yet";
+            if (total) {
+                kept = reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
+                                    term_.cellsWritten[cellName(book, link, row.person.id)]);
+            }
+            if (!kept) {
                 book.table().setNumber(row.index, column, mark);
                 ++filled;
             } else {
                 summary.unmatched.push_back(
-                    fmt::format("{}{} {}, and keeps their cell", lead, row.person.name, kept));
+                    fmt::format("{}{} {}, and keeps their cell", lead, row.person.name, *kept));
             }
         }
         absent.erase(first, end);
     }
-    if (named && absent.size() > mostAbsentNamed) {
+    if (named && absent.size() > maxAbsentNamed) {
         summary.unmatched.push_back(fmt::format(
             "{}{} students have no submission, and keep their cells", lead, absent.size()));
     } else if (named) {
@@ -324,9 +327,8 @@ FileTree Sheets::fill(const std::vector<Record>& records, const std::vector<std:
         }
     }
     for (const auto& [column, exercises] : columns) {
-        const bool named = std::ranges::any_of(exercises, [&](std::size_t i) {
-            return std::ranges::count(ids, term_.exercises[i].id) > 0;
-        });
+        const bool named = std::ranges::any_of(
+            exercises, [&](std::size_t i) { return term_.exercises[i].isAmong(ids); });
         fillColumn(exercises, records, named, summary);
     }
     FileTree files;

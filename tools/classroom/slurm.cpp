@@ -3,6 +3,7 @@
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
@@ -15,7 +16,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GradingTask, student, exercise, files) // NOL
 
 namespace {
 
-constexpr std::size_t longestArray = 1000; // Slurm's default limit is 1001.
+constexpr std::size_t maxArrayLength = 1000; // Slurm's default limit is 1001.
 
 /// sbatch prints the number of a job that it has accepted, on a line of its own.
 bool isRefusedAsTooLong(const std::string& output) {
@@ -47,9 +48,9 @@ ProcessResult submitAndWait(const fs::path& folder, std::size_t length,
 
 } // namespace
 
-std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks,
-                       const std::vector<std::string>& command,
-                       const std::vector<std::string>& sbatchOptions) {
+std::optional<std::string> runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks,
+                                      const std::vector<std::string>& command,
+                                      const std::vector<std::string>& sbatchOptions) {
     if (findProgram("sbatch").empty()) {
         throw MachineError(
             "sbatch is not installed. Run this on a cluster's login node, or use --jobs.");
@@ -67,17 +68,18 @@ std::string runOnSlurm(const Store& store, const std::vector<GradingTask>& tasks
 
     // Limits on arrays and on jobs are set for the site, the account and the partition. Only sbatch
     // knows them all.
-    std::size_t length = std::min(tasks.size(), longestArray);
+    std::size_t length = std::min(tasks.size(), maxArrayLength);
     ProcessResult outcome = submitAndWait(folder, length, sbatchOptions);
     while (!outcome.succeeded() && length > 1 &&
            isRefusedAsTooLong(outcome.output.substr(0, 2000))) {
         length /= 2;
         outcome = submitAndWait(folder, length, sbatchOptions);
     }
-    return outcome.succeeded()
-               ? ""
-               : fmt::format("sbatch ended with status {}: {}. The tasks' logs are in {}.",
-                             outcome.code, oneLine(outcome.output.substr(0, 500)), folder.string());
+    if (outcome.succeeded()) {
+        return std::nullopt;
+    }
+    return fmt::format("sbatch ended with status {}: {}. The tasks' logs are in {}.", outcome.code,
+                       oneLine(firstBytes(outcome.output, 500)), folder.string());
 }
 
 std::vector<GradingTask> slurmShare(const Store& store, std::size_t index, std::size_t count) {

@@ -13,7 +13,7 @@ public:
     /// `former` are the versions that earlier runs have seen.
     Starters(const Course& course, StarterVersions former);
 
-    /// Those and today's.
+    /// The former versions and today's.
     const StarterVersions& versions() const { return versions_; }
     bool isToday(const std::string& id, const std::string& name, const std::string& hash) const;
 
@@ -21,11 +21,12 @@ public:
     const StarterVersions& committed(const Exercise& exercise);
 
     /// The share of the words in a starter's code that `text` has too.
-    double likeness(const std::string& text, const std::string& id, const std::string& name) const;
+    double similarity(const std::string& text, const std::string& id,
+                      const std::string& name) const;
 
-    /// Another exercise whose file of that name `text` is much more like, or "".
-    std::string likerExercise(const std::string& text, const std::string& id,
-                              const std::string& name) const;
+    /// Another exercise whose file of that name `text` is much more like.
+    std::optional<std::string> closerExercise(const std::string& text, const std::string& id,
+                                              const std::string& name) const;
 
 private:
     using Words = std::set<std::string>;

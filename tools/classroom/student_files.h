@@ -5,13 +5,14 @@
 
 namespace gpulab {
 
-/// A reason to think that the wrong files were judged. Full marks settle it. Anything less is held.
+/// A reason to think that the wrong files were judged. It holds the mark for review, unless the
+/// files earn full marks.
 struct Doubt {
     std::string text;
-    bool onlyIfZero = false; ///< It is slight, and any points settle it.
+    bool onlyIfZero = false; ///< It holds the mark only if that is 0.
 };
 
-struct Picked {
+struct PickedFiles {
     enum class State : std::uint8_t {
         Complete,  ///< There is work to judge.
         Unclear,   ///< There is work, but it cannot be read or told apart.
@@ -32,7 +33,7 @@ struct Picked {
 };
 
 /// `graded` are all the exercises that the download is graded for.
-Picked pickFiles(const Contents& contents, const Exercise& exercise,
-                 const std::vector<Exercise>& graded, const Starters& starters);
+PickedFiles pickFiles(const Contents& contents, const Exercise& exercise,
+                      const std::vector<Exercise>& graded, const Starters& starters);
 
 } // namespace gpulab

@@ -4,6 +4,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/ranges.h>
 
@@ -16,144 +17,152 @@ namespace {
 
 using Indices = std::vector<StudentIndex>;
 
-std::string numberLabel(const Person& person, const std::string& scope) {
-    return person.numbering == Numbering::Canvas ? "canvas:" + person.id
-                                                 : "moodle:" + scope + "/" + person.id;
-}
-
 std::string looseName(const std::string& name) {
-    return fmt::format("{}", fmt::join(bareWords(name), " "));
-}
-
-/// From the strictest form of a name to the loosest.
-std::array<std::string, 3> nameLabels(const std::string& name) {
-    return {"name:" + comparableName(name), "words:" + looseName(name),
-            "letters:" + squashed(name)};
+    return fmt::format("{}", fmt::join(sortedWords(name), " "));
 }
 
 std::string ownKeyOf(const Person& person) {
     if (person.numbering == Numbering::School) {
         return folderNameOf(!person.email.empty() ? person.email : person.name + "_" + person.id);
     }
-    const std::size_t comma = person.name.find(", ");
-    const std::string name = comma == std::string::npos ? person.name
-                                                        : person.name.substr(comma + 2) + " " +
-                                                              person.name.substr(0, comma);
+    std::string name = person.name;
+    if (const std::size_t comma = name.find(", "); comma != name.npos) {
+        name = name.substr(comma + 2) + " " + name.substr(0, comma);
+    }
     return folderNameOf(person.id.empty() ? name : name + "_" + person.id);
 }
 
 /// Whether a Moodle folder's name can be that of the participant whose number it has. It may be a
 /// group's instead, or have the group's name or a login ahead of the student's.
 bool namesAgree(const Person& folder, const Person& known) {
-    const std::vector<std::string> one = bareWords(folder.name);
-    const std::vector<std::string> other = bareWords(known.name);
+    const std::vector<std::string> one = sortedWords(folder.name);
+    const std::vector<std::string> other = sortedWords(known.name);
     const auto isBlind = [&](const std::string& alias) {
-        return squashed(alias) == squashed(folder.name + folder.id);
+        return lettersAndDigits(alias) == lettersAndDigits(folder.name + folder.id);
     };
     const bool nameless = std::ranges::count(known.aliases, known.name) > 0;
     return (nameless && known.groups.empty()) || std::ranges::includes(one, other) ||
-           squashed(folder.name) == squashed(known.name) ||
+           lettersAndDigits(folder.name) == lettersAndDigits(known.name) ||
            (one.size() > 1 && std::ranges::includes(other, one)) ||
            std::ranges::any_of(known.aliases, isBlind);
 }
 
 } // namespace
 
-void Students::addLabel(const std::string& label, StudentIndex index) {
-    if (label.ends_with(':')) {
+Students::Id Students::platformId(const Person& person, const std::string& scope) {
+    if (person.numbering == Numbering::Canvas) {
+        return {IdKind::CanvasNumber, person.id};
+    }
+    return {IdKind::MoodleNumber, scope + "/" + person.id};
+}
+
+/// From the strictest form of a name to the loosest.
+std::array<Students::Id, 3> Students::nameIds(const std::string& name) {
+    return {Id{IdKind::Name, comparableName(name)}, Id{IdKind::NameWords, looseName(name)},
+            Id{IdKind::NameLetters, lettersAndDigits(name)}};
+}
+
+void Students::addId(const Id& id, StudentIndex index) {
+    if (id.second.empty()) {
         return;
     }
-    Indices& sorted = index_[label];
+    Indices& sorted = index_[id.first][id.second];
     if (const auto at = std::ranges::lower_bound(sorted, index);
         at == sorted.end() || *at != index) {
         sorted.insert(at, index);
     }
 }
 
-Indices Students::lookUp(const std::string& label) const {
-    const auto found = index_.find(label);
-    return found != index_.end() ? found->second : Indices();
+Indices Students::lookUp(const Id& id) const {
+    const auto ofKind = index_.find(id.first);
+    if (ofKind == index_.end() || !ofKind->second.contains(id.second)) {
+        return {};
+    }
+    return ofKind->second.at(id.second);
 }
 
-void Students::record(const Sighting& sighting, StudentIndex index) {
-    const Person& person = sighting.person;
-    const auto add = [&](const std::string& label) { addLabel(label, index); };
+void Students::record(const Mention& mention, StudentIndex index) {
+    const Person& person = mention.person;
+    const auto add = [&](const Id& id) { addId(id, index); };
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
         if (!person.id.empty()) {
-            add(numberLabel(person, sighting.scope));
-            add("number:" + person.id);
+            add(platformId(person, mention.scope));
+            add({IdKind::AnyNumber, person.id});
         }
         if (person.numbering == Numbering::Moodle) {
-            add("alias:participant " + person.id);
+            add({IdKind::Alias, "participant " + person.id});
         }
     } else {
-        add("alias:" + folded(person.id));
+        add({IdKind::Alias, caseFolded(person.id)});
     }
-    add("alias:" + folded(person.email));
+    add({IdKind::Alias, caseFolded(person.email)});
     for (const std::string& alias : person.aliases) {
-        add("alias:" + folded(alias));
+        add({IdKind::Alias, caseFolded(alias)});
     }
     for (const std::string& group : person.groups) {
-        add("group:" + sighting.scope + "/" + squashed(group));
+        add({IdKind::Group, mention.scope + "/" + lettersAndDigits(group)});
     }
-    std::ranges::for_each(nameLabels(person.name), add);
-    sightings_[index].push_back(sighting);
+    std::ranges::for_each(nameIds(person.name), add);
+    mentions_[index].push_back(mention);
     Person& shown = students_[index].person;
-    shown.email = shown.email.empty() ? person.email : shown.email;
+    if (shown.email.empty()) {
+        shown.email = person.email;
+    }
 }
 
 /// Two people may share a name, but not a platform's number or an address.
-bool Students::couldBe(const Sighting& sighting, StudentIndex index) const {
+bool Students::couldBe(const Mention& mention, StudentIndex index) const {
     const auto differ = [](const std::string& one, const std::string& other) {
-        return !one.empty() && !other.empty() && folded(one) != folded(other);
+        return !one.empty() && !other.empty() && caseFolded(one) != caseFolded(other);
     };
-    const bool enrolled = sightings_[index][0].enrolled;
-    return std::ranges::none_of(sightings_[index], [&](const Sighting& known) {
-        const Person& one = sighting.person;
+    const bool enrolled = mentions_[index][0].enrolled;
+    return std::ranges::none_of(mentions_[index], [&](const Mention& known) {
+        const Person& one = mention.person;
         const Person& other = known.person;
         const bool alike = one.numbering == other.numbering;
-        const bool oneCount = one.numbering != Numbering::Moodle || sighting.scope == known.scope;
-        return (alike && oneCount && differ(one.id, other.id)) ||
+        const bool sameScope = one.numbering != Numbering::Moodle || mention.scope == known.scope;
+        return (alike && sameScope && differ(one.id, other.id)) ||
                (alike && differ(one.email, other.email)) ||
-               (known.list == sighting.list && (sighting.enrolled || !enrolled));
+               (known.list == mention.list && (mention.enrolled || !enrolled));
     });
 }
 
-Indices Students::byIdentifier(const Sighting& sighting) const {
-    const Person& person = sighting.person;
+Indices Students::byIdentifier(const Mention& mention) const {
+    const Person& person = mention.person;
     Indices found;
     if (person.numbering == Numbering::Canvas || person.numbering == Numbering::Moodle) {
-        found = lookUp(numberLabel(person, sighting.scope));
+        found = lookUp(platformId(person, mention.scope));
         std::erase_if(found, [&](StudentIndex index) {
-            const auto agrees = [&](const Sighting& s) { return namesAgree(person, s.person); };
-            return person.numbering == Numbering::Moodle && !sighting.enrolled &&
-                   std::ranges::none_of(sightings_[index], agrees);
+            const auto agrees = [&](const Mention& s) { return namesAgree(person, s.person); };
+            return person.numbering == Numbering::Moodle && !mention.enrolled &&
+                   std::ranges::none_of(mentions_[index], agrees);
         });
     }
-    std::vector<std::string> labels{"alias:" + folded(person.email)};
+    std::vector<Id> ids{{IdKind::Alias, caseFolded(person.email)}};
     if (person.numbering == Numbering::School) {
-        labels.push_back("alias:" + folded(person.id));
+        ids.emplace_back(IdKind::Alias, caseFolded(person.id));
     } else if (person.numbering == Numbering::None) {
-        labels = {"key:" + folderNameOf(person.name), "alias:" + folded(person.name),
-                  "number:" + person.name};
+        ids = {{IdKind::Key, folderNameOf(person.name)},
+               {IdKind::Alias, caseFolded(person.name)},
+               {IdKind::AnyNumber, person.name}};
     }
-    for (std::size_t i = 0; found.empty() && i < labels.size(); ++i) {
-        found = lookUp(labels[i]);
-        if (sighting.enrolled || labels[i].starts_with("key:")) {
-            std::erase_if(found, [&](StudentIndex index) { return !couldBe(sighting, index); });
+    for (std::size_t i = 0; found.empty() && i < ids.size(); ++i) {
+        found = lookUp(ids[i]);
+        if (mention.enrolled || ids[i].first == IdKind::Key) {
+            std::erase_if(found, [&](StudentIndex index) { return !couldBe(mention, index); });
         }
     }
     return found;
 }
 
-Indices Students::byName(const Sighting& sighting) const {
-    for (const std::string& label : nameLabels(sighting.person.name)) {
-        Indices found = lookUp(label);
+Indices Students::byName(const Mention& mention) const {
+    for (const Id& id : nameIds(mention.person.name)) {
+        Indices found = lookUp(id);
         // Only a roster shows that there is no "Wei Li" beside "Li Wei".
         std::erase_if(found, [&](StudentIndex index) {
-            return !couldBe(sighting, index) ||
-                   (label.starts_with("words:") &&
-                    (sighting.enrolled || !sightings_[index][0].enrolled));
+            return !couldBe(mention, index) ||
+                   (id.first == IdKind::NameWords &&
+                    (mention.enrolled || !mentions_[index][0].enrolled));
         });
         if (!found.empty()) {
             return found;
@@ -163,60 +172,60 @@ Indices Students::byName(const Sighting& sighting) const {
 }
 
 /// Identifiers go first, so that a namesake cannot take somebody's place.
-Indices Students::match(const std::vector<Sighting>& sightings) {
+Indices Students::match(const std::vector<Mention>& mentions) {
     constexpr StudentIndex unknown = SIZE_MAX;
-    Indices result(sightings.size(), unknown);
+    Indices result(mentions.size(), unknown);
     const bool anybody = !students_.empty();
     std::map<std::string, int> namesakes;
-    for (std::size_t i = 0; anybody && i < sightings.size(); ++i) {
-        if (const Indices found = byIdentifier(sightings[i]); found.size() == 1) {
-            record(sightings[i], result[i] = found[0]);
-        } else if (sightings[i].person.numbering != Numbering::None) {
-            ++namesakes[comparableName(sightings[i].person.name)];
+    for (std::size_t i = 0; anybody && i < mentions.size(); ++i) {
+        if (const Indices found = byIdentifier(mentions[i]); found.size() == 1) {
+            result[i] = found[0];
+            record(mentions[i], result[i]);
+        } else if (mentions[i].person.numbering != Numbering::None) {
+            ++namesakes[comparableName(mentions[i].person.name)];
         }
     }
-    for (std::size_t i = 0; i < sightings.size(); ++i) {
+    for (std::size_t i = 0; i < mentions.size(); ++i) {
         if (result[i] != unknown) {
             continue;
         }
-        const Person& person = sightings[i].person;
-        Indices found = sightings[i].enrolled ? lookUp(numberLabel(person, sightings[i].scope))
-                                              : byIdentifier(sightings[i]);
+        const Person& person = mentions[i].person;
+        Indices found = mentions[i].enrolled ? lookUp(platformId(person, mentions[i].scope))
+                                             : byIdentifier(mentions[i]);
         if (found.empty() && anybody && namesakes[comparableName(person.name)] <= 1) {
-            found = byName(sightings[i]);
+            found = byName(mentions[i]);
         }
         result[i] = found.size() == 1 ? found[0] : students_.size();
         if (found.size() != 1) {
             students_.push_back({.person = person});
-            sightings_.emplace_back();
+            mentions_.emplace_back();
         }
-        record(sightings[i], result[i]);
+        record(mentions[i], result[i]);
     }
     return result;
 }
 
 Indices Students::enroll(const std::vector<Person>& rows, const std::string& scope) {
-    std::vector<Sighting> sightings;
-    sightings.reserve(rows.size());
-    index_.reserve(8 * rows.size());
+    std::vector<Mention> mentions;
+    mentions.reserve(rows.size());
     ++lists_;
     for (const Person& person : rows) {
-        sightings.push_back({person, scope, lists_, true});
+        mentions.push_back({person, scope, lists_, true});
     }
-    return match(sightings);
+    return match(mentions);
 }
 
 /// A team's folder has the group's name and number, and that number may be a participant's too.
 Indices Students::groupOf(const Person& person, const std::string& scope) const {
-    const Indices numbered = lookUp(numberLabel(person, scope));
-    const auto hasThisName = [&](const Sighting& known) {
+    const Indices numbered = lookUp(platformId(person, scope));
+    const auto hasThisName = [&](const Mention& known) {
         return looseName(known.person.name) == looseName(person.name);
     };
     if (person.numbering != Numbering::Moodle ||
-        (numbered.size() == 1 && std::ranges::any_of(sightings_[numbered[0]], hasThisName))) {
+        (numbered.size() == 1 && std::ranges::any_of(mentions_[numbered[0]], hasThisName))) {
         return {};
     }
-    return lookUp("group:" + scope + "/" + squashed(person.name));
+    return lookUp({IdKind::Group, scope + "/" + lettersAndDigits(person.name)});
 }
 
 Person Students::likeliestReading(const Sender& sender) const {
@@ -228,12 +237,12 @@ Person Students::likeliestReading(const Sender& sender) const {
     }
     const Person* last = nullptr; // If no name fits it is a group's, and that has the most numbers.
     for (const Person& reading : sender.readings) {
-        for (const StudentIndex index : lookUp(numberLabel(reading, ""))) {
-            if (!sightings_[index][0].enrolled) {
+        for (const StudentIndex index : lookUp(platformId(reading, ""))) {
+            if (!mentions_[index][0].enrolled) {
                 continue;
             }
             const Person& known = students_[index].person;
-            if (squashed(known.name) == squashed(reading.name) ||
+            if (lettersAndDigits(known.name) == lettersAndDigits(reading.name) ||
                 looseName(known.name) == looseName(reading.name)) {
                 return reading;
             }
@@ -248,38 +257,38 @@ Person Students::likeliestReading(const Sender& sender) const {
 std::vector<Indices> Students::identify(const std::vector<Sender>& senders,
                                         const std::string& scope) {
     std::vector<Indices> members(senders.size());
-    std::vector<Sighting> sightings;
+    std::vector<Mention> mentions;
     std::vector<std::pair<std::size_t, std::string>> origins; // The sender, and the key.
     ++lists_;
     for (std::size_t i = 0; i < senders.size(); ++i) {
         const Sender& sender = senders[i];
         if (sender.people.size() > 1) {
             for (const Person& person : sender.people) {
-                sightings.push_back({person, scope, lists_});
+                mentions.push_back({person, scope, lists_});
                 origins.emplace_back(i, ownKeyOf(person));
             }
         } else if (members[i] = groupOf(sender.people[0], scope); !members[i].empty()) {
-            groups_[squashed(sender.key)] = groups_[squashed(sender.people[0].name)] = members[i];
+            groups_[lettersAndDigits(sender.key)] =
+                groups_[lettersAndDigits(sender.people[0].name)] = members[i];
         } else {
             const Person person =
                 sender.readings.empty() ? sender.people[0] : likeliestReading(sender);
-            sightings.push_back({person, scope, lists_});
+            mentions.push_back({person, scope, lists_});
             origins.emplace_back(i, person.name == sender.people[0].name ? sender.key
                                                                          : ownKeyOf(person));
         }
     }
-    const Indices found = match(sightings);
+    const Indices found = match(mentions);
     for (std::size_t i = 0; i < found.size(); ++i) {
         const auto& [sender, key] = origins[i];
         if (std::ranges::count(members[sender], found[i]) == 0) {
             members[sender].push_back(found[i]);
         }
         // A mere word for a member of a team makes a poor key.
-        if (senders[sender].people.size() == 1 ||
-            sightings[i].person.numbering != Numbering::None) {
+        if (senders[sender].people.size() == 1 || mentions[i].person.numbering != Numbering::None) {
             wantedKeys_.emplace_back(found[i], key);
         }
-        addLabel("key:" + key, found[i]);
+        addId({IdKind::Key, key}, found[i]);
         students_[found[i]].formerKeys.insert(key);
     }
     return members;
@@ -288,8 +297,8 @@ std::vector<Indices> Students::identify(const std::vector<Sender>& senders,
 void Students::assignKeys() {
     for (StudentIndex index = 0; index < students_.size(); ++index) {
         wantedKeys_.emplace_back(index, ownKeyOf(students_[index].person));
-        if (sightings_[index][0].enrolled) {
-            addLabel("key:" + wantedKeys_.back().second, index);
+        if (mentions_[index][0].enrolled) {
+            addId({IdKind::Key, wantedKeys_.back().second}, index);
         }
     }
     std::set<std::string> taken; // In lower case, for file systems that ignore it.
@@ -297,44 +306,47 @@ void Students::assignKeys() {
         std::string& key = students_[index].key;
         for (int repeat = 1; key.empty(); ++repeat) {
             const std::string next = repeat == 1 ? wanted : fmt::format("{}-{}", wanted, repeat);
-            if (taken.insert(lowered(next)).second) {
+            if (taken.insert(lowercase(next)).second) {
                 key = next;
-                index_["key:" + key] = {index};
+                index_[IdKind::Key][key] = {index};
             }
         }
     }
 }
 
 Sender Students::senderFor(StudentIndex index, const std::string& scope) const {
-    const auto there = std::ranges::find(sightings_[index], scope, &Sighting::scope);
-    Person person = there != sightings_[index].end() ? there->person : students_[index].person;
-    if (there == sightings_[index].end() && person.numbering == Numbering::Moodle) {
+    const auto there = std::ranges::find(mentions_[index], scope, &Mention::scope);
+    Person person = there != mentions_[index].end() ? there->person : students_[index].person;
+    if (there == mentions_[index].end() && person.numbering == Numbering::Moodle) {
         person.id.clear();
     }
     return {students_[index].key, {person}};
 }
 
 Indices Students::find(const std::string& word) const {
-    Indices found = lookUp("key:" + word);
+    Indices found = lookUp({IdKind::Key, word});
     if (!found.empty() &&
         !std::ranges::all_of(word, [](unsigned char c) { return std::isdigit(c); })) {
         return found;
     }
     std::set<StudentIndex> all(found.begin(), found.end());
-    for (const std::string& label : {"number:" + word, "alias:" + folded(word)}) {
-        found = lookUp(label);
+    for (const Id& id : {Id{IdKind::AnyNumber, word}, Id{IdKind::Alias, caseFolded(word)}}) {
+        found = lookUp(id);
         all.insert(found.begin(), found.end());
     }
     found.assign(all.begin(), all.end());
-    for (const std::string& label : nameLabels(word)) {
-        found = found.empty() ? lookUp(label) : found;
+    for (const Id& id : nameIds(word)) {
+        if (found.empty()) {
+            found = lookUp(id);
+        }
     }
     return found;
 }
 
 Indices Students::named(const std::string& word) const {
     Indices found = find(word);
-    if (const auto group = groups_.find(squashed(word)); found.empty() && group != groups_.end()) {
+    if (const auto group = groups_.find(lettersAndDigits(word));
+        found.empty() && group != groups_.end()) {
         return group->second;
     }
     if (found.empty()) {

@@ -4,6 +4,7 @@
 
 #include "classroom/handin.h"
 
+#include <array>
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -28,7 +29,7 @@ public:
     std::vector<std::vector<StudentIndex>> identify(const std::vector<Sender>& senders,
                                                     const std::string& scope);
 
-    /// After the last of those.
+    /// Call it once, after the last enroll() and identify().
     void assignKeys();
 
     const Student& operator[](StudentIndex index) const { return students_.at(index); }
@@ -45,27 +46,44 @@ public:
     std::vector<StudentIndex> named(const std::string& word) const;
 
 private:
-    struct Sighting {
+    /// One row of a gradebook, or one name in a download.
+    struct Mention {
         Person person;
         std::string scope;
         std::size_t list = 0; ///< Which gradebook or download.
         bool enrolled = false;
     };
 
-    void addLabel(const std::string& label, StudentIndex index);
-    std::vector<StudentIndex> lookUp(const std::string& label) const;
-    std::vector<StudentIndex> byIdentifier(const Sighting& sighting) const;
-    std::vector<StudentIndex> byName(const Sighting& sighting) const;
+    /// The ways of naming a student, each of which has an index.
+    enum class IdKind : std::uint8_t {
+        Key,
+        CanvasNumber,
+        MoodleNumber, ///< With its scope.
+        AnyNumber,    ///< Either of those, as an instructor would type it.
+        Alias,        ///< A login, a student number or an address.
+        Group,
+        Name,
+        NameWords, ///< In any order, and without accents.
+        NameLetters,
+    };
+    using Id = std::pair<IdKind, std::string>;
+
+    static Id platformId(const Person& person, const std::string& scope);
+    static std::array<Id, 3> nameIds(const std::string& name);
+    void addId(const Id& id, StudentIndex index);
+    std::vector<StudentIndex> lookUp(const Id& id) const;
+    std::vector<StudentIndex> byIdentifier(const Mention& mention) const;
+    std::vector<StudentIndex> byName(const Mention& mention) const;
     std::vector<StudentIndex> groupOf(const Person& person, const std::string& scope) const;
     Person likeliestReading(const Sender& sender) const;
-    bool couldBe(const Sighting& sighting, StudentIndex index) const;
-    std::vector<StudentIndex> match(const std::vector<Sighting>& sightings);
-    void record(const Sighting& sighting, StudentIndex index);
+    bool couldBe(const Mention& mention, StudentIndex index) const;
+    std::vector<StudentIndex> match(const std::vector<Mention>& mentions);
+    void record(const Mention& mention, StudentIndex index);
 
     std::vector<Student> students_;
-    std::vector<std::vector<Sighting>> sightings_;                     ///< Of each student.
-    std::vector<std::pair<StudentIndex, std::string>> wantedKeys_;     ///< The earliest first.
-    std::unordered_map<std::string, std::vector<StudentIndex>> index_; ///< By "kind:value".
+    std::vector<std::vector<Mention>> mentions_;                   ///< Of each student.
+    std::vector<std::pair<StudentIndex, std::string>> wantedKeys_; ///< The earliest first.
+    std::map<IdKind, std::unordered_map<std::string, std::vector<StudentIndex>>> index_;
     std::map<std::string, std::vector<StudentIndex>> groups_; ///< By squashed name and key.
     std::size_t lists_ = 0;
 };

@@ -8,6 +8,7 @@
 #include "course/private_cases.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 #include <regex>
@@ -44,7 +45,7 @@ Person personFrom(const std::string& key, Person person) {
                           key != person.id;
     if (numbered) {
         const bool likeCanvas =
-            person.name == lowered(person.name) && person.name.find(' ') == std::string::npos;
+            person.name == lowercase(person.name) && person.name.find(' ') == std::string::npos;
         person.numbering = likeCanvas ? Numbering::Canvas : Numbering::Moodle;
     } else if (!person.email.empty() || (!person.id.empty() && person.id != person.name)) {
         person.numbering = Numbering::School;
@@ -58,7 +59,7 @@ Sender senderFromKey(const std::string& key) {
     Person person{key};
     if (std::smatch m; std::regex_match(key, m, numbered)) {
         person = {m[1], m[2]};
-        if (person.name != lowered(person.name)) {
+        if (person.name != lowercase(person.name)) {
             std::ranges::replace(person.name, '_', ' ');
         }
     } else if (key.find('@') != key.npos) {
@@ -90,8 +91,8 @@ std::map<std::string, ListedHandin> readListedHandins(const Csv& grades) {
     return handins;
 }
 
-Picked pickedFrom(const std::optional<Result>& result, const std::vector<AttemptFile>& files) {
-    Picked picked;
+PickedFiles pickedFrom(const std::optional<Result>& result, const std::vector<AttemptFile>& files) {
+    PickedFiles picked;
     for (const AttemptFile& file : files) {
         if (!file.untouched) {
             picked.files[file.name] = file.hash;
@@ -101,11 +102,15 @@ Picked pickedFrom(const std::optional<Result>& result, const std::vector<Attempt
     if (result && result->provenance && result->provenance->submission.empty()) {
         const Check& build = result->checks.at(0);
         picked.problems = {build.findings.empty() ? build.reason : build.findings[0].message};
-        picked.state = build.findings.empty()                          ? Picked::State::Unclear
-                       : picked.problems[0] == "nothing was handed in" ? Picked::State::Nothing
-                                                                       : Picked::State::Missing;
+        if (build.findings.empty()) {
+            picked.state = PickedFiles::State::Unclear;
+        } else if (picked.problems[0] == "nothing was handed in") {
+            picked.state = PickedFiles::State::Nothing;
+        } else {
+            picked.state = PickedFiles::State::Missing;
+        }
     } else if (picked.files.empty()) {
-        picked.state = Picked::State::Untouched;
+        picked.state = PickedFiles::State::Untouched;
         for (const AttemptFile& file : files) {
             picked.files[file.name] = file.hash;
         }

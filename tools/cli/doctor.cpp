@@ -6,6 +6,7 @@
 #include "ranks/launcher.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 #include <gpulab/jit/compile_cache.h>
 
 #include <dlfcn.h>
@@ -156,7 +157,7 @@ StatusRow mpiRow(const Kit& kit) {
         if (!outcome.succeeded()) {
             problem = fmt::format(
                 "`{}` does not start 4 ranks. Set GPULAB_LAUNCHER to a command that does. {}",
-                launcher, outcome.output.substr(0, 500));
+                launcher, firstBytes(outcome.output, 500));
         }
     }
     if (problem) {
@@ -167,9 +168,8 @@ StatusRow mpiRow(const Kit& kit) {
 
 /// Only `docs` needs these, so their lack is no failure.
 StatusRow siteToolsRow() {
-    const std::string problem = siteToolsProblem();
-    if (!problem.empty()) {
-        return passedRow("site tools", "missing, which matters to `docs` alone: " + problem);
+    if (const auto problem = siteToolsProblem()) {
+        return passedRow("site tools", "missing, which matters to `docs` alone: " + *problem);
     }
     return passedRow("site tools", "Doxygen, its theme and cmark-gfm, for `docs`");
 }

@@ -9,34 +9,23 @@
 #include <atomic>
 #include <csignal>
 
-// Declares and calls the function with which a command's own file adds it.
-#define ADD_COMMAND(function)                                                                      \
-    void function(CommandLine&);                                                                   \
-    function(line)
-
 namespace gpulab {
 
-/// In the order that --help lists them.
-static void addCommands(CommandLine& line) {
-    ADD_COMMAND(addCheckCommand);
-    ADD_COMMAND(addProfileCommand);
-    ADD_COMMAND(addRooflineCommand);
-    ADD_COMMAND(addShowCommand);
-    ADD_COMMAND(addListCommand);
-    ADD_COMMAND(addWatchCommand);
-    ADD_COMMAND(addHintCommand);
-    ADD_COMMAND(addPackCommand);
-    ADD_COMMAND(addGradeCommand);
-    ADD_COMMAND(addBundleCommand);
-    ADD_COMMAND(addDevicesCommand);
-    ADD_COMMAND(addDoctorCommand);
-    ADD_COMMAND(addVerifyCommand);
-    ADD_COMMAND(addNewCommand);
-    ADD_COMMAND(addHandoutCommand);
-    ADD_COMMAND(addDocsCommand);
-}
+// Each is defined in its command's file.
+using AddCommand = void(CommandLine&);
+AddCommand addCheckCommand, addProfileCommand, addRooflineCommand, addShowCommand, addListCommand,
+    addWatchCommand, addHintCommand, addPackCommand, addGradeCommand, addBundleCommand,
+    addDevicesCommand, addDoctorCommand, addVerifyCommand, addNewCommand, addHandoutCommand,
+    addDocsCommand;
 
 namespace {
+
+/// In the order that --help lists them.
+constexpr AddCommand* allCommands[] = {
+    addCheckCommand,  addProfileCommand, addRooflineCommand, addShowCommand,
+    addListCommand,   addWatchCommand,   addHintCommand,     addPackCommand,
+    addGradeCommand,  addBundleCommand,  addDevicesCommand,  addDoctorCommand,
+    addVerifyCommand, addNewCommand,     addHandoutCommand,  addDocsCommand};
 
 std::atomic<int> caughtSignal;
 
@@ -56,7 +45,9 @@ int runProgram(int argc, char** argv) {
     GlobalOptions globals;
     try {
         CommandLine line(globals);
-        addCommands(line);
+        for (AddCommand* add : allCommands) {
+            add(line);
+        }
         if (const auto text = generatedText(line, {argv + 1, argv + argc})) {
             print(*text);
             return exitPassed;

@@ -7,6 +7,7 @@
 #include "roofline/roof_file.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <algorithm>
 
@@ -61,7 +62,7 @@ OutputKind outputKindOf(const fs::path& file) {
     if (pictureFormatOf(file)) {
         return OutputKind::Picture;
     }
-    const std::string extension = extensionOf(file.extension()); // In lower case.
+    const std::string extension = lowercase(file.extension().string());
     if (extension == ".csv") {
         return OutputKind::ChartCsv;
     }

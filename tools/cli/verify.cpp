@@ -8,16 +8,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 namespace gpulab {
-
-/// Outside the unnamed namespace, where OptionParser::choice() would not find it.
-std::string_view nameOf(VerifyPart part) {
-    constexpr std::array names{"files", "starter", "solution", "mistakes", "alternatives"};
-    return names.at(static_cast<std::size_t>(part));
-}
 
 namespace {
 

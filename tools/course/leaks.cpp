@@ -15,14 +15,14 @@ namespace gpulab {
 
 namespace {
 
-constexpr std::size_t shortestSecret = 14; // In characters that are not white space.
+constexpr std::size_t shortestLine = 14; // In characters that are not white space.
 constexpr std::size_t shortestInProse = 32;
 constexpr std::size_t fewestInCode = 4;
 
 /// Lines as they are written, by their characters without white space.
 using CodeLines = std::map<std::string, std::string>;
 
-std::string squeezed(std::string text) {
+std::string withoutSpaces(std::string text) {
     std::erase_if(text, [](unsigned char c) { return std::isspace(c) != 0; });
     return text;
 }
@@ -54,12 +54,12 @@ std::vector<std::string> statementsOf(const fs::path& file) {
 }
 
 std::string codeOf(const fs::path& file) {
-    return squeezed(fmt::format("{}", fmt::join(statementsOf(file), "")));
+    return withoutSpaces(fmt::format("{}", fmt::join(statementsOf(file), "")));
 }
 
-class Secrets {
+class SolutionLines {
 public:
-    explicit Secrets(const Exercise& exercise) {
+    explicit SolutionLines(const Exercise& exercise) {
         std::string starter;
         for (const std::string& name : exercise.files) {
             starter += codeOf(exercise.folder / name);
@@ -72,29 +72,29 @@ public:
              fs::recursive_directory_iterator(exercise.solutionFolder, absent)) {
             CodeLines& lines = byFile_.emplace_back();
             for (const std::string& line : statementsOf(file)) {
-                const std::string key = squeezed(line);
-                if (key.size() >= shortestSecret && starter.find(key) == starter.npos) {
+                const std::string key = withoutSpaces(line);
+                if (key.size() >= shortestLine && starter.find(key) == starter.npos) {
                     lines[key] = line;
                 }
             }
         }
     }
 
-    /// One line of at least `least` characters that the squeezed `text` holds, or "".
-    std::string oneIn(const std::string& text, std::size_t least) const {
+    /// A line of at least `minLength` characters that `text`, which has no white space, holds.
+    std::optional<std::string> anyLineIn(const std::string& text, std::size_t minLength) const {
         for (const CodeLines& lines : byFile_) {
             for (const auto& [key, line] : lines) {
-                if (key.size() >= least && text.find(key) != text.npos &&
+                if (key.size() >= minLength && text.find(key) != text.npos &&
                     problem_.find(key) == problem_.npos) {
                     return line;
                 }
             }
         }
-        return "";
+        return std::nullopt;
     }
 
-    /// One line of a file of which the squeezed `text` holds much, or "".
-    std::string manyIn(const std::string& text) const {
+    /// If `text`, which has no white space, holds most of one file: the longest of those lines.
+    std::optional<std::string> mostOfAFileIn(const std::string& text) const {
         for (const CodeLines& lines : byFile_) {
             std::vector<std::string> found;
             for (const auto& [key, line] : lines) {
@@ -107,7 +107,7 @@ public:
                 return std::ranges::max(found, {}, &std::string::size);
             }
         }
-        return "";
+        return std::nullopt;
     }
 
 private:
@@ -117,15 +117,15 @@ private:
 
 } // namespace
 
-std::string solutionLineIn(const Exercise& exercise, const std::string& text) {
-    return Secrets(exercise).oneIn(squeezed(text), 0);
+std::optional<std::string> solutionLineIn(const Exercise& exercise, const std::string& text) {
+    return SolutionLines(exercise).anyLineIn(withoutSpaces(text), 0);
 }
 
 std::vector<std::string> findLeaks(const Course& course,
                                    const std::map<std::string, std::string>& files) {
     std::map<std::string, std::string> texts;
     for (const auto& [path, bytes] : files) {
-        texts[path] = squeezed(decodeText(bytes));
+        texts[path] = withoutSpaces(decodeText(bytes));
     }
     std::vector<std::string> leaks;
     for (const Exercise& exercise : course.exercises) {
@@ -136,17 +136,17 @@ std::vector<std::string> findLeaks(const Course& course,
                 leaks.push_back(fmt::format("{}{} is the solution of {}", own, name, exercise.id));
             }
         }
-        const Secrets secrets(exercise);
+        const SolutionLines solution(exercise);
         for (const auto& [path, text] : texts) {
-            std::string line = secrets.manyIn(text);
-            // The kit's own prose is not the instructor's to mend.
+            std::optional<std::string> line = solution.mostOfAFileIn(text);
+            // Prose that is not in the course is the kit's own, which the instructor cannot change.
             const bool prose = !isCode(path) && fs::exists(course.root / path);
-            if (line.empty() && (path.starts_with(own) || prose)) {
-                line = secrets.oneIn(text, path.starts_with(own) ? 0 : shortestInProse);
+            if (!line && (path.starts_with(own) || prose)) {
+                line = solution.anyLineIn(text, path.starts_with(own) ? 0 : shortestInProse);
             }
-            if (!line.empty()) {
+            if (line) {
                 leaks.push_back(
-                    fmt::format("{} has `{}` from the solution of {}", path, line, exercise.id));
+                    fmt::format("{} has `{}` from the solution of {}", path, *line, exercise.id));
             }
         }
     }

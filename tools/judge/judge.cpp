@@ -1,5 +1,7 @@
 #include "judge/judge.h"
 
+#include <gpulab/base/text.h>
+
 #include "judge/evidence.h"
 #include "judge/marks.h"
 #include "judge/stages.h"
@@ -41,7 +43,7 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                   .maxScore = rubric.maxScore(),
                   .measured = evidence.timing ? evidence.timing->measured : std::nullopt,
                   .countedIntensity = countedIntensity(evidence.analysis.profile),
-                  .output = evidence.publicCases.output.substr(0, keptOutputBytes),
+                  .output = firstBytes(evidence.publicCases.output, keptOutputBytes),
                   .outputCase = evidence.publicCases.outputCase,
                   .review = reasonsForReview(evidence, rubric)};
     for (const Stage stage : evidence.stages) {

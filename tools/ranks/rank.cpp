@@ -1,5 +1,7 @@
 #include "ranks/rank.h"
 
+#include <gpulab/base/text.h>
+
 #include <fmt/format.h>
 
 #include <sched.h>
@@ -73,7 +75,7 @@ Finding findingFor(const std::string& exception) {
     }
     return {.kind = exception == "std::bad_alloc" ? FindingKind::ResourceLimit : FindingKind::Crash,
             .message =
-                fmt::format("rank {} threw an exception: {}", number, exception.substr(0, 500))};
+                fmt::format("rank {} threw an exception: {}", number, firstBytes(exception, 500))};
 }
 
 /// Left free, two ranks that wake together often share one core for a whole short run.

@@ -4,6 +4,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/process.h>
+#include <gpulab/base/text.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
@@ -20,17 +21,17 @@ std::string octalEscape(char c) {
 
 /// gnuplot copies "&#x" and "]]>" into SVG as they are, which breaks the XML. So it is given
 /// control characters, which no text has, and those become entities afterwards.
-struct StandIn {
+struct Placeholder {
     char character;
     const char *control, *entity;
 };
-constexpr StandIn svgStandIns[] = {{'&', "\1", "&amp;"}, {'>', "\2", "&gt;"}};
+constexpr Placeholder svgPlaceholders[] = {{'&', "\1", "&amp;"}, {'>', "\2", "&gt;"}};
 
-std::string withStandIns(std::string commands, PictureFormat format) {
+std::string withPlaceholders(std::string commands, PictureFormat format) {
     if (format == PictureFormat::Svg) {
-        for (const StandIn& standIn : svgStandIns) {
-            boost::replace_all(commands, octalEscape(standIn.character),
-                               octalEscape(*standIn.control));
+        for (const Placeholder& placeholder : svgPlaceholders) {
+            boost::replace_all(commands, octalEscape(placeholder.character),
+                               octalEscape(*placeholder.control));
         }
     }
     return commands;
@@ -38,8 +39,8 @@ std::string withStandIns(std::string commands, PictureFormat format) {
 
 std::string withEntities(std::string picture, PictureFormat format) {
     if (format == PictureFormat::Svg) {
-        for (const StandIn& standIn : svgStandIns) {
-            boost::replace_all(picture, standIn.control, standIn.entity);
+        for (const Placeholder& placeholder : svgPlaceholders) {
+            boost::replace_all(picture, placeholder.control, placeholder.entity);
         }
     }
     return picture;
@@ -48,12 +49,14 @@ std::string withEntities(std::string picture, PictureFormat format) {
 } // namespace
 
 std::optional<PictureFormat> pictureFormatOf(const std::string& file) {
-    int format = 0;
-    for (const char* ending : {".txt", ".svg", ".png", ".pdf"}) {
-        if (strcasecmp(std::filesystem::path(file).extension().c_str(), ending) == 0) {
-            return static_cast<PictureFormat>(format);
+    const std::string ending = lowercase(fs::path(file).extension().string());
+    for (const auto& [known, format] : {std::pair{".txt", PictureFormat::Terminal},
+                                        {".svg", PictureFormat::Svg},
+                                        {".png", PictureFormat::Png},
+                                        {".pdf", PictureFormat::Pdf}}) {
+        if (ending == known) {
+            return format;
         }
-        ++format;
     }
     return std::nullopt;
 }
@@ -99,13 +102,13 @@ std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
         if (plots.size() > 1) {
             gnuplot << "set multiplot layout 1," << plots.size() << "\n";
         }
-        gnuplot << withStandIns(commands, format);
+        gnuplot << withPlaceholders(commands, format);
         gnuplot << "unset multiplot\n";
     }
     const ProcessResult outcome = runCommand(
         {.arguments = {"gnuplot", "--default-settings", "script"}, .folder = folder.path()});
     if (!outcome.succeeded()) {
-        throw MachineError("gnuplot failed: " + outcome.output.substr(0, 1000));
+        throw MachineError("gnuplot failed: " + firstBytes(outcome.output, 1000));
     }
     return withEntities(readFile(folder.path() / "picture"), format);
 }

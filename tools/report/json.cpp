@@ -68,7 +68,7 @@ Json pointJson(const Point& point, const Roof& roof) {
 
 std::string courseJson(const Course& course, const Progress& progress) {
     const auto entry = [&](const Exercise& e) {
-        const ExerciseProgress standing =
+        const ExerciseProgress saved =
             progress.contains(e.id) ? progress.at(e.id) : ExerciseProgress{};
         return Json{{"id", e.id},
                     {"unit", e.unit},
@@ -78,10 +78,10 @@ std::string courseJson(const Course& course, const Progress& progress) {
                     {"folder", e.folder.string()},
                     {"prerequisites", e.prerequisites},
                     {"state", nameOf(stateOf(e, progress))},
-                    {"score", marks(standing.score)},
-                    {"pendingScore", marks(standing.pendingScore)},
-                    {"bestScore", marks(standing.bestScore)},
-                    {"hintsShown", standing.hintsShown}};
+                    {"score", marks(saved.score)},
+                    {"pendingScore", marks(saved.pendingScore)},
+                    {"bestScore", marks(saved.bestScore)},
+                    {"hintsShown", saved.hintsShown}};
     };
     const Exercise* next = nextExercise(course, progress);
     return dump({{"title", course.title},
@@ -245,12 +245,13 @@ std::string errorJson(const std::string& message) {
     return dump({{"error", message}});
 }
 
-std::string packedCourseVersion(const std::string& manifest) {
+std::optional<std::string> packedCourseVersion(const std::string& manifest) {
     const Json json = Json::parse(
         manifest, [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-    return json.is_object() && json.contains("courseVersion") && json["courseVersion"].is_string()
-               ? json["courseVersion"].get<std::string>()
-               : "";
+    if (!json.contains("courseVersion") || !json["courseVersion"].is_string()) {
+        return std::nullopt;
+    }
+    return json["courseVersion"].get<std::string>();
 }
 
 } // namespace gpulab

@@ -9,7 +9,6 @@
 #include <algorithm>
 #include <cstring>
 #include <sstream>
-#include <utility>
 
 namespace gpulab {
 namespace {
@@ -18,21 +17,25 @@ constexpr std::size_t pageWidth = 100;
 constexpr std::size_t bodyIndent = 8;
 constexpr int shownOutputLines = 20;
 
+std::string padded(const std::string& text, std::size_t columns) {
+    return text + std::string(columns - std::min(columns, displayWidth(text)), ' ');
+}
+
 std::string placesText(const std::vector<SourceLocation>& places, std::size_t indent,
                        const Style& style) {
     const auto label = [](const SourceLocation& place) {
         return oneLine(fmt::format("{}:{}", place.file, place.line));
     };
     const auto source = [](const SourceLocation& place) {
-        return trimmed(oneLine(place.source.substr(0, 160)));
+        return trimmed(oneLine(firstColumns(place.source, 160)));
     };
     std::size_t labelWidth = 0;
     std::size_t sourceWidth = 0;
     std::size_t noteWidth = 0;
     for (const SourceLocation& place : places) {
-        labelWidth = std::max(labelWidth, label(place).size());
-        sourceWidth = std::max(sourceWidth, source(place).size());
-        noteWidth = std::max(noteWidth, place.note.size());
+        labelWidth = std::max(labelWidth, displayWidth(label(place)));
+        sourceWidth = std::max(sourceWidth, displayWidth(source(place)));
+        noteWidth = std::max(noteWidth, displayWidth(place.note));
     }
     const bool sideBySide = indent + labelWidth + sourceWidth + noteWidth + 6 <= pageWidth;
     std::string text;
@@ -40,14 +43,15 @@ std::string placesText(const std::vector<SourceLocation>& places, std::size_t in
         if (place.line == 0) {
             continue;
         }
-        text +=
-            fmt::format("{:{}}{}   {}", "", indent,
-                        style.paint(Tone::Strong, fmt::format("{:{}}", label(place), labelWidth)),
-                        source(place));
-        if (!place.note.empty()) {
-            text += sideBySide ? std::string(sourceWidth - source(place).size() + 3, ' ')
-                               : "\n" + std::string(indent + labelWidth + 3, ' ');
-            text += style.paint(Tone::Caution, oneLine(place.note));
+        text += std::string(indent, ' ') +
+                style.paint(Tone::Strong, padded(label(place), labelWidth)) + "   ";
+        const std::string note = style.paint(Tone::Caution, oneLine(place.note));
+        if (place.note.empty()) {
+            text += source(place);
+        } else if (sideBySide) {
+            text += padded(source(place), sourceWidth + 3) + note;
+        } else {
+            text += source(place) + "\n" + std::string(indent + labelWidth + 3, ' ') + note;
         }
         text += '\n';
     }
@@ -60,8 +64,10 @@ std::string speedText(const Measured& m) {
         text += fmt::format("{} {}, ", roughly(rateOf(m)), rateUnitOf(m));
     }
     text += roughly(m.bytes / m.seconds * 1e-9) + " GB/s";
-    return m.roofFraction ? text + fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction))
-                          : text;
+    if (m.roofFraction) {
+        text += fmt::format(", {}% of the roof", roughly(100 * *m.roofFraction));
+    }
+    return text;
 }
 
 std::string speedDetail(const Measured& m) {
@@ -69,14 +75,16 @@ std::string speedDetail(const Measured& m) {
         fmt::format("median of {}, from {} to {}", counted(static_cast<std::size_t>(m.runs), "run"),
                     secondsText(m.fastestSeconds), secondsText(m.slowestSeconds)),
         22);
-    text += wrapped(
-        fmt::format(
-            "{}{}; not counted: set-up {}{}",
-            m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "by the host's clock",
-            m.transferSeconds > 0 ? ", your transfers " + secondsText(m.transferSeconds) : "",
-            secondsText(m.setupSeconds),
-            m.stagingSeconds > 0 ? ", moving the arrays " + secondsText(m.stagingSeconds) : ""),
-        22);
+    std::string parts =
+        m.kernelSeconds > 0 ? "kernels " + secondsText(m.kernelSeconds) : "by the host's clock";
+    if (m.transferSeconds > 0) {
+        parts += ", your transfers " + secondsText(m.transferSeconds);
+    }
+    parts += "; not counted: set-up " + secondsText(m.setupSeconds);
+    if (m.stagingSeconds > 0) {
+        parts += ", moving the arrays " + secondsText(m.stagingSeconds);
+    }
+    text += wrapped(parts, 22);
     for (const std::string& note : m.notes) {
         text += wrapped(note, 22);
     }
@@ -92,7 +100,7 @@ std::string outputText(const Result& result) {
             return text + "  | (and more: the program that CMake builds in the exercise's folder "
                           "shows it all)\n";
         }
-        text += "  | " + printable(line.substr(0, 200)) + "\n";
+        text += "  | " + printable(firstColumns(line, 200)) + "\n";
     }
     return text;
 }
@@ -109,11 +117,16 @@ std::string printable(std::string_view text) {
     std::string safe;
     for (std::size_t i = 0; i < valid.size(); ++i) {
         const auto byte = static_cast<unsigned char>(valid[i]);
-        // U+0080 to U+009F are control characters too.
-        const bool wideControl = byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0;
-        i += wideControl ? 1 : 0;
-        const bool control = wideControl || byte == 0x7F || (byte < ' ' && byte != '\n');
-        safe += byte == '\t' ? ' ' : control ? '?' : valid[i];
+        if (byte == 0xC2 && static_cast<unsigned char>(valid[i + 1]) < 0xA0) {
+            safe += '?'; // The control characters U+0080 to U+009F take two bytes.
+            ++i;
+        } else if (byte == '\t') {
+            safe += ' ';
+        } else if (byte == 0x7F || (byte < ' ' && byte != '\n')) {
+            safe += '?';
+        } else {
+            safe += valid[i];
+        }
     }
     return safe;
 }
@@ -146,14 +159,20 @@ std::string shellWord(const std::string& word) {
 std::string wrapped(std::string_view text, std::size_t indent) {
     std::istringstream words(printable(text));
     std::string lines;
-    std::string line;
+    std::size_t column = indent;
     for (std::string word; words >> word;) {
-        if (!line.empty() && indent + line.size() + 1 + word.size() > pageWidth) {
-            lines += std::exchange(line, "") + "\n";
+        const std::size_t width = displayWidth(word);
+        if (!lines.empty() && column + 1 + width > pageWidth) {
+            lines += '\n';
+            column = indent;
+        } else if (!lines.empty()) {
+            lines += ' ';
+            ++column;
         }
-        line += line.empty() ? word : " " + word;
+        lines += word;
+        column += width;
     }
-    return indented(lines + line, indent);
+    return indented(lines, indent);
 }
 
 std::string indented(std::string_view text, std::size_t indent) {
@@ -206,7 +225,9 @@ std::string findingText(const Finding& finding, std::size_t indent, const Style&
     for (const std::string& part :
          {wrapped(finding.message, indent), placesText(finding.places, indent, style),
           indented(finding.detail, indent), wrapped(adviceFor(finding), indent)}) {
-        text += part.empty() ? "" : part + "\n";
+        if (!part.empty()) {
+            text += part + "\n";
+        }
     }
     return text;
 }
@@ -234,9 +255,10 @@ std::string resultText(const Result& result, const std::string& replay, const St
     if (result.find(Stage::Correctness) == nullptr) {
         text += " (marks need the correctness stage)";
     }
-    text +=
-        (result.device.empty() ? "" : style.paint(Tone::Faint, "   on " + oneLine(result.device))) +
-        "\n\n";
+    if (!result.device.empty()) {
+        text += style.paint(Tone::Faint, "   on " + oneLine(result.device));
+    }
+    text += "\n\n";
     std::string lastReason;
     for (const Check& check : result.checks) {
         const std::string line =
@@ -245,10 +267,13 @@ std::string resultText(const Result& result, const std::string& replay, const St
         if (check.stage == Stage::Speed && result.measured) {
             text += speedDetail(*result.measured);
         }
-        if (check.isPending() && std::exchange(lastReason, check.reason) != check.reason) {
+        if (check.isPending() && check.reason != lastReason) {
+            lastReason = check.reason;
             text += wrapped(check.reason, 22);
         }
-        text += check.findings.empty() && check.warnings.empty() ? "" : "\n";
+        if (!check.findings.empty() || !check.warnings.empty()) {
+            text += '\n';
+        }
         for (const Finding& finding : check.findings) {
             text += findingText(finding, bodyIndent, style);
         }
@@ -262,7 +287,9 @@ std::string resultText(const Result& result, const std::string& replay, const St
     for (const std::string& reason : result.review) {
         text += "\n" + wrapped("For review: " + reason, 2);
     }
-    text += result.output.empty() ? "" : outputText(result);
+    if (!result.output.empty()) {
+        text += outputText(result);
+    }
     if (result.verdict() == Verdict::Failed && !replay.empty()) {
         text += "\n  Replay: " + oneLine(replay) + "\n";
     }

@@ -1,10 +1,10 @@
 #include <gpulab/base/device_facts.h>
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <fmt/format.h>
 
-#include <cstring>
 #include <optional>
 
 namespace gpulab {
@@ -14,14 +14,15 @@ bool matches(const DeviceFacts& device, std::size_t index, const std::string& se
     if (selector.size() <= 2 && selector.find_first_not_of("0123456789") == std::string::npos) {
         return selector.empty() || std::stoul(selector) == index; // "4090" is part of a name
     }
-    if (strcasecmp(selector.c_str(), "cpu") == 0) {
+    const std::string wanted = lowercase(selector);
+    if (wanted == "cpu") {
         return device.kind == DeviceKind::Cpu;
     }
-    if (strcasecmp(selector.c_str(), "gpu") == 0) {
+    if (wanted == "gpu") {
         return device.kind <= DeviceKind::IntegratedGpu;
     }
-    return strcasestr(device.name.c_str(), selector.c_str()) != nullptr ||
-           strcasestr(device.platform.c_str(), selector.c_str()) != nullptr;
+    return lowercase(device.name).find(wanted) != std::string::npos ||
+           lowercase(device.platform).find(wanted) != std::string::npos;
 }
 
 } // namespace
