@@ -4,6 +4,8 @@
 #include "backends/kit.h"
 #include "course/course.h"
 
+#include <gpulab/base/process.h>
+
 #include <functional>
 
 namespace gpulab::bench {
