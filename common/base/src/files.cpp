@@ -10,6 +10,7 @@
 #include <xxhash.h>
 
 #include <atomic>
+#include <cstring>
 #include <sstream>
 #include <thread>
 
