@@ -104,5 +104,5 @@ TEST_CASE("install: FetchContent builds the libraries and nothing else", "[needs
         build/consumer; cmake --install build --prefix installed; test ! -e installed
         echo built: $(find build/_deps/gpulab-build -name '*.a' -printf '%f\n' -o -type f -executable -print | sort))");
     CHECK_CONTAINS(output, "bytes: 24");
-    CHECK_CONTAINS(output, "built: libgpulab_jit.a libgpulab_launch.a libgpulab_launch_rules.a\n");
+    CHECK_CONTAINS(output, "built: libgpulab_base.a libgpulab_jit.a libgpulab_launch.a\n");
 }
