@@ -6,6 +6,7 @@
 
 #include <map>
 
+using namespace gpulab;
 using namespace gpulab::detail;
 
 TEST_CASE("launch: the best device that the selector allows") {

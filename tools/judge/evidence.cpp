@@ -19,6 +19,7 @@ using Worker = std::unique_ptr<WorkerProcess>;
 
 std::vector<Finding> missingFiles(const Exercise& exercise, const Submission& submission) {
     std::vector<Finding> findings;
+    findings.reserve(submission.problems.size());
     for (const std::string& problem : submission.problems) {
         findings.push_back({.kind = FindingKind::CompileError,
                             .message = problem,
