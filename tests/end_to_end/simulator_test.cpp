@@ -21,6 +21,15 @@ Reply checkEndlessKernel(const Words& stages) {
     return lab.check(stages);
 }
 
+/// From now on Oclgrind starts only so many times. After that it ends as a missing program does.
+void limitOclgrindStarts(Lab& lab, int starts) {
+    const fs::path script = lab.scratch() / "failing-oclgrind";
+    writeFile(script, "#!/bin/sh\necho >>\"$0.starts\"\n[ $(wc -l <\"$0.starts\") -le " +
+                          std::to_string(starts) + " ] || exit 127\nexec oclgrind \"$@\"\n");
+    fs::permissions(script, fs::perms::owner_all);
+    lab.environment["GPULAB_OCLGRIND"] = script;
+}
+
 } // namespace
 
 TEST_CASE("profile: the counts are those worked out by hand", "[needs-simulator]") {
@@ -111,6 +120,36 @@ TEST_CASE("simulator: an Oclgrind that dies, or runs without the plugin, gives n
         CHECK(reply.status == 3);
         CHECK(reply.number("pendingScore") == 6);
     }
+}
+
+TEST_CASE("simulator: a finding stands if Oclgrind then fails to start", "[needs-simulator]") {
+    Lab lab;
+    lab.write("kernel.cl", caseFile("races/plain-increment.cl"));
+    // This ends the first worker, in the run that shows the host scrambled data.
+    lab.edit("host.cpp", "args.n);", R"(args.n);
+    float one = 1;
+    const cl::Buffer buffer(resources.context(), CL_MEM_COPY_HOST_PTR, sizeof one, &one);
+    resources.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, sizeof one, &one);
+    if (one != 1) {
+        std::exit(1);
+    })");
+    limitOclgrindStarts(lab, 1);
+    const Reply reply = lab.check({"correctness", "safety", "technique"});
+    INFO(reply.output);
+    CHECK(reply.each("checks", "status") == Words{"passed", "passed", "failed", "not-run"});
+    CHECK(reply[reply.check("safety") + "findings/0/kind"] == "data-race");
+    CHECK_CONTAINS(reply[reply.check("technique") + "reason"], "Oclgrind does not start");
+}
+
+TEST_CASE("simulator: only safety is pending if the run in reverse order cannot start",
+          "[needs-simulator]") {
+    Lab lab;
+    lab.edit("kernel.cl", "= in[i];", "= in[i];\natomic_xchg(&scratch[i], in[i]);");
+    limitOclgrindStarts(lab, 1);
+    const Reply reply = lab.check({"correctness", "safety"});
+    INFO(reply.output);
+    CHECK(reply.each("checks", "status") == Words{"passed", "passed", "not-run"});
+    CHECK_CONTAINS(reply[reply.check("safety") + "reason"], "Oclgrind does not start");
 }
 
 TEST_CASE("simulator: a kernel for larger cases is checked there, or said to be unchecked",

@@ -20,9 +20,9 @@ void keepFirst(std::vector<Finding>& first, std::vector<Finding>& later) {
 
 } // namespace
 
-std::set<KernelId> kernelsOf(const Run& run) {
+std::set<KernelId> kernelsOf(const std::vector<protocol::KernelUse>& launches) {
     std::set<KernelId> kernels;
-    for (const protocol::KernelUse& use : run.report.kernels) {
+    for (const protocol::KernelUse& use : launches) {
         kernels.emplace(use.name, use.buildOptions);
     }
     return kernels;

@@ -13,7 +13,7 @@ using KernelId = std::pair<std::string, std::string>; ///< Its name and its buil
 /// The first case on which the device ran each kernel.
 using KernelCases = std::map<KernelId, Sizes>;
 
-std::set<KernelId> kernelsOf(const Run& run);
+std::set<KernelId> kernelsOf(const std::vector<protocol::KernelUse>& launches);
 
 /// A wrong result that no finding explains.
 struct WrongResult {

@@ -31,9 +31,7 @@ CasePlan planCases(Simulator& simulator, const Problem& problem) {
     CasePlan plan;
     plan.cases = chooseSmallCases(problem, [&](const Sizes& sizes) {
         auto launches = simulator.launchesFor(sizes);
-        for (const protocol::KernelUse& use : launches) {
-            plan.kernels.emplace(use.name, use.buildOptions);
-        }
+        plan.kernels.merge(kernelsOf(launches));
         return launches;
     });
     if (simulator.workerHasExited()) { // Host code may well object to kernels that do nothing.
@@ -94,9 +92,7 @@ Analysis analyzeAsGpu(Simulator& simulator, const JudgeContext& context, const S
     }
     // With no race, only atomics can tell in which order the work-items ran.
     if (const auto atomics = firstAtomics(*analysis.profile); !atomics.empty()) {
-        if (const auto finding = simulator.findOrderDependence(cases.whole, atomics)) {
-            analysis.append({.findings = {*finding}}, rubric);
-        }
+        analysis.append(simulator.findOrderDependence(cases.whole, atomics), rubric);
     }
     return analysis;
 }
@@ -104,14 +100,10 @@ Analysis analyzeAsGpu(Simulator& simulator, const JudgeContext& context, const S
 /// For host code that picks other kernels for the device than for a plain GPU. Nothing is counted.
 Analysis analyzeAsDevice(Simulator& simulator, const JudgeContext& context) {
     Analysis analysis;
-    try {
-        const SmallCases cases = planCases(simulator, context.problem).cases;
-        addAwkwardCases(simulator, context, cases, analysis);
-        if (!analysis.isDecided(context.exercise.rubric)) {
-            addCase(simulator, context.exercise.rubric, cases.whole, false, analysis);
-        }
-    } catch (const Simulator::StartFailure& failure) {
-        analysis.append({.skipReason = failure.reason}, context.exercise.rubric);
+    const SmallCases cases = planCases(simulator, context.problem).cases;
+    addAwkwardCases(simulator, context, cases, analysis);
+    if (!analysis.isDecided(context.exercise.rubric)) {
+        addCase(simulator, context.exercise.rubric, cases.whole, false, analysis);
     }
     return analysis;
 }
@@ -160,8 +152,6 @@ public:
             }
             analysis.append(std::move(asDevice), rubric());
             return analysis;
-        } catch (const Simulator::StartFailure& failure) {
-            return {.skipReason = failure.reason};
         } catch (const Interrupted&) {
             throwIfInterrupted(stop_.parent());
             analysis_ = {}; // This waits for the thread.
@@ -170,12 +160,8 @@ public:
     }
 
     bool isRightAndClean(const Instance& instance) override {
-        try {
-            return !stop_.token().stop_requested() && fitsSimulator(instance) &&
-                   (asDevice_ ? *asDevice_ : *asGpu_).isRightAndClean(instance);
-        } catch (const Simulator::StartFailure&) {
-            return false;
-        }
+        return !stop_.token().stop_requested() && fitsSimulator(instance) &&
+               (asDevice_ ? *asDevice_ : *asGpu_).isRightAndClean(instance);
     }
 
     void stopWorkers() override {
@@ -192,12 +178,8 @@ public:
         if (!asDevice_) {
             analysis.append(analyzeAsDevice(imitate(device), *context_), rubric());
         }
-        try {
-            for (const auto& [kernel, sizes] : device.kernels) {
-                coverKernel(kernel.first, sizes, analysis);
-            }
-        } catch (const Simulator::StartFailure& failure) {
-            analysis.append({.skipReason = failure.reason}, rubric());
+        for (const auto& [kernel, sizes] : device.kernels) {
+            coverKernel(kernel.first, sizes, analysis);
         }
     }
 

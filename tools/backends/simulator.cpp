@@ -75,33 +75,44 @@ WorkerOptions Simulator::workerOptions() const {
             .onRealDevice = false};
 }
 
-WorkerProcess& Simulator::worker() {
-    if (!worker_) {
-        try {
-            worker_ = std::make_unique<WorkerProcess>(context_.kit, context_.run, context_.build,
-                                                      workerOptions());
-        } catch (const MachineError& error) {
-            throw StartFailure{std::string("Oclgrind does not start: ") + error.what()};
-        }
+/// Returns null, and sets `startFailure_`, if Oclgrind does not start.
+std::unique_ptr<WorkerProcess> Simulator::tryToStart(const WorkerOptions& options) {
+    try {
+        return std::make_unique<WorkerProcess>(context_.kit, context_.run, context_.build, options);
+    } catch (const MachineError& error) {
+        startFailure_ = std::string("Oclgrind does not start: ") + error.what();
+        return nullptr;
     }
-    return *worker_;
+}
+
+bool Simulator::ensureWorker() {
+    if (!worker_ && !startFailure_) {
+        worker_ = tryToStart(workerOptions());
+    }
+    return worker_ != nullptr;
 }
 
 std::vector<protocol::KernelUse> Simulator::launchesFor(const Sizes& sizes) {
+    if (!ensureWorker()) {
+        return {};
+    }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    return worker().run(instance, {.skipKernels = true}).report.kernels;
+    return worker_->run(instance, {.skipKernels = true}).report.kernels;
 }
 
 Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions& options) {
+    if (!ensureWorker()) {
+        return {{.skipReason = startFailure_}};
+    }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
     protocol::Options mode{.reads = Reads::Late};
     if (options.count) {
         mode.count = model_;
     }
-    const Run run = worker().run(instance, mode);
+    const Run run = worker_->run(instance, mode);
     if (!run.report.simulation) {
         const Finding cause =
-            assess(context_.build, worker().limits(), instance, run).findings.back();
+            assess(context_.build, worker_->limits(), instance, run).findings.back();
         return {{.cases = 1,
                  .skipReason = fmt::format("Oclgrind could not finish case {}: {}.",
                                            instance.name(), cause.message)}};
@@ -109,7 +120,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
 
     Analysis analysis = options.findFaults ? findFaults(instance, sizes, run) : Analysis();
     analysis.cases = 1;
-    analysis.kernels = kernelsOf(run);
+    analysis.kernels = kernelsOf(run.report.kernels);
     for (std::vector<Finding>* list : {&analysis.findings, &analysis.warnings}) {
         for (Finding& finding : *list) {
             finding.caseName = instance.name();
@@ -157,7 +168,7 @@ Analysis Simulator::findFaults(const Instance& instance, const Sizes& sizes, con
             "Oclgrind gave up: " + seen.failure + ". Ask your instructor to review this.";
         return analysis;
     }
-    const Assessment assessment = assess(context_.build, worker().limits(), instance, run);
+    const Assessment assessment = assess(context_.build, worker_->limits(), instance, run);
     if (assessment.findings.empty()) {
         if (ranWithoutPlugin(run)) {
             analysis.skipReason = "Oclgrind ran without gpulab's plugin. Run `gpulab doctor`.";
@@ -172,10 +183,11 @@ Analysis Simulator::findFaults(const Instance& instance, const Sizes& sizes, con
         analysis.skipReason =
             fmt::format("Oclgrind's compiler, which takes OpenCL C 1.2, refuses {}:{}: {}",
                         first.places[0].file, first.places[0].line, first.message);
-    } else if (run.report.lateRead && isRight(instance, worker().run(instance))) {
+    } else if (run.report.lateRead && isRight(instance, worker_->run(instance))) {
         addFault(*run.report.lateRead); // It is wrong only if the read arrives late.
     } else {
-        analysis.wrongResult = {first, sizes, imitated_ ? std::set<KernelId>() : kernelsOf(run)};
+        analysis.wrongResult = {first, sizes,
+                                imitated_ ? std::set<KernelId>() : kernelsOf(run.report.kernels)};
     }
     return analysis;
 }
@@ -196,7 +208,7 @@ std::optional<std::string> Simulator::findHostWork(const Instance& instance, con
     const protocol::Options scrambled{.reads = Reads::Scrambled};
     if (context_.problem.arraysOnHost) {
         if (!plain.report.mappedOwnMemory &&
-            worker().run(instance, scrambled).arrays == plain.arrays) {
+            worker_->run(instance, scrambled).arrays == plain.arrays) {
             return "the result is not made on the device: it does not depend on what the host "
                    "reads back";
         }
@@ -205,7 +217,7 @@ std::optional<std::string> Simulator::findHostWork(const Instance& instance, con
     if (!plain.report.hostRead || context_.problem.hostMayFinish) {
         return std::nullopt;
     }
-    const Run run = worker().run(instance, scrambled);
+    const Run run = worker_->run(instance, scrambled);
     if (run.exit) {
         stopWorker();
     }
@@ -217,25 +229,31 @@ std::optional<std::string> Simulator::findHostWork(const Instance& instance, con
     return std::nullopt;
 }
 
-std::optional<Finding> Simulator::findOrderDependence(const Sizes& sizes,
-                                                      std::vector<SourceLocation> atomics) const {
+Analysis Simulator::findOrderDependence(const Sizes& sizes, std::vector<SourceLocation> atomics) {
     WorkerOptions options = workerOptions();
     options.setup.mirrored = true;
-    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    const Run run =
-        WorkerProcess(context_.kit, context_.run, context_.build, options).run(instance);
-    if (!ranToItsEnd(run) || isRight(instance, run)) {
-        return std::nullopt;
+    const std::unique_ptr<WorkerProcess> mirrored = tryToStart(options);
+    if (!mirrored) {
+        return {.skipReason = startFailure_};
     }
-    return Finding{.kind = FindingKind::OrderDependence,
-                   .message = "the result is right if the work-items run from the first to the "
-                              "last, and wrong if they run the other way",
-                   .places = std::move(atomics),
-                   .caseName = instance.name()};
+    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
+    const Run run = mirrored->run(instance);
+    if (!ranToItsEnd(run) || isRight(instance, run)) {
+        return {};
+    }
+    const Finding finding{.kind = FindingKind::OrderDependence,
+                          .message = "the result is right if the work-items run from the first to "
+                                     "the last, and wrong if they run the other way",
+                          .places = std::move(atomics),
+                          .caseName = instance.name()};
+    return {.findings = {finding}};
 }
 
 bool Simulator::isRightAndClean(const Instance& instance) {
-    const Run run = worker().run(instance);
+    if (!ensureWorker()) {
+        return false;
+    }
+    const Run run = worker_->run(instance);
     const std::optional<Simulation>& seen = run.report.simulation;
     return isRight(instance, run) && seen && seen->findings.empty() && seen->warnings.empty() &&
            run.report.unsafe.empty();

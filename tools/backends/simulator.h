@@ -8,14 +8,10 @@ namespace gpulab {
 std::string oclgrindProgram();
 
 /// The submission under Oclgrind, which claims to be a plain GPU or else the device `imitated`.
-/// Its worker is started when it is first needed.
+/// Its worker is started when it is first needed. If that fails, each case says so as its
+/// `skipReason`, and what earlier cases showed still holds.
 class Simulator {
 public:
-    /// What any function throws if Oclgrind does not start.
-    struct StartFailure {
-        std::string reason;
-    };
-
     struct CaseOptions {
         bool count = false;     ///< Whether to make the Profile.
         bool findFaults = true; ///< These two cost further runs.
@@ -34,9 +30,8 @@ public:
 
     CaseResult simulate(const Sizes& sizes, const CaseOptions& options);
 
-    /// A finding at `atomics`, if the result is wrong when the work-items run in reverse order.
-    std::optional<Finding> findOrderDependence(const Sizes& sizes,
-                                               std::vector<SourceLocation> atomics) const;
+    /// Has a finding at `atomics`, if the result is wrong when the work-items run in reverse order.
+    Analysis findOrderDependence(const Sizes& sizes, std::vector<SourceLocation> atomics);
 
     bool isRightAndClean(const Instance& instance);
 
@@ -45,7 +40,8 @@ public:
 
 private:
     WorkerOptions workerOptions() const;
-    WorkerProcess& worker();
+    std::unique_ptr<WorkerProcess> tryToStart(const WorkerOptions& options);
+    bool ensureWorker();
     Analysis findFaults(const Instance& instance, const Sizes& sizes, const Run& run);
     std::optional<std::string> findHostWork(const Instance& instance, const Run& plain,
                                             const std::optional<Profile>& profile);
@@ -54,6 +50,7 @@ private:
     GpuModel model_;
     std::optional<DeviceFacts> imitated_;
     std::unique_ptr<WorkerProcess> worker_;
+    std::optional<std::string> startFailure_;
 };
 
 } // namespace gpulab

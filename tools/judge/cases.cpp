@@ -22,7 +22,7 @@ void seekPattern(const JudgeContext& context, WorkerProcess& worker, std::span<c
 } // namespace
 
 void noteKernels(KernelCases& kernels, const Run& run, const Sizes& sizes) {
-    for (const KernelId& kernel : kernelsOf(run)) {
+    for (const KernelId& kernel : kernelsOf(run.report.kernels)) {
         kernels.try_emplace(kernel, sizes);
     }
 }
