@@ -19,9 +19,8 @@ const KernelId deviceKernel{"copy", ""};
 /// Of a submission that earns every point.
 Evidence flawless() {
     return {.stages = {allStages.begin(), allStages.end()},
-            .publicCases = {.count = 12},
+            .publicCases = {.count = 12, .kernels = {{deviceKernel, {1}}}},
             .analysis = {.cases = 3, .profile = Profile{.caseName = "64"}},
-            .deviceKernels = {{deviceKernel, {1}}},
             .timing = Timing{.measured = Measured{.caseName = "4096", .roofFraction = 0.5}}};
 }
 

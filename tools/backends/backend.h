@@ -22,6 +22,9 @@ public:
     /// Whether its analysis gives a Profile.
     virtual bool countsKernels() const { return false; }
 
+    /// Whether a machine that is set up for it must install MPI and Kokkos.
+    virtual bool needsMpi() const { return false; }
+
     /// @throws MachineError if this machine cannot build it.
     virtual BuildRecipe recipe() const;
 

@@ -152,6 +152,8 @@ public:
         return missingMpi();
     }
 
+    bool needsMpi() const override { return true; }
+
     BuildRecipe recipe() const override { return mpiRecipe(false); }
 
     WorkerOptions workerOptions(const Kit& kit, const Limits& limits) const override {

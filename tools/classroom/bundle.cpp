@@ -1,5 +1,6 @@
 #include "classroom/bundle.h"
 
+#include "backends/backend.h"
 #include "backends/build.h"
 #include "classroom/archive_writer.h"
 #include "classroom/file_tree.h"
@@ -64,7 +65,8 @@ std::string bundleOf(const Kit& kit, const Course& course, const std::vector<Exe
     for (const std::string& flag : flags) {
         arguments += " " + shellWord(flag);
     }
-    const bool ranks = std::ranges::count(exercises, ExerciseKind::Mpi, &Exercise::kind) > 0;
+    const bool ranks = std::ranges::any_of(
+        exercises, [](const Exercise& exercise) { return backendOf(exercise).needsMpi(); });
 
     FileTree package; // What the scripts of every platform rely on.
     FileTree outer;

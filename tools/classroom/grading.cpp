@@ -65,23 +65,22 @@ FileLock lockTermFolder(const RunOptions& run, const GradingOptions& options) {
     }
     store.create();
     run.progress("waiting for another run in " + options.out.string());
-    return FileLock(store.state("lock"));
+    FileLock lock(store.state("lock"));
+    run.progress("reading " + (options.download.empty() ? options.out : options.download).string());
+    return lock;
 }
 
 /// The term's folder, locked and read, with the update applied in memory.
 struct OpenTerm {
     OpenTerm(const RunOptions& run, const Course& course, const GradingOptions& options,
              TermUpdate update)
-        : lock(lockTermFolder(run, options)), store(options.out), texts(store.state("texts")) {
-        const fs::path& source = options.download.empty() ? options.out : options.download;
-        run.progress("reading " + source.string());
-        classroom.emplace(store, course, texts, std::move(update));
-    }
+        : lock(lockTermFolder(run, options)), store(options.out), texts(store.state("texts")),
+          classroom(store, course, texts, std::move(update)) {}
 
     FileLock lock;
     Store store; ///< Read under the lock, since the run before may have drawn the seed.
     Texts texts;
-    std::optional<Classroom> classroom; ///< Always set.
+    Classroom classroom;
 };
 
 std::set<std::string> exerciseIdsOf(const std::vector<GradingTask>& tasks) {
@@ -146,7 +145,7 @@ std::vector<std::string> GradingRules::flags() const {
 GradingOutcome gradeTerm(const Kit& kit, const RunOptions& run, const Course& course,
                          const GradingOptions& options, const OnJudged& onJudged) {
     OpenTerm term(run, course, options, termUpdateOf(options, course));
-    Classroom& classroom = *term.classroom;
+    Classroom& classroom = term.classroom;
     const fs::path roofs = term.store.state("roofs");
     Grader grader(kit, run, course, term.store, term.texts, graderOptionsOf(options, roofs));
 
@@ -163,7 +162,7 @@ GradingOutcome gradeTerm(const Kit& kit, const RunOptions& run, const Course& co
     }
     classroom.save(tasks);
     const auto scoresSpeed = [&](const GradingTask& task) {
-        return course.exercise(task.exercise).rubric.stages(false).contains(Stage::Speed);
+        return course.exercise(task.exercise).rubric.scores(Stage::Speed);
     };
     if (std::ranges::any_of(tasks, scoresSpeed)) {
         fs::remove_all(roofs); // Each run measures them anew.
@@ -188,7 +187,7 @@ GradingOutcome gradeTerm(const Kit& kit, const RunOptions& run, const Course& co
 std::vector<ReplayedMark> replayStudent(const Kit& kit, const RunOptions& run, const Course& course,
                                         const GradingOptions& options) {
     OpenTerm term(run, course, options, termUpdateOf(options, course));
-    Classroom& classroom = *term.classroom;
+    Classroom& classroom = term.classroom;
     const ScratchFolder roofs;
     Grader grader(kit, run, course, term.store, term.texts, graderOptionsOf(options, roofs.path()));
 

@@ -121,8 +121,8 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
                     .compileErrors = evidence.publicCases.assessment.findings};
         return;
     }
-    DeviceSummary device{evidence.device, evidence.publicCases.kernels, worker->alive()};
-    evidence.analysis = analyzer.finish(device);
+    evidence.analysis =
+        analyzer.finish({evidence.device, evidence.deviceKernels(), worker->alive()});
     if (evidence.wants(Stage::Correctness)) {
         crossCheck(context, options.seed, *worker, analyzer, evidence);
     }
@@ -130,12 +130,10 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     if (evidence.wants(Stage::Speed) && evidence.deviceFaults().findings.empty()) {
         analyzer.stopWorkers();
         evidence.timing = timeUnderRoof(context, options, evidence.device, worker);
-        device.kernels.insert(evidence.timing->kernels.begin(), evidence.timing->kernels.end());
     }
     if (evidence.wants(Stage::Safety)) {
-        analyzer.cover(device, evidence.analysis);
+        analyzer.cover({evidence.device, evidence.deviceKernels()}, evidence.analysis);
     }
-    evidence.deviceKernels = device.kernels;
 
     // The private cases come last, so that nothing else in the result depends on them.
     if (evidence.wants(Stage::Correctness) && evidence.deviceFaults().findings.empty() &&
@@ -179,6 +177,14 @@ void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise
 
 } // namespace
 
+KernelCases Evidence::deviceKernels() const {
+    KernelCases kernels = publicCases.kernels;
+    if (timing) {
+        kernels.insert(timing->kernels.begin(), timing->kernels.end());
+    }
+    return kernels;
+}
+
 Assessment Evidence::deviceFaults() const {
     Assessment faults = publicCases.assessment;
     if (faults.findings.empty() && !wrongCaseOnDevice.findings.empty()) {
@@ -196,8 +202,10 @@ Assessment Evidence::deviceFaults() const {
 Evidence gatherEvidence(const Kit& kit, RunOptions run, const Exercise& exercise,
                         const Submission& submission, const JudgeOptions& options) {
     Evidence evidence{.compileErrors = missingFiles(exercise, submission)};
-    for (const Check& check : unjudged(exercise, options.stages).checks) {
-        evidence.stages.insert(check.stage);
+    for (const auto& [stage, points] : exercise.rubric.points) {
+        if (stage == Stage::Build || options.stages.empty() || options.stages.contains(stage)) {
+            evidence.stages.insert(stage);
+        }
     }
     if (!evidence.compileErrors.empty()) {
         return evidence;

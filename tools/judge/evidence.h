@@ -26,11 +26,13 @@ struct Evidence {
     Analysis analysis;
     Assessment wrongCaseOnDevice;   ///< The analysis's wrong result, tried on the device.
     bool failedCaseIsClean = false; ///< The device's wrong case, tried in the analysis.
-    KernelCases deviceKernels;      ///< Of the public cases and the timed runs.
     std::optional<Timing> timing;
     std::optional<PrivateRun> privateRun;
 
     bool wants(Stage stage) const { return stages.contains(stage); }
+
+    /// Those of the public cases and of the timed runs.
+    KernelCases deviceKernels() const;
 
     /// The first thing that went wrong on the device, apart from the private cases.
     Assessment deviceFaults() const;

@@ -61,13 +61,11 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     return {result, evidence.analysis.profile, evidence.device.driver};
 }
 
-Result unjudged(const Exercise& exercise, const std::set<Stage>& stages) {
+Result unjudged(const Exercise& exercise) {
     Result result{.exercise = exercise.id, .maxScore = exercise.rubric.maxScore()};
     for (const auto& [stage, points] : exercise.rubric.points) {
-        if (stage == Stage::Build || stages.empty() || stages.contains(stage)) {
-            result.checks.push_back(
-                {.stage = stage, .status = CheckStatus::NotRun, .maxScore = points});
-        }
+        result.checks.push_back(
+            {.stage = stage, .status = CheckStatus::NotRun, .maxScore = points});
     }
     return result;
 }

@@ -32,8 +32,8 @@ struct Judgement {
     std::string driver;
 };
 
-/// A result in which none of `stages`, by default all, has been run.
-Result unjudged(const Exercise& exercise, const std::set<Stage>& stages = {});
+/// A result in which no stage has been run.
+Result unjudged(const Exercise& exercise);
 
 /// What this machine cannot do is `not-run` in the result.
 /// @throws UsageError for a bad course file or device selector.

@@ -53,9 +53,9 @@ const WrongResult* wrongOnlyInAnalysis(const Evidence& evidence, const Rubric& r
 }
 
 bool cameFromOtherKernel(const WrongResult& wrong, const Evidence& evidence) {
-    return std::ranges::any_of(wrong.gpuKernels, [&](const KernelId& kernel) {
-        return !evidence.deviceKernels.contains(kernel);
-    });
+    const KernelCases onDevice = evidence.deviceKernels();
+    return std::ranges::any_of(wrong.gpuKernels,
+                               [&](const KernelId& kernel) { return !onDevice.contains(kernel); });
 }
 
 /// A wrong result of the very kernels that are right on the device. Nobody's fault is known.
