@@ -113,10 +113,14 @@ TEST_CASE("verify objects to a starter that passes and a mistake that is missed"
         [[alternative]]
         name = "wrong"
         edits = [{ replace = "in[i]", with = "2 * in[i]" }])");
-    const Reply reply = lab.json({"verify", "--untimed", "--only", "files", "--only", "starter",
-                                  "--only", "mistakes", "--only", "alternatives"});
+    const Reply reply = lab.json({"verify", "--untimed", "--jobs", "4", "--only", "files", "--only",
+                                  "starter", "--only", "mistakes", "--only", "alternatives"});
     CHECK(reply.status == 1);
     CHECK(reply.each("checks", "status") == Words(6, "failed"));
+    // The mistake that does not compile ends first, but keeps its place.
+    CHECK(reply.each("checks", "name") ==
+          Words{"files", "zeros, doing nothing and copying fail", "starter", "mistake: harmless",
+                "mistake: on another line", "alternative: wrong"});
 
     lab.edit("../../../solutions/unit/copy/mistakes.toml", "replace = \"in[i]\"",
              "replace = \"absent\"");

@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <mutex>
 
 namespace gpulab {
@@ -145,10 +146,15 @@ void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     const auto timed = std::ranges::stable_partition(
         tasks, [](const Task& t) { return !t.stages.contains(Stage::Speed); });
     std::mutex reporting;
+    std::map<std::size_t, Verification> done;
+    std::size_t reported = 0;
     parallelFor(tasks.size() - timed.size(), options.jobs, [&](std::size_t i) {
-        const Verification done = perform(kit, run, exercise, tasks[i], options.seed);
+        const Verification verification = perform(kit, run, exercise, tasks[i], options.seed);
         const std::scoped_lock lock(reporting);
-        report(done);
+        done.emplace(i, verification);
+        for (; done.contains(reported); ++reported) {
+            report(done.at(reported));
+        }
     });
     for (const Task& task : timed) {
         report(perform(kit, run, exercise, task, options.seed));

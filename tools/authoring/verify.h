@@ -22,7 +22,8 @@ struct VerifyOptions {
     std::uint64_t seed = 0;
 };
 
-/// `report` is called for each verification as it ends, from one thread at a time.
+/// `report` is called for each verification, from one thread at a time. The order does not depend
+/// on the number of jobs, so two runs can be compared line by line.
 void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
             const VerifyOptions& options, const std::function<void(const Verification&)>& report);
 
