@@ -107,9 +107,12 @@ void benchWatch(const Kit& kit, const Course& course) {
 void benchSimulator(const Kit& kit, const Course& course) {
     std::size_t peakBytes = 0;
     for (const Exercise& exercise : course.exercises) {
+        if (!readSolution(exercise).files.contains("kernel.cl")) {
+            continue;
+        }
         EditedSolution solution(kit, course, exercise);
         const std::vector<double> seconds =
-            inTurn(5, {[&] { return solution.check({"correctness"}); },
+            inTurn(3, {[&] { return solution.check({"correctness"}); },
                        [&] {
                            return solution.check({"correctness", "safety", "technique"});
                        }});
