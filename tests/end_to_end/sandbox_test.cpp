@@ -169,6 +169,29 @@ TEST_CASE("sandbox: too many processes or files, and crashes, are findings", "[n
     }
 }
 
+TEST_CASE("sandbox: a header that it hides costs no marks", "[needs-bubblewrap]") {
+    ClassLab lab;
+    const fs::path headers = lab.scratch() / "headers";
+    writeFile(headers / "site.h", "");
+    lab.write("host.cpp",
+              "#include \"" + (headers / "site.h").string() + "\"\n" + lab.read("host.cpp"));
+    writeFile(lab.solution() / "kernel.cl", lab.right);
+    lab.hand("ann/kernel.cl", lab.right);
+    lab.hand("ann/host.cpp", lab.read("host.cpp") + "int mine = 0;\n");
+    lab.hand("bob/kernel.cl", lab.right);
+    lab.hand("bob/host.cpp", lab.read("host.cpp") + "oops\n");
+
+    CHECK(lab.grade().status == 3);
+    CHECK(lab.graded("ann", "total").empty());
+    CHECK_CONTAINS(lab.output("results/ann/copy.json"), "add its folder to GPULAB_READABLE");
+
+    lab.environment["GPULAB_READABLE"] =
+        headers.string() + ":" + environmentValue("GPULAB_READABLE");
+    CHECK(lab.grade().status == 0);
+    CHECK(lab.graded("ann", "total") == "4");
+    CHECK(lab.graded("bob", "total") == "0");
+}
+
 TEST_CASE("sandbox: ranks run inside it", "[needs-ranks][needs-bubblewrap]") {
     const Lab lab("ranks-course", "swap");
     writeFile(lab.scratch() / "ann/host.cpp", lab.read("host.cpp"));

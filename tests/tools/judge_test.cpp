@@ -55,6 +55,20 @@ TEST_CASE("diagnostics: each compiler's way to give a line") {
           "kernel.cl does not compile");
 }
 
+TEST_CASE("diagnostics: a linker's error names its cause") {
+    const Submission submission{{{"host.cpp", "a\nb\n"}}};
+    for (const std::string cause :
+         {"undefined reference to `f()'", "multiple definition of `f()'",
+          "relocation truncated to fit: R_X86_64_PC32", "cannot find -lkokkos",
+          "cannot find /opt/libfmt.so: Permission denied"}) {
+        const std::string log = "host.cpp:1:1: warning: unused\n/usr/bin/ld: host.cpp:2: " + cause +
+                                "\ncollect2: error: ld returned 1 exit status\n";
+        const Finding finding = compileFindings(log, "host.cpp", submission).at(0);
+        CHECK(finding.message == cause);
+        CHECK(finding.places.at(0).line == 2);
+    }
+}
+
 TEST_CASE("wire: messages survive the trip, and damaged ones are refused or harmless") {
     protocol::Report report{
         .exception = "oops", .kernels = {{"k", "-D X", 3, 16}}, .arrays = {{true, 2, -1}}};

@@ -45,8 +45,19 @@ Compiled compile(const Kit& kit, const CompileJob& job) {
     return CompileCache(kit.cache / "programs").compile(job);
 }
 
-bool hasStartersHostCode(const Exercise& exercise, const Submission& submission) {
-    const Submission starter = readSubmission(exercise, exercise.folder);
+void writeSources(const fs::path& folder, const Exercise& exercise, const Submission& submission) {
+    for (const auto& [name, text] : submission.files) {
+        writeFile(folder / name, text);
+    }
+    // Copies, so that problem.cpp is not on the include path.
+    for (const auto& [name, file] : exercise.problemFiles()) {
+        if (file.extension() != ".cpp") {
+            writeFile(folder / "problem" / name, readFile(file));
+        }
+    }
+}
+
+bool hasHostCodeOf(const Submission& starter, const Submission& submission) {
     return std::ranges::all_of(submission.files, [&](const auto& file) {
         const auto original = starter.files.find(file.first);
         return file.first.ends_with(".cl") ||
@@ -79,15 +90,7 @@ Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
              const Submission& submission, const BuildRecipe& recipe)
     : submission_(submission), sandbox_(run.sandbox, scratch_.path()),
       folder_(writableFolder(scratch_.path() / "files")) {
-    for (const auto& [name, text] : submission.files) {
-        writeFile(folder_ / name, text);
-    }
-    // Copies, so that problem.cpp is not on the include path.
-    for (const auto& [name, file] : exercise.problemFiles()) {
-        if (file.extension() != ".cpp") {
-            writeFile(folder_ / "problem" / name, readFile(file));
-        }
-    }
+    writeSources(folder_, exercise, submission);
 
     CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags, run.stop);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
@@ -110,20 +113,35 @@ Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
         compiled_ = compile(kit, job);
         return;
     }
-    if (hasStartersHostCode(exercise, submission)) {
-        compiled_ = compile(kit, job);
-    } else { // What a student wrote never reaches a cache that another uses.
-        job.wrap = [&](Command& command, const fs::path& work) {
-            sandbox_.confine(command, {{folder_}, {work}});
-        };
-        compiled_ = CompileCache(scratch() / "compiled").compile(job);
-        compiled_.outcome = sandbox_.unwrap(compiled_.outcome);
-    }
+    const Submission starter = readSubmission(exercise, exercise.folder);
+    compiled_ = hasHostCodeOf(starter, submission) ? compile(kit, job) : compileConfined(job);
     if (!compiled_.product.empty()) {
         fs::copy_file(compiled_.product, folder_ / "program");
         compiled_.product = folder_ / "program";
         fs::permissions(compiled_.product, fs::perms{0755});
+        return;
     }
+
+    // The student is not to blame if the sandbox hides a header or a library from the compiler.
+    job.folder = writableFolder(scratch() / "starter");
+    writeSources(job.folder, exercise, starter);
+    if (const Compiled control = compileConfined(job);
+        control.product.empty() && !compile(kit, job).product.empty()) {
+        throw MachineError(fmt::format(
+            "the starter's host.cpp compiles, but not in the sandbox: {}. If that needs a header "
+            "or a library outside /usr, add its folder to GPULAB_READABLE.",
+            compileFindings(control.outcome.output, "host.cpp", starter).back().message));
+    }
+}
+
+/// What a student wrote never reaches a cache that another uses.
+Compiled Build::compileConfined(CompileJob job) const {
+    job.wrap = [&](Command& command, const fs::path& work) {
+        sandbox_.confine(command, {{job.folder}, {work}});
+    };
+    Compiled compiled = CompileCache(scratch() / "compiled").compile(job);
+    compiled.outcome = sandbox_.unwrap(compiled.outcome);
+    return compiled;
 }
 
 std::vector<Finding> Build::errors() const {

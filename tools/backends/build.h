@@ -22,7 +22,8 @@ struct BuildRecipe {
 /// A submission written to a scratch folder, and the worker program made from it.
 class Build {
 public:
-    /// @throws MachineError if the compiler or one of the kit's libraries is missing.
+    /// @throws MachineError if the compiler or one of the kit's libraries is missing, or the
+    /// sandbox keeps even the starter from compiling.
     Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
           const Submission& submission, const BuildRecipe& recipe);
 
@@ -40,6 +41,8 @@ public:
     std::optional<SourceLocation> locate(const std::vector<std::uint64_t>& stack) const;
 
 private:
+    Compiled compileConfined(CompileJob job) const;
+
     const Submission& submission_;
     ScratchFolder scratch_;
     SandboxSession sandbox_;

@@ -20,8 +20,17 @@ std::optional<SourceLocation> placeIn(const std::string& row, const Submission& 
     return std::nullopt;
 }
 
+/// Empty unless the row reports an error.
 std::string messageIn(const std::string& row) {
-    std::string message = row.substr(std::min(row.find("error: "), row.size() - 7) + 7);
+    // The linker does not say "error" until its last row, which has no cause.
+    for (const char* cause : {"undefined reference", "multiple definition", "relocation truncated",
+                              "cannot find -l", "cannot find /"}) {
+        if (const std::size_t at = row.find(cause); at != row.npos) {
+            return row.substr(at);
+        }
+    }
+    const std::size_t at = row.find("error: ");
+    std::string message = at != row.npos ? row.substr(at + 7) : "";
     const std::size_t colon = message.find(": ");
     // What is left of "error: kernel.cl:14:5: text", or of "...:14:5 <Spelling=...>: text".
     if (row.starts_with("error: ") && colon != message.npos && message.find(':') < colon) {
@@ -37,6 +46,9 @@ std::string adviceOn(const std::string& log) {
     if (log.find("undefined reference") != log.npos) {
         return "A function is declared but not defined. Compare your signatures with those in "
                "args.h.";
+    }
+    if (log.find("relocation truncated") != log.npos) {
+        return "Global and static arrays may take 2 GB in all. Use a std::vector for a larger one.";
     }
     if (log.find("int main(int, char**)") != log.npos) {
         return "host.cpp has no `main`: the kit supplies it, and calls your `solve`.";
@@ -58,10 +70,8 @@ std::vector<Finding> compileFindings(const std::string& log, const std::string& 
         if (place) {
             lastMention = place;
         }
-        const std::size_t unresolved = row.find("undefined reference");
-        if (finding.message.empty() &&
-            (row.find("error: ") != row.npos || unresolved != row.npos)) {
-            finding.message = unresolved != row.npos ? row.substr(unresolved) : messageIn(row);
+        if (finding.message.empty() && !messageIn(row).empty()) {
+            finding.message = messageIn(row);
             finding.places.assign(lastMention ? 1 : 0, lastMention.value_or(SourceLocation{}));
             finding.detail.clear();
             shown = 0;
