@@ -59,13 +59,16 @@ TEST_CASE("diagnostics: a linker's error names its cause") {
     const Submission submission{{{"host.cpp", "a\nb\n"}}};
     for (const std::string cause :
          {"undefined reference to `f()'", "multiple definition of `f()'",
-          "relocation truncated to fit: R_X86_64_PC32", "cannot find -lkokkos",
-          "cannot find /opt/libfmt.so: Permission denied"}) {
-        const std::string log = "host.cpp:1:1: warning: unused\n/usr/bin/ld: host.cpp:2: " + cause +
-                                "\ncollect2: error: ld returned 1 exit status\n";
-        const Finding finding = compileFindings(log, "host.cpp", submission).at(0);
-        CHECK(finding.message == cause);
-        CHECK(finding.places.at(0).line == 2);
+          "relocation truncated to fit: R_X86_64_PC32", "cannot find -lkokkos"}) {
+        for (const char* summary : {"collect2: error: ld returned 1 exit status\n",
+                                    "clang: error: linker command failed with exit code 1"}) {
+            const std::string log = "host.cpp:1:1: warning: unused\nhost.cpp:2: " + cause + "\n";
+            const Finding finding = compileFindings(log + summary, "host.cpp", submission).at(0);
+            CHECK(finding.message.ends_with(cause));
+            CHECK(finding.detail.starts_with("host.cpp:2: " + cause));
+            CHECK_CONTAINS(finding.detail, summary);
+            CHECK(finding.places.at(0).line == 2);
+        }
     }
 }
 

@@ -20,14 +20,18 @@ std::optional<SourceLocation> placeIn(const std::string& row, const Submission& 
     return std::nullopt;
 }
 
-/// Empty unless the row reports an error.
-std::string messageIn(const std::string& row) {
-    // The linker does not say "error" until its last row, which has no cause.
-    for (const char* cause : {"undefined reference", "multiple definition", "relocation truncated",
-                              "cannot find -l", "cannot find /"}) {
+/// Empty unless the row reports an error. `next` is the row after it.
+std::string messageIn(const std::string& row, const std::string& next) {
+    // The linker does not say "error". The compiler then does, but without the cause.
+    for (const char* cause :
+         {"undefined reference", "multiple definition", "relocation truncated"}) {
         if (const std::size_t at = row.find(cause); at != row.npos) {
             return row.substr(at);
         }
+    }
+    if (next.find("error: ld returned") != next.npos ||
+        next.find("error: linker command") != next.npos) {
+        return row;
     }
     const std::size_t at = row.find("error: ");
     std::string message = at != row.npos ? row.substr(at + 7) : "";
@@ -47,7 +51,7 @@ std::string adviceOn(const std::string& log) {
         return "A function is declared but not defined. Compare your signatures with those in "
                "args.h.";
     }
-    if (log.find("relocation truncated") != log.npos) {
+    if (log.find("relocation truncated") != log.npos || log.find("GOTPCREL") != log.npos) {
         return "Global and static arrays may take 2 GB in all. Use a std::vector for a larger one.";
     }
     if (log.find("int main(int, char**)") != log.npos) {
@@ -63,15 +67,16 @@ std::vector<Finding> compileFindings(const std::string& log, const std::string& 
     Finding finding{.kind = FindingKind::CompileError, .advice = adviceOn(log)};
     std::optional<SourceLocation>
         lastMention; // A template's error lies in a header, "required from" here.
-    std::istringstream rows(log);
+    std::istringstream rows(log + "\n\n");
     std::size_t shown = 0;
-    for (std::string row; std::getline(rows, row);) {
+    std::string row;
+    for (std::string next; std::getline(rows, next); row = next) {
         const std::optional<SourceLocation> place = placeIn(row, submission);
         if (place) {
             lastMention = place;
         }
-        if (finding.message.empty() && !messageIn(row).empty()) {
-            finding.message = messageIn(row);
+        if (finding.message.empty() && !messageIn(row, next).empty()) {
+            finding.message = messageIn(row, next);
             finding.places.assign(lastMention ? 1 : 0, lastMention.value_or(SourceLocation{}));
             finding.detail.clear();
             shown = 0;
