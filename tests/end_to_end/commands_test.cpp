@@ -118,9 +118,9 @@ TEST_CASE("verify objects to a starter that passes and a mistake that is missed"
     CHECK(reply.status == 1);
     CHECK(reply.each("checks", "status") == Words(6, "failed"));
     // The mistake that does not compile ends first, but keeps its place.
-    CHECK(reply.each("checks", "name") ==
-          Words{"files", "zeros, doing nothing and copying fail", "starter", "mistake: harmless",
-                "mistake: on another line", "alternative: wrong"});
+    CHECK(reply.each("checks", "name") == Words{"files", "zeros, doing nothing and copying fail",
+                                                "starter", "mistake: harmless",
+                                                "mistake: on another line", "alternative: wrong"});
 
     lab.edit("../../../solutions/unit/copy/mistakes.toml", "replace = \"in[i]\"",
              "replace = \"absent\"");
