@@ -8,6 +8,15 @@ namespace {
 
 constexpr std::size_t shownRows = 14;
 
+std::vector<std::string> rowsOf(const std::string& log) {
+    std::vector<std::string> rows;
+    std::istringstream stream(log);
+    for (std::string row; std::getline(stream, row);) {
+        rows.push_back(row);
+    }
+    return rows;
+}
+
 /// Finds "kernel.cl:14" anywhere in a row: PoCL puts "error:" before it, and others after.
 std::optional<SourceLocation> placeIn(const std::string& row, const Submission& submission) {
     for (const auto& [name, text] : submission.files) {
@@ -67,16 +76,17 @@ std::vector<Finding> compileFindings(const std::string& log, const std::string& 
     Finding finding{.kind = FindingKind::CompileError, .advice = adviceOn(log)};
     std::optional<SourceLocation>
         lastMention; // A template's error lies in a header, "required from" here.
-    std::istringstream rows(log + "\n\n");
+    const std::vector<std::string> rows = rowsOf(log);
     std::size_t shown = 0;
-    std::string row;
-    for (std::string next; std::getline(rows, next); row = next) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+        const std::string& row = rows[i];
         const std::optional<SourceLocation> place = placeIn(row, submission);
         if (place) {
             lastMention = place;
         }
-        if (finding.message.empty() && !messageIn(row, next).empty()) {
-            finding.message = messageIn(row, next);
+        const std::string message = messageIn(row, i + 1 < rows.size() ? rows[i + 1] : "");
+        if (finding.message.empty() && !message.empty()) {
+            finding.message = message;
             finding.places.assign(lastMention ? 1 : 0, lastMention.value_or(SourceLocation{}));
             finding.detail.clear();
             shown = 0;
