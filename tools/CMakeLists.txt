@@ -11,7 +11,7 @@ gpulab_layer(problem   base)
 gpulab_layer(sandbox   base)
 gpulab_layer(protocol  problem result)
 gpulab_layer(compare   protocol)
-gpulab_layer(simulator gpu)
+add_subdirectory(engine) # Its folders are layers too.
 gpulab_layer(worker    protocol)
 gpulab_layer(ranks     protocol)
 gpulab_layer(roofline  gpu protocol)

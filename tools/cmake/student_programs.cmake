@@ -32,7 +32,6 @@ if(GPULAB_HAS_RANKS)
         set(GPULAB_LAUNCHER "${MPIEXEC_EXECUTABLE}")
     endif()
 endif()
-get_directory_property(GPULAB_OCLGRIND_COMMAND DIRECTORY simulator DEFINITION GPULAB_OCLGRIND_COMMAND)
 configure_file(cmake/toolchain.h.in generated/toolchain.h @ONLY)
 configure_file(../common/cmake/kit.cmake.in "${PROJECT_BINARY_DIR}/lib/cmake/gpulab/kit.cmake"
     @ONLY)

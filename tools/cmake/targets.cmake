@@ -15,10 +15,11 @@ function(gpulab_layer folder)
     file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cpp)
     add_custom_command(OUTPUT ${folder}.checked
         COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${CMAKE_CURRENT_SOURCE_DIR}/${folder}"
-                "-DALLOWED=${allowed}" -P "${script}"
+                "-DTOOLS=${PROJECT_SOURCE_DIR}/tools" "-DALLOWED=${allowed}" -P "${script}"
         COMMAND "${CMAKE_COMMAND}" -E touch ${folder}.checked
-        DEPENDS ${files} "${script}" COMMENT "Checking what tools/${folder} includes" VERBATIM)
-    target_sources(gpulab_layers PRIVATE ${folder}.checked)
+        DEPENDS ${files} "${script}" COMMENT "Checking what ${folder}/ includes" VERBATIM)
+    add_custom_target(gpulab_${folder}_layer DEPENDS ${folder}.checked)
+    add_dependencies(gpulab_layers gpulab_${folder}_layer)
 
     list(TRANSFORM ARGN PREPEND gpulab_ OUTPUT_VARIABLE gpulab_lower_layers)
     add_subdirectory(${folder})

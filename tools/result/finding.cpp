@@ -74,6 +74,13 @@ constexpr auto wordings = std::to_array<Wording>({
      "Every work-item of a group must reach the same barrier the same number of times, or a GPU "
      "may hang or go on too early. Guard the loads and stores, not the barrier, and do not return "
      "ahead of it."},
+    {FindingKind::NoProgress, "no-progress",
+     "A work-item waits for another, which the language does not promise will run.",
+     "A GPU may keep the other one waiting for as long as this one spins, and then it hangs. Wait "
+     "with a barrier, combine values with an atomic, or split the work into two launches."},
+    {FindingKind::UndefinedBehavior, "undefined-behavior",
+     "A kernel does something whose result the language leaves to the compiler.",
+     "It may work with one compiler and fail with the next."},
     {FindingKind::MissingWait, "missing-wait",
      "The host, or another queue, uses something before it is known to be done.",
      "An enqueue call returns before its work is done. Wait for its event, use a blocking call, or "

@@ -27,6 +27,8 @@ enum class FindingKind : std::uint8_t {
     OrderDependence,
     UninitializedValue,
     BarrierDivergence,
+    NoProgress,
+    UndefinedBehavior,
     MissingWait,
     MissingFence,
     HostAccess,

@@ -11,9 +11,13 @@ struct GpuModel {
     std::string name;
     std::uint32_t warpWidth = 0, sectorBytes = 0, banks = 0, bankBytes = 0;
     std::uint32_t maxGroupSize = 0, localBytes = 0;
+    std::uint32_t maxGroupDepth = 0;   ///< The most that a group may have in its third dimension.
+    std::uint32_t bufferAlignment = 0; ///< In bytes. A sub-buffer starts at a multiple of it.
+    std::vector<std::string> macros;   ///< What its compiler defines, as "NAME=VALUE".
 
     void fields(auto& visit) {
-        visit(name, warpWidth, sectorBytes, banks, bankBytes, maxGroupSize, localBytes);
+        visit(name, warpWidth, sectorBytes, banks, bankBytes, maxGroupSize, localBytes,
+              maxGroupDepth, bufferAlignment, macros);
     }
 };
 

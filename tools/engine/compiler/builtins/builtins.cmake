@@ -1,0 +1,1 @@
+# What libclc lacks, compiled to bitcode.

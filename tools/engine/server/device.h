@@ -1,0 +1,90 @@
+// The modelled GPU: it builds programs, holds memory, runs kernels and keeps what the checks saw.
+// Every argument may come from a student's code, so each is checked here.
+#pragma once
+
+#include "result/intervals.h"
+#include "result/program.h"
+#include "result/simulation.h"
+
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <span>
+#include <stdexcept>
+
+namespace gpulab::engine {
+
+class Buffer;
+class Program;
+
+/// A request that the device cannot carry out. The message is for the student.
+struct Refusal : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// One argument of a launch. Its parameter's kind says which members count.
+struct Argument {
+    std::string value;              ///< Of a Value, or the four bytes of a Sampler's CLK_ flags.
+    std::shared_ptr<Buffer> buffer; ///< Null for a null pointer.
+    std::uint64_t offset = 0, bytes = 0; ///< The part of `buffer`, or the size of Local memory.
+    bool readable = true, writable = true; ///< By the flags that the buffer was made with.
+    Intervals mappedForReading, mappedForWriting; ///< By the host, in bytes of `buffer`.
+    ImageLayout image;
+};
+
+/// The bytes of one buffer that a command has touched. The intervals are sorted and disjoint.
+struct Footprint {
+    Intervals read, written;
+};
+
+struct LaunchResult {
+    std::string printed;                           ///< By printf.
+    std::map<const Buffer*, Footprint> footprints; ///< Of the groups that ran.
+    std::uint64_t groupsRun = 0, steps = 0;
+    bool stopped = false; ///< By a limit on steps, or by a wait that cannot end.
+};
+
+class Device {
+public:
+    /// `macros` are further options such as "-DNAME=1" and "-UNAME", after the model's own.
+    Device(const GpuModel& model, const std::vector<std::string>& macros,
+           const std::filesystem::path& kitRoot);
+    ~Device();
+
+    /// Only looks for errors in `unit`, for clCompileProgram. The report names no kernels.
+    BuildReport compile(const SourceUnit& unit);
+
+    /// Compiles and links. Returns null unless `report.status` is Built.
+    std::shared_ptr<Program> build(const std::vector<SourceUnit>& units, BuildReport& report);
+
+    /// Its bytes are unset, and cost no memory until they are touched. @throws Refusal
+    std::shared_ptr<Buffer> allocate(std::uint64_t bytes);
+
+    /// Transfers. Each throws Refusal for a range outside its buffer. A copy carries along which
+    /// bytes are unset.
+    void write(Buffer& to, std::uint64_t offset, std::span<const std::byte> data);
+    void read(Buffer& from, std::uint64_t offset, std::span<std::byte> data);
+    void copy(Buffer& from, std::uint64_t fromOffset, Buffer& to, std::uint64_t toOffset,
+              std::uint64_t bytes);
+
+    /// Makes `buffer` an exercise's output: it keeps its data, but counts as unset, and an unset
+    /// value that is in it when the case ends is a finding.
+    void markAsOutput(const std::shared_ptr<Buffer>& buffer);
+
+    /// Forgets all findings and counts. With `readsAreOutput`, an unset value that the host reads
+    /// is a finding, which suits a program whose outputs nobody has marked.
+    void beginCase(const LaunchPolicy& policy, bool readsAreOutput);
+
+    /// @throws Refusal if the grid or the arguments do not suit the kernel or the model.
+    LaunchResult launch(Program& program, const std::string& kernel, const Grid& grid,
+                        const std::vector<Argument>& arguments);
+
+    /// What the kernels have shown since beginCase().
+    Simulation endCase();
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+} // namespace gpulab::engine

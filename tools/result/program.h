@@ -1,0 +1,104 @@
+// A kernel program as plain data: what a driver sends to the engine, and what it learns in return.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace gpulab {
+
+/// A file that `#include` finds by name, as clCompileProgram passes them.
+struct NamedHeader {
+    std::string name, text;
+
+    void fields(auto& visit) { visit(name, text); }
+};
+
+/// One translation unit.
+struct SourceUnit {
+    std::string text;
+    std::string options; ///< As given to clBuildProgram.
+    std::string folder;  ///< Where relative paths start. Empty for the engine's working folder.
+    std::vector<NamedHeader> headers;
+
+    void fields(auto& visit) { visit(text, options, folder, headers); }
+};
+
+enum class ParameterKind : std::uint8_t { Value, Global, Constant, Local, Image, Sampler };
+
+struct KernelParameter {
+    ParameterKind kind = ParameterKind::Value;
+    std::string name;
+    std::string type;        ///< Such as "float*", "Settings" or "image2d_t".
+    std::string qualifiers;  ///< Those of "const restrict volatile" that it has.
+    std::string access;      ///< "read_only", "write_only", "read_write" or "none".
+    std::uint32_t bytes = 0; ///< Of a Value.
+
+    void fields(auto& visit) { visit(kind, name, type, qualifiers, access, bytes); }
+};
+
+struct KernelSignature {
+    std::string name;
+    std::vector<KernelParameter> parameters;
+    std::vector<std::uint64_t> requiredGroup; ///< Three sizes, or none.
+    std::string attributes;                   ///< For CL_KERNEL_ATTRIBUTES.
+    std::uint64_t localBytes = 0;             ///< Of the arrays that the kernel declares.
+    std::uint64_t privateBytes = 0;           ///< Of one work-item's arrays and structs.
+
+    void fields(auto& visit) {
+        visit(name, parameters, requiredGroup, attributes, localBytes, privateBytes);
+    }
+};
+
+enum class BuildStatus : std::uint8_t { Built, BadOptions, Failed };
+
+struct BuildReport {
+    BuildStatus status = BuildStatus::Failed;
+    std::string log;
+    std::vector<KernelSignature> kernels;
+
+    void fields(auto& visit) { visit(status, log, kernels); }
+};
+
+/// How the pixels of an image lie in its buffer. The first three have OpenCL's own values.
+struct ImageLayout {
+    std::uint32_t type = 0, channelOrder = 0, channelType = 0;
+    std::uint64_t width = 1, height = 1, depth = 1, layers = 1;
+    std::uint64_t rowPitch = 0, slicePitch = 0; ///< In bytes. A layer of an array is a slice.
+
+    void fields(auto& visit) {
+        visit(type, channelOrder, channelType, width, height, depth, layers, rowPitch, slicePitch);
+    }
+};
+
+/// Three sizes or indices. Dimensions that are not used have size 1 and index 0.
+struct Size3 {
+    std::uint64_t x = 0, y = 0, z = 0;
+
+    std::uint64_t operator[](std::size_t d) const { return d == 0 ? x : d == 1 ? y : z; }
+    std::uint64_t volume() const { return x * y * z; }
+    void fields(auto& visit) { visit(x, y, z); }
+};
+
+struct Grid {
+    std::uint32_t dimensions = 1;
+    Size3 groups{1, 1, 1}, groupSize{1, 1, 1}, offset;
+
+    void fields(auto& visit) { visit(dimensions, groups, groupSize, offset); }
+};
+
+/// The order in which groups, warps and lanes take their turns.
+enum class Schedule : std::uint8_t { Forward, Backward };
+
+/// How the engine runs kernels.
+struct LaunchPolicy {
+    Schedule schedule = Schedule::Forward;
+    bool count = false;             ///< Whether to make a Profile.
+    std::uint32_t sampleGroups = 0; ///< If not 0, a launch runs at most so many of its groups.
+    /// A step is one instruction of unoptimised code. 0 is no limit.
+    std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
+
+    void fields(auto& visit) { visit(schedule, count, sampleGroups, stepsPerGroup, stepsInAll); }
+};
+
+} // namespace gpulab
