@@ -1,10 +1,12 @@
 // The conversation between the judge and a worker:
 //
-//   judge:  Setup        Load, inputs        Go
-//   worker:       Hello              Ready      Progress..., Report, outputs and changed inputs
+//   judge:  Setup       Load, inputs       Go             Collect
+//   worker:       Hello              Ready    Progress...         Report, outputs, changed inputs
 //
-// from Load on, once for each case. A message is its length, then its encoding; an array is its
-// bytes. No message carries a seed, an expected value or a verdict.
+// from Load on, once for each case. Only a worker on the engine is sent Collect: the judge begins
+// the engine's case before Go and ends it before Collect, so the worker's own transfers lie
+// outside. A message is its length, then its encoding; an array is its bytes. No message carries a
+// seed, an expected value or a verdict.
 #pragma once
 
 #include "protocol/wire.h"
@@ -18,14 +20,11 @@
 namespace gpulab::protocol {
 
 struct Setup {
-    std::string pluginFile;               ///< Set if the worker runs under Oclgrind.
-    std::optional<DeviceFacts> imitate;   ///< What Oclgrind claims to be; else a plain GPU.
+    bool onEngine = false;                ///< Whether its only OpenCL driver is the engine's.
     std::vector<std::string> kernelFiles; ///< To recognise in sources that the host loads.
-    bool mirrored = false;                ///< Whether work-items run from the last to the first.
+    std::string warmUpSource;             ///< If there is one, it is built ahead of Hello.
 
-    std::string warmUpSource; ///< If there is one, it is built ahead of Hello.
-
-    void fields(auto& visit) { visit(pluginFile, imitate, kernelFiles, mirrored, warmUpSource); }
+    void fields(auto& visit) { visit(onEngine, kernelFiles, warmUpSource); }
 };
 
 struct Hello {
@@ -44,12 +43,9 @@ enum class Reads : std::uint8_t {
 };
 
 struct Options {
-    bool skipKernels = false; ///< Only to learn the launch shapes.
-    bool keepMemory = false;  ///< Whether the pool lives on from the last case.
-    Reads reads = Reads::Normal;
-    std::optional<GpuModel> count;
+    bool keepMemory = false; ///< Whether the pool lives on from the last case.
 
-    void fields(auto& visit) { visit(skipKernels, keepMemory, reads, count); }
+    void fields(auto& visit) { visit(keepMemory); }
 };
 
 struct Load {
@@ -60,7 +56,7 @@ struct Load {
     void fields(auto& visit) { visit(scalars, arrays, options); }
 };
 
-/// Ready, and Go.
+/// Ready, Go and Collect.
 struct Signal {
     std::string error; ///< Why the case cannot be set up, and the cure.
 
@@ -133,19 +129,14 @@ struct Report {
     std::vector<KernelUse> kernels;
     std::vector<ArrayState> arrays;
     Times times;
-    std::vector<Span> timeline;   ///< Its beginning, if it is long.
-    bool mappedOwnMemory = false; ///< The host saw a result that the device wrote into its memory.
-    bool hostRead = false, hostWroteAfterRead = false;
-    std::vector<Fault> unsafe;      ///< For the safety stage: what the host code did wrong.
+    std::vector<Span> timeline;     ///< Its beginning, if it is long.
+    std::vector<Fault> unsafe;      ///< For the safety stage: what an MPI rank did wrong.
     std::vector<Fault> inefficient; ///< The same for the technique stage.
-    std::optional<Fault> lateRead;  ///< The first read that Reads::Late held back.
-    std::optional<Simulation> simulation;
-    std::string blindSpot; ///< Why the checks on MPI ranks cannot be trusted.
+    std::string blindSpot;          ///< Why the checks on MPI ranks cannot be trusted.
 
     void fields(auto& visit) {
-        visit(exception, explained, argumentError, kernels, arrays, times, timeline,
-              mappedOwnMemory, hostRead, hostWroteAfterRead, unsafe, inefficient, lateRead,
-              simulation, blindSpot);
+        visit(exception, explained, argumentError, kernels, arrays, times, timeline, unsafe,
+              inefficient, blindSpot);
     }
 };
 
