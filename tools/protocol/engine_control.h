@@ -68,18 +68,19 @@ struct SourceText {
 
 /// A fault's stack holds addresses in the program's main executable, as addr2line takes them.
 struct CaseReport {
-    Simulation simulation;          ///< What the kernels did; its profile has the host's counts too.
-    std::vector<Fault> unsafe;      ///< What the host code did wrong, though every call succeeded.
-    std::vector<Fault> failedCalls; ///< The first few that returned an error, in words.
-    std::optional<Fault> lateRead;  ///< The first read that Reads::Late held back.
+    Simulation simulation;     ///< What the kernels did; its profile has the host's counts too.
+    std::vector<Fault> unsafe; ///< What the host code did wrong, though every call succeeded.
+    std::vector<Fault> hostWarnings; ///< What it leaves to the goodwill of a driver.
+    std::vector<Fault> failedCalls;  ///< The first few that returned an error, in words.
+    std::optional<Fault> lateRead;   ///< The first read that Reads::Late held back.
     std::vector<KernelUse> kernels;
     std::vector<LaunchRecord> launches; ///< In order, with a `socketPath` only.
     std::vector<SourceText> sources;    ///< Likewise.
     bool hostRead = false, hostWroteAfterRead = false, mappedOwnMemory = false;
 
     void fields(auto& visit) {
-        visit(simulation, unsafe, failedCalls, lateRead, kernels, launches, sources, hostRead,
-              hostWroteAfterRead, mappedOwnMemory);
+        visit(simulation, unsafe, hostWarnings, failedCalls, lateRead, kernels, launches, sources,
+              hostRead, hostWroteAfterRead, mappedOwnMemory);
     }
 };
 
