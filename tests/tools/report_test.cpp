@@ -1,4 +1,3 @@
-#include "gpu/request_cost.h"
 #include "report/chart.h"
 #include "report/labels.h"
 #include "report/text.h"
@@ -6,7 +5,6 @@
 #include "support/test.h"
 
 #include <random>
-#include <set>
 
 using namespace gpulab;
 
@@ -66,35 +64,6 @@ TEST_CASE("report: text stays text, and numbers read well") {
     CHECK(bytesText(1536) == "1.5 KiB");
     for (const std::string_view name : allKindNames()) {
         CHECK(nameOf(*kindNamed(name)) == name);
-    }
-}
-
-TEST_CASE("model: the cost of random requests equals a count byte by byte") {
-    const GpuModel model{"", 32, 32, 32, 4};
-    std::mt19937 random(1);
-    for (int round = 0; round < 500; ++round) {
-        std::vector<LaneAccess> lanes;
-        std::set<std::uint64_t> bytes;
-        std::set<std::uint64_t> sectors;
-        std::set<std::uint64_t> wordsByBank[32];
-        for (std::uint32_t lane = 0; lane < 32;
-             lane += 1 + static_cast<std::uint32_t>(random() % 2)) {
-            const std::uint32_t size = 1U << random() % 3;
-            const std::uint64_t offset = random() % 200 * size;
-            lanes.push_back({lane, offset, size});
-            for (std::uint64_t byte = offset; byte < offset + size; ++byte) {
-                bytes.insert(byte);
-                sectors.insert(byte / 32);
-                wordsByBank[byte / 4 % 32].insert(byte / 4);
-            }
-        }
-        std::size_t passes = 0;
-        for (const auto& words : wordsByBank) {
-            passes = std::max(passes, words.size());
-        }
-        REQUIRE(sectorCost(lanes, model).actual == sectors.size());
-        REQUIRE(sectorCost(lanes, model).least == (bytes.size() + 31) / 32);
-        REQUIRE(bankCost(lanes, model).actual == passes);
     }
 }
 

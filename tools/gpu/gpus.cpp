@@ -16,16 +16,23 @@ const GpuModel nvidia{.name = "nvidia",
                       .banks = 32,
                       .bankBytes = 4,
                       .maxGroupSize = 1024,
-                      .localBytes = 48 << 10};
+                      .localBytes = 48 << 10,
+                      .maxGroupDepth = 64,
+                      .bufferAlignment = 512,
+                      .macros = {"__NV_CL_C_VERSION=120"}};
 
-// After GCN and CDNA: a wavefront of 64, and cache lines of 64 bytes.
+// After GCN and CDNA: a wavefront of 64, and cache lines of 64 bytes. The hardware runs groups of
+// 1024, but AMD's OpenCL driver allows 256.
 const GpuModel amd{.name = "amd",
                    .warpWidth = 64,
                    .sectorBytes = 64,
                    .banks = 32,
                    .bankBytes = 4,
-                   .maxGroupSize = 1024,
-                   .localBytes = 64 << 10};
+                   .maxGroupSize = 256,
+                   .localBytes = 64 << 10,
+                   .maxGroupDepth = 256,
+                   .bufferAlignment = 256,
+                   .macros = {"__AMD__=1", "__AMDGPU__=1", "__AMDGCN__=1", "__gfx908__=1"}};
 
 const Gpu gpus[] = {
     {"c2050", "Tesla C2050", nvidia, 448, 1.15, 144}, // Textbooks often use 115, with ECC on.
@@ -33,6 +40,10 @@ const Gpu gpus[] = {
     {"v100", "NVIDIA V100 SXM2", nvidia, 5120, 1.53, 900},
     {"a100", "NVIDIA A100 40 GB", nvidia, 6912, 1.41, 1555},
     {"h100", "NVIDIA H100 SXM", nvidia, 16896, 1.98, 3350},
+    {"rtx2080ti", "GeForce RTX 2080 Ti", nvidia, 4352, 1.545, 616},
+    {"rtx3080", "GeForce RTX 3080 10 GB", nvidia, 8704, 1.71, 760},
+    {"rtx3090", "GeForce RTX 3090", nvidia, 10496, 1.70, 936},
+    {"a6000", "NVIDIA RTX A6000", nvidia, 10752, 1.80, 768},
     {"rtx4090", "GeForce RTX 4090", nvidia, 16384, 2.52, 1008},
     {"mi100", "AMD Instinct MI100", amd, 7680, 1.502, 1229},
 };

@@ -1,4 +1,5 @@
-// What one warp's request costs on a modelled GPU.
+// What one warp's request costs on a modelled GPU. A request names each of its lanes once, in any
+// order, and their numbers are below 64. The model's sizes are powers of two.
 #pragma once
 
 #include "result/profile.h"
@@ -14,10 +15,22 @@ struct Cost {
 /// The sectors touched, and the fewest that could hold as many distinct bytes.
 Cost sectorCost(std::span<const LaneAccess> lanes, const GpuModel& model);
 
-/// The passes over the banks. A pass serves one word of each bank, to any number of lanes. Wide
-/// accesses are served in phases of as many consecutive lanes as fill the banks: with 32 banks of
-/// 4 bytes, a half-warp for 8 bytes and a quarter-warp for 16. The least is one pass a phase.
-Cost bankCost(std::span<const LaneAccess> lanes, const GpuModel& model);
-std::uint32_t lanesPerPhase(std::span<const LaneAccess> lanes, const GpuModel& model);
+/// The passes over the banks. A pass serves one word of each bank, to any number of lanes. The
+/// least is one pass for each of the request's bankPhases().
+Cost bankCost(std::span<const LaneAccess> lanes, bool store, const GpuModel& model);
+
+/// The parts of a local request that are served one after another. Only accesses of one phase can
+/// conflict.
+///
+/// A phase has as many consecutive lanes as fill the banks: with 32 banks of 4 bytes, that is 32
+/// lanes for 4 bytes, 16 for 8 bytes and 8 for 16 bytes. Loads have two exceptions:
+/// - On NVIDIA a phase has twice the lanes if every lane shares its address with lane^1, or every
+///   lane with lane^2. A partner that is not active counts as sharing.
+/// - On AMD a phase of 16-byte loads has two runs of four lanes, such as 0-3 and 20-23.
+///
+/// No instruction moves more than 16 bytes, or a size that is not a power of two. Such an access is
+/// cut into the largest equal pieces that one can move, and each piece has phases of its own.
+std::vector<std::vector<LaneAccess>> bankPhases(std::span<const LaneAccess> lanes, bool store,
+                                                const GpuModel& model);
 
 } // namespace gpulab

@@ -62,23 +62,11 @@ Grid sectorGrid(const Request& request, const GpuModel& model) {
     return grid;
 }
 
-Grid bankGrid(const Request& request, const GpuModel& model) {
-    Grid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
-              "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
-              "broadcast.",
-              "bank",
-              model.banks,
-              {}};
-    const std::uint32_t perPhase = lanesPerPhase(request.lanes, model);
-    std::size_t phaseStart = 0;
-    std::optional<std::uint32_t> phase;
+/// A word goes into the first pass of its phase in which its bank is free, or serves that word.
+void addPasses(std::vector<Row>& rows, std::span<const LaneAccess> phase, const GpuModel& model) {
+    const std::size_t firstRow = rows.size();
     std::map<std::uint64_t, std::vector<std::uint64_t>> wordsByBank;
-    for (const LaneAccess& lane : request.lanes) {
-        if (phase != lane.lane / perPhase) {
-            phase = lane.lane / perPhase;
-            phaseStart = grid.rows.size();
-            wordsByBank.clear();
-        }
+    for (const LaneAccess& lane : phase) {
         for (std::uint64_t word = lane.offset / model.bankBytes;
              word * model.bankBytes < lane.offset + lane.bytes; ++word) {
             std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
@@ -87,11 +75,23 @@ Grid bankGrid(const Request& request, const GpuModel& model) {
             if (pass == words.size()) {
                 words.push_back(word);
             }
-            if (phaseStart + pass == grid.rows.size()) {
-                grid.rows.push_back({fmt::format("pass {}", grid.rows.size() + 1), {}, pass > 0});
+            if (firstRow + pass == rows.size()) {
+                rows.push_back({fmt::format("pass {}", rows.size() + 1), {}, pass > 0});
             }
-            put(grid.rows[phaseStart + pass], word % model.banks, lane.lane);
+            put(rows[firstRow + pass], word % model.banks, lane.lane);
         }
+    }
+}
+
+Grid bankGrid(const Request& request, const GpuModel& model) {
+    Grid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
+              "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
+              "broadcast.",
+              "bank",
+              model.banks,
+              {}};
+    for (const std::vector<LaneAccess>& phase : bankPhases(request.lanes, request.store, model)) {
+        addPasses(grid.rows, phase, model);
     }
     return grid;
 }
