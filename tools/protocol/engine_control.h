@@ -19,6 +19,9 @@ constexpr const char* engineVariable = "GPULAB_ENGINE";
 /// Where an engine with no `socketPath` finds its one program.
 constexpr int programDescriptor = 4;
 
+/// For receive(): a CaseReport lists every launch of a program.
+constexpr std::uint32_t reportLimit = 1U << 30;
+
 struct Setup {
     GpuModel model;
     DeviceFacts device;              ///< What the driver says that it is.
@@ -73,14 +76,16 @@ struct CaseReport {
     std::vector<Fault> hostWarnings; ///< What it leaves to the goodwill of a driver.
     std::vector<Fault> failedCalls;  ///< The first few that returned an error, in words.
     std::optional<Fault> lateRead;   ///< The first read that Reads::Late held back.
+    /// A result in a CL_MEM_USE_HOST_PTR buffer that nothing fetched. It explains a wrong output.
+    std::optional<Fault> staleHostMemory;
     std::vector<KernelUse> kernels;
     std::vector<LaunchRecord> launches; ///< In order, with a `socketPath` only.
     std::vector<SourceText> sources;    ///< Likewise.
-    bool hostRead = false, hostWroteAfterRead = false, mappedOwnMemory = false;
+    bool hostRead = false, hostWroteAfterRead = false;
 
     void fields(auto& visit) {
         visit(simulation, unsafe, hostWarnings, failedCalls, lateRead, kernels, launches, sources,
-              hostRead, hostWroteAfterRead, mappedOwnMemory);
+              hostRead, hostWroteAfterRead, staleHostMemory);
     }
 };
 

@@ -172,10 +172,10 @@ void send(auto& channel, const auto& message) {
 }
 
 template <typename Message>
-Message receive(auto& channel) {
+Message receive(auto& channel, std::uint32_t limitBytes = 4U << 20) {
     std::uint32_t length = 0;
     receiveBytes(channel, std::as_writable_bytes(std::span(&length, 1)));
-    if (length > (4U << 20)) {
+    if (length > limitBytes) {
         throw wire::Malformed();
     }
     std::string bytes(length, '\0');
