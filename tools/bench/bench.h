@@ -31,7 +31,10 @@ void benchGrading(const Kit& kit, const Course& course);
 void benchPacking(const Kit& kit);
 void benchLatency(const Kit& kit, const Course& course);
 void benchWatch(const Kit& kit, const Course& course);
-void benchSimulator(const Kit& kit, const Course& course);
+void benchStages(const Kit& kit, const Course& course);
+void benchEngine(const Kit& kit);
+void benchScaling(const Kit& kit);
+void benchOclgrind(const Kit& kit);
 
 /// The peer of benchLatency(), in a process of its own: builds a 16x16 matmul and launches it once.
 void compileAndLaunch(const std::string& file);

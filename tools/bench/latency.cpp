@@ -104,7 +104,7 @@ void benchWatch(const Kit& kit, const Course& course) {
     }
 }
 
-void benchSimulator(const Kit& kit, const Course& course) {
+void benchStages(const Kit& kit, const Course& course) {
     std::size_t peakBytes = 0;
     for (const Exercise& exercise : course.exercises) {
         if (!readSolution(exercise).files.contains("kernel.cl")) {
@@ -116,7 +116,8 @@ void benchSimulator(const Kit& kit, const Course& course) {
                        [&] {
                            return solution.check({"correctness", "safety", "technique"});
                        }});
-        printRatio(exercise.id + ": with / without simulator", seconds[1], seconds[0], "s", {0, 2});
+        printRatio(exercise.id + ": with / without the engine", seconds[1], seconds[0], "s",
+                   {0, 1.3});
         peakBytes = std::max(peakBytes, solution.peakBytes);
     }
     printRatio("largest process / limit", static_cast<double>(peakBytes) * 1e-6, 300, "MB", {0, 1});

@@ -63,11 +63,15 @@ void run(const std::vector<std::string>& words) {
         {"grading", [&] { benchGrading(kit, course); }},
         {"latency", [&] { benchLatency(kit, course); }},
         {"watch", [&] { benchWatch(kit, course); }},
-        {"simulator", [&] { benchSimulator(kit, course); }}};
+        {"stages", [&] { benchStages(kit, course); }},
+        {"engine", [&] { benchEngine(kit); }},
+        {"scaling", [&] { benchScaling(kit); }},
+        {"oclgrind", [&] { benchOclgrind(kit); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
-            throw std::invalid_argument("the parts are matmul, ceilings, launch, jit, packing, "
-                                        "solutions, grading, latency, watch and simulator");
+            throw std::invalid_argument(
+                "the parts are matmul, ceilings, launch, jit, packing, "
+                "solutions, grading, latency, watch, stages, engine, scaling and oclgrind");
         }
     }
     for (const auto& [name, value] : driverEnvironment(kit, {})) {
