@@ -3,6 +3,8 @@
 #include <gpulab/base/errors.h>
 #include <gpulab/jit/compile_cache.h>
 
+#include <unistd.h>
+
 #include <csignal>
 #include <future>
 
@@ -53,6 +55,25 @@ TEST_CASE("process: arguments, wrapper, environment and endings") {
     CHECK(shell("head -c 2G /dev/zero | tail", {.memoryBytes = 50 << 20}).exitReason ==
           ExitReason::OutOfMemory);
     CHECK_THROWS_AS(runCommand({.arguments = {"no-such-program"}}), MachineError);
+}
+
+TEST_CASE("process: a child gets the passed descriptor, and no other") {
+    int ends[2];
+    REQUIRE(pipe(ends) == 0);
+    const Descriptor reading(ends[0]);
+    const Descriptor writing(ends[1]);
+    const std::vector<std::string> words{"sh", "-c", "ls /proc/$$/fd; printf x >&4"};
+    CHECK(runCommand({.arguments = words, .passed = ends[1]}).output == "0\n1\n2\n3\n4\n");
+    char got = 0;
+    CHECK((read(ends[0], &got, 1) == 1 && got == 'x'));
+    CHECK_FALSE(runCommand({.arguments = words}).succeeded());
+}
+
+TEST_CASE("process: limits hold for a child that works while the caller waits for another") {
+    Process busy({.arguments = {"yes"}, .limits = {.outputBytes = 5000}});
+    runCommand({.arguments = {"sleep", "0.5"}, .whileWaiting = [&] { busy.watch(); }});
+    CHECK(busy.hasEnded());
+    CHECK(busy.finish().exitReason == ExitReason::TooMuchOutput);
 }
 
 TEST_CASE("process: not even a daemon outlives the run") {

@@ -35,11 +35,13 @@ std::pair<Descriptor, Descriptor> socketPair() {
     return {Descriptor(ends[0]), Descriptor(ends[1])};
 }
 
-std::vector<std::string> environmentWith(std::map<std::string, std::string> variables,
-                                         bool inherited) {
-    variables.emplace("LC_ALL", "C"); // Messages get parsed, and numbers need their points.
+std::vector<std::string> environmentOf(const Command& command) {
+    std::map<std::string, std::string> variables = command.environment;
+    if (!command.foreground) {
+        variables.emplace("LC_ALL", "C"); // Messages get parsed, and numbers need their points.
+    }
     std::vector<std::string> entries;
-    for (char** entry = environ; inherited && *entry != nullptr; ++entry) {
+    for (char** entry = environ; command.inheritsEnvironment && *entry != nullptr; ++entry) {
         if (!variables.contains(std::string(*entry, std::strcspn(*entry, "=")))) {
             entries.emplace_back(*entry);
         }
@@ -80,7 +82,8 @@ bool holdTooMuch(const std::vector<fs::path>& folders, std::size_t mostBytes) {
 
 } // namespace
 
-Process::Process(const Command& command) : limits_(command.limits), stop_(command.stop) {
+Process::Process(const Command& command)
+    : limits_(command.limits), stop_(command.stop), whileWaiting_(command.whileWaiting) {
     std::vector<std::string> arguments = command.wrapper;
     arguments.insert(arguments.end(), command.arguments.begin(), command.arguments.end());
     const fs::path program = findProgram(arguments.at(0));
@@ -89,8 +92,7 @@ Process::Process(const Command& command) : limits_(command.limits), stop_(comman
                            ": it is not installed, or its folder forbids running programs. "
                            "`gpulab doctor` gives the cure.");
     }
-    std::vector<std::string> environment =
-        environmentWith(command.environment, command.inheritsEnvironment);
+    std::vector<std::string> environment = environmentOf(command);
     const std::vector<char*> argumentPointers = pointersTo(arguments);
     const std::vector<char*> environmentPointers = pointersTo(environment);
 
@@ -113,7 +115,7 @@ Process::Process(const Command& command) : limits_(command.limits), stop_(comman
     if (supervisor_ == 0) {
         supervise({program.c_str(), argumentPointers.data(), environmentPointers.data(),
                    command.folder.c_str(), limits_.fileBytes, childChannel.get(), childOutput.get(),
-                   childLifeline.get()});
+                   childLifeline.get(), command.passed, command.foreground});
     }
     restartClock(limits_.time);
     nextMemoryCheck_ = Clock::now() + 20ms;
@@ -161,6 +163,13 @@ bool Process::hasEnded() {
     return supervisor_ <= 0 || poll(&report, 1, 0) > 0;
 }
 
+void Process::watch() {
+    if (supervisor_ > 0) {
+        drainOutput();
+        enforceLimits();
+    }
+}
+
 ProcessResult Process::finish() {
     shutdown(channel_.get(), SHUT_RDWR);
     await(lifeline_.get(), POLLIN);
@@ -177,6 +186,9 @@ bool Process::await(int descriptor, short events) {
             drainOutput();
         }
         enforceLimits();
+        if (whileWaiting_) {
+            whileWaiting_();
+        }
         if (waits[0].revents != 0) {
             return supervisor_ > 0;
         }

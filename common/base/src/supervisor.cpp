@@ -22,8 +22,6 @@
 namespace gpulab {
 namespace {
 
-constexpr int lifelineDescriptor = channelDescriptor + 1;
-
 struct ProcessEntry {
     int id, parent;
     long residentPages;
@@ -90,28 +88,51 @@ std::vector<ProcessEntry> descendants(int ancestor) {
     return found;
 }
 
-void arrangeDescriptors(const Launch& launch) {
+/// Gives the child's descriptors their numbers, and closes all others. Returns the lifeline.
+int arrangeDescriptors(const Launch& launch) {
+    constexpr int lifeline = passedDescriptor + 1;
     const auto aside = [](int descriptor) { return fcntl(descriptor, F_DUPFD, 10); };
-    const int wanted[] = {aside(open("/dev/null", O_RDONLY)), aside(launch.output),
-                          aside(launch.output), aside(launch.channel), aside(launch.lifeline)};
-    for (int number = 0; number <= lifelineDescriptor; ++number) {
-        dup2(wanted[number], number);
+    const int wanted[] = {aside(open("/dev/null", O_RDONLY)),
+                          aside(launch.output),
+                          aside(launch.output),
+                          aside(launch.channel),
+                          aside(launch.passed),
+                          aside(launch.lifeline)};
+    for (int number = 0; number <= lifeline; ++number) {
+        if (dup2(wanted[number], number) < 0) {
+            close(number);
+        }
     }
     forNumberedEntries("/proc/self/fd", [](int number, int folder) {
-        if (number > lifelineDescriptor && number != folder) {
+        if (number > lifeline && number != folder) {
             close(number);
         }
     });
+    return lifeline;
 }
 
-[[noreturn]] void becomeChild(const Launch& launch) {
-    close(lifelineDescriptor);
-    setpgid(0, 0);
+/// Keeps what the caller itself inherited, and closes what it opened. Returns the lifeline.
+int keepInheritedDescriptors(const Launch& launch) {
+    forNumberedEntries("/proc/self/fd", [&](int number, int folder) {
+        // The caller's poll would spin on an output pipe that nobody holds.
+        const bool needed = number == launch.lifeline || number == launch.output;
+        if (!needed && number != folder && (fcntl(number, F_GETFD) & FD_CLOEXEC) != 0) {
+            close(number);
+        }
+    });
+    return launch.lifeline;
+}
+
+[[noreturn]] void becomeChild(const Launch& launch, int lifeline) {
+    close(lifeline);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    const rlimit noCore{0, 0};
-    const rlimit fileSize{launch.fileBytes, launch.fileBytes};
-    setrlimit(RLIMIT_CORE, &noCore);
-    setrlimit(RLIMIT_FSIZE, &fileSize);
+    if (!launch.foreground) {
+        setpgid(0, 0);
+        const rlimit noCore{0, 0};
+        const rlimit fileSize{launch.fileBytes, launch.fileBytes};
+        setrlimit(RLIMIT_CORE, &noCore);
+        setrlimit(RLIMIT_FSIZE, &fileSize);
+    }
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
         signal(number, SIG_DFL);
     }
@@ -135,9 +156,12 @@ void arrangeDescriptors(const Launch& launch) {
 } // namespace
 
 void supervise(const Launch& launch) {
-    setsid(); // Ctrl-C goes to the caller alone, which then cleans up in order.
+    if (!launch.foreground) {
+        setsid(); // Ctrl-C goes to the caller alone, which then cleans up in order.
+    }
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    arrangeDescriptors(launch);
+    const int lifeline =
+        launch.foreground ? keepInheritedDescriptors(launch) : arrangeDescriptors(launch);
     sigset_t signals;
     sigfillset(&signals);
     sigprocmask(SIG_SETMASK, &signals, nullptr);
@@ -145,9 +169,12 @@ void supervise(const Launch& launch) {
 
     const pid_t child = fork();
     if (child == 0) {
-        becomeChild(launch);
+        becomeChild(launch, lifeline);
     }
-    close(channelDescriptor);
+    if (!launch.foreground) {
+        close(channelDescriptor);
+        close(passedDescriptor);
+    }
 
     ExitReport report{W_EXITCODE(127, 0), 0};
     const auto reap = [&](int options) {
@@ -161,7 +188,7 @@ void supervise(const Launch& launch) {
     };
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
-    pollfd events[] = {{lifelineDescriptor, POLLIN, 0}, {signalfd(-1, &signals, 0), POLLIN, 0}};
+    pollfd events[] = {{lifeline, POLLIN, 0}, {signalfd(-1, &signals, 0), POLLIN, 0}};
     for (pid_t ended = 0; child > 0 && ended != child && events[0].revents == 0;) {
         ended = reap(WNOHANG);
         signalfd_siginfo info{};
@@ -178,7 +205,7 @@ void supervise(const Launch& launch) {
             reap(0);
         }
     }
-    send(lifelineDescriptor, &report, sizeof report, MSG_NOSIGNAL);
+    send(lifeline, &report, sizeof report, MSG_NOSIGNAL);
     _exit(0);
 }
 

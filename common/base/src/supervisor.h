@@ -14,6 +14,8 @@ struct Launch {
     const char* folder;
     std::size_t fileBytes;
     int channel, output, lifeline;
+    int passed; ///< Negative if there is none.
+    bool foreground;
 };
 
 /// What the supervisor writes to the lifeline before it exits.

@@ -28,12 +28,17 @@ struct Limits {
 
 struct Command {
     std::vector<std::string> arguments;             ///< The program, then its arguments.
-    std::vector<std::string> wrapper;               ///< A program that runs it, such as oclgrind.
+    std::vector<std::string> wrapper;               ///< A program that runs it, such as bwrap.
     fs::path folder;                                ///< Empty for the caller's working folder.
     std::map<std::string, std::string> environment; ///< Added to the caller's, as is LC_ALL=C.
     bool inheritsEnvironment = true;                ///< If not, `environment` is all that it gets.
     Limits limits;
     std::stop_token stop; ///< A request makes the caller's wait throw Interrupted.
+    int passed = -1;      ///< A descriptor of the caller's, which it gets as passedDescriptor.
+    /// It runs as a shell would start it: with the caller's descriptors, terminal, locale and
+    /// resource limits. It then has no channel, and its output is not collected.
+    bool foreground = false;
+    std::function<void()> whileWaiting; ///< Called many times a second during the caller's waits.
 };
 
 enum class ExitReason {
@@ -57,6 +62,9 @@ struct ProcessResult {
 
 /// The descriptor on which a child finds the other end of Process::send() and receive().
 constexpr int channelDescriptor = 3;
+
+/// The one on which it finds Command::passed.
+constexpr int passedDescriptor = 4;
 
 /// A running child. Limits are enforced while the caller waits in send(), receive() or finish().
 /// The child and all its descendants end when this object is destroyed or the caller is killed.
@@ -84,6 +92,9 @@ public:
     /// Returns at once, and enforces no limit.
     bool hasEnded();
 
+    /// Enforces the limits once, for a child that works while the caller waits for another.
+    void watch();
+
     /// Closes the channel and waits for the end.
     ProcessResult finish();
 
@@ -96,6 +107,7 @@ private:
     using Clock = std::chrono::steady_clock;
     Limits limits_;
     std::stop_token stop_;
+    std::function<void()> whileWaiting_;
     Descriptor channel_, output_, lifeline_;
     int supervisor_ = -1;
     Clock::time_point deadline_, nextMemoryCheck_;
