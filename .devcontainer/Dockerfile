@@ -1,5 +1,4 @@
-# Debian 12, because 13 has no Oclgrind.
-FROM debian:12
+FROM debian:13
 
 COPY setup.sh /opt/gpulab/tools/setup.sh
 RUN bash -c 'source /opt/gpulab/tools/setup.sh; install_kit_packages; install_packages clangd gdb git make sudo' \

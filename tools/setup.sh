@@ -5,11 +5,13 @@
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build=${GPULAB_BUILD:-build}
+llvm_version=${GPULAB_LLVM:-} # The engine's. If it is empty, install_kit_packages chooses one.
 
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    bubblewrap libarchive-dev libkainjow-mustache-dev libpugixml-dev libseccomp-dev nettle-dev
+    bubblewrap libboost-context-dev
+    libarchive-dev libkainjow-mustache-dev libpugixml-dev libseccomp-dev nettle-dev
     libcctz-dev libicu-dev libyaml-cpp-dev tzdata
     libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev
     gnuplot-nox libgnuplot-iostream-dev fonts-dejavu-core
@@ -62,30 +64,68 @@ need_lists() {
     compgen -G '/var/lib/apt/lists/*Packages*' >/dev/null || update_lists
 }
 
-# Usage: oclgrind_packages [APT OPTION]... Prints nothing where the system does not offer Oclgrind.
-# The plugin needs the headers of the LLVM that it was built with.
+# The versions of LLVM that the engine builds with. It is tested with the first three.
+llvm_versions=(19 15 22 18 20 21 17 16)
+
+# Prints the version of the libclc that is installed, if one is.
+installed_libclc() {
+    dpkg-query -W -f '${db:Status-Status} ${Package}\n' 'libclc-*' 2>/dev/null |
+        sed -n 's/^installed libclc-\([0-9]\+\)$/\1/p' || true
+}
+
+# Prints a version of LLVM for which all that the engine needs is installed, if there is one.
+installed_llvm() {
+    local version libclc
+    libclc=$(installed_libclc)
+    for version in "${llvm_versions[@]}"; do
+        if ((${libclc:-99} <= version)) && is_installed "clang-$version" &&
+            is_installed "llvm-$version-dev"; then
+            echo "$version"
+            return
+        fi
+    done
+}
+
+# Usage: offered_llvm [APT OPTION]... Prints the version of LLVM to install. PoCL's saves a download.
 # shellcheck disable=SC2120
-oclgrind_packages() {
-    local library llvm
-    library=$(apt-cache "$@" depends liboclgrind-dev 2>/dev/null |
-        grep -o 'liboclgrind-[0-9.]\+' | head -1) || return 0
-    llvm=$(apt-cache "$@" depends "$library" | grep -o 'libllvm[0-9]\+' | head -1)
-    printf '%s\n' oclgrind liboclgrind-dev "llvm-${llvm#libllvm}-dev"
+offered_llvm() {
+    local version libclc library pocl
+    libclc=$(installed_libclc)
+    library=$(apt-cache "$@" depends pocl-opencl-icd | grep -om1 'libpocl[0-9][a-z0-9]*') || true
+    pocl=$(apt-cache "$@" depends "$library" 2>/dev/null | grep -om1 'libllvm[0-9]\+') || true
+    pocl=${pocl#libllvm}
+    [[ " ${llvm_versions[*]:0:3} " == *" $pocl "* ]] || pocl=
+    for version in $pocl "${llvm_versions[@]}"; do
+        if ((${libclc:-0} <= version)) &&
+            [[ -n $(apt-cache "$@" madison "llvm-$version-dev" 2>/dev/null) ]]; then
+            echo "$version"
+            return
+        fi
+    done
+    echo "The engine needs LLVM 15 or later, and no older than the libclc that is installed." \
+        "This system offers none. docs/setup.md lists the systems that do." >&2
+    return 3
+}
+
+# Usage: engine_packages VERSION. The packages of libclc exclude one another, and Mesa's driver
+# depends on one, so one that is there already stays. An LLVM can read an older libclc.
+engine_packages() {
+    printf '%s\n' "clang-$1" "llvm-$1-dev"
+    [[ -n $(installed_libclc) ]] || echo "libclc-$1"
 }
 
 # Usage: install_kit_packages [no]. With `no`, it leaves out MPI and Kokkos.
 # shellcheck disable=SC2120
 install_kit_packages() {
-    local packages=("${kit_packages[@]}") simulator=()
+    local packages=("${kit_packages[@]}") engine=(clang llvm-dev libclc)
     [[ -z ${GPULAB_NO_INSTALL:-} ]] || return 0
     [[ ${1:-} == no ]] || packages+=("${rank_packages[@]}")
     if command -v apt-get >/dev/null; then
-        is_installed liboclgrind-dev || need_lists
-        mapfile -t simulator < <(oclgrind_packages)
+        [[ -n $llvm_version ]] || llvm_version=$(installed_llvm)
+        [[ -n $llvm_version ]] || { need_lists && llvm_version=$(offered_llvm); }
+        mapfile -t engine < <(engine_packages "$llvm_version")
     fi
-    install_packages "${packages[@]}" "${simulator[@]}"
-    ((${#simulator[@]} > 0)) || command -v oclgrind >/dev/null ||
-        echo "No package of Oclgrind is offered here, so the safety and technique stages will not run."
+    install_packages "${packages[@]}" "${engine[@]}"
 }
 
 # For `gpulab docs`. Older systems do not offer the theme.
@@ -97,10 +137,14 @@ install_site_packages() {
 
 # Usage: build_kit TARGET [CMAKE OPTION]...
 build_kit() {
-    local target=$1 generator=() log
+    local target=$1 generator=() llvm=() log
     shift
+    # CMake would take the oldest LLVM that it finds, which may be too old for the libclc.
+    if [[ -n $llvm_version ]] && ! grep -qs '^GPULAB_ENGINE_LLVM_CONFIG' "$build/CMakeCache.txt"; then
+        llvm=("-DGPULAB_ENGINE_LLVM_CONFIG:FILEPATH=$(command -v "llvm-config-$llvm_version")")
+    fi
     [[ -e $build/CMakeCache.txt ]] || ! command -v ninja >/dev/null || generator=(-G Ninja)
-    if ! log=$(cmake -S . -B "$build" "${generator[@]}" "$@" 2>&1); then
+    if ! log=$(cmake -S . -B "$build" "${generator[@]}" "${llvm[@]}" "$@" 2>&1); then
         echo "$log" >&2
         exit 3
     fi

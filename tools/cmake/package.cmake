@@ -16,9 +16,14 @@ set(CPACK_DEBIAN_KIT_DESCRIPTION "The gpulab program, its libraries and its cour
 set(needs g++ binutils cmake make ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev libicu-dev
     libxxhash-dev nettle-dev "pocl-opencl-icd | opencl-icd" "gnuplot-nox | gnuplot" fonts-dejavu-core bubblewrap
     tzdata)
-if(TARGET gpulab_simulator)
-    list(APPEND needs oclgrind)
-endif()
+# The packages of libclc exclude one another, and the engine can read an older one.
+set(libclc libclc-${GPULAB_LLVM_VERSION})
+foreach(version RANGE 15 ${GPULAB_LLVM_VERSION})
+    list(APPEND libclc libclc-${version})
+endforeach()
+list(REMOVE_DUPLICATES libclc)
+list(JOIN libclc " | " libclc)
+list(APPEND needs clang-${GPULAB_LLVM_VERSION} "${libclc}")
 if(GPULAB_HAS_RANKS)
     list(APPEND needs libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev)
 endif()

@@ -2,7 +2,7 @@
 # sanitizers' too.
 
 set(checks -fsanitize=address,undefined,float-cast-overflow)
-# The plugin, like LLVM, has no run-time type information for the vptr check to read.
+# LLVM has no run-time type information for the vptr check to read.
 add_compile_options(${checks} -fno-sanitize=vptr -fno-sanitize-recover=all -g1)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
@@ -17,3 +17,10 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" -fPIC -c "${options}.c" -o "${opti
     COMMAND_ERROR_IS_FATAL ANY)
 add_link_options(${checks} "${options}.o")
 list(PREPEND GPULAB_SYSTEM_LIBRARIES "${options}.o" -lasan -lubsan)
+
+# ASan cannot follow the engine's switches between fibers' stacks. LLVM's headers would poison memory
+# that its library, which is not sanitized, then uses.
+foreach(target gpulab_runtime gpulab_compiler)
+    cmake_language(EVAL CODE "cmake_language(DEFER CALL
+        target_compile_options ${target} PRIVATE -fno-sanitize=address)")
+endforeach()
