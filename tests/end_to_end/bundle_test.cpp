@@ -1,7 +1,6 @@
 // Unpacks each package into its platform's folders, and runs its own entry point.
 #include "classroom/archive_reader.h"
 #include "support/class_lab.h"
-#include "support/needs.h"
 
 using namespace gpulab;
 using namespace gpulab::test;
@@ -66,8 +65,7 @@ TEST_CASE("bundle: Gradescope") {
     const Reply right = graded(lab.right);
     INFO(right.output);
     REQUIRE(right.number("score") == 10);
-    const bool knownToBeSafe = lackOf("simulator").empty();
-    CHECK(right.each("leaderboard", "value").size() == (knownToBeSafe ? 1 : 0));
+    CHECK(right.each("leaderboard", "value").size() == 1);
     CHECK(right.each("tests", "visibility").back() == "after_due_date");
     CHECK_FALSE(contains(right.output, parsed(readFile(lab.root() / "source/seed.json"))["seed"]));
 

@@ -74,11 +74,8 @@ void checkCaseFile() {
 
 } // namespace
 
-// tests/CMakeLists.txt chooses between these two by the file's stage.
-TEST_CASE("a submission gets the findings that it names", "[.device-case]") {
-    checkCaseFile();
-}
-
-TEST_CASE("a simulated submission gets them too", "[.simulated-case][needs-simulator]") {
+// tests/CMakeLists.txt runs it once for each file.
+TEST_CASE("a submission gets the findings that it names",
+          "[.case-file][device-case][simulated-case]") {
     checkCaseFile();
 }

@@ -117,7 +117,7 @@ TEST_CASE("grade: a fault of the machine is no zero, and no free mark") {
     ClassLab lab;
     lab.write("exercise.toml", lab.read("exercise.toml") + "[safety]\npoints = 3\n");
     lab.hand("ann/kernel.cl", lab.right);
-    lab.environment["GPULAB_OCLGRIND"] = "no-such-program";
+    lab.environment["GPULAB_CLANG"] = "no-such-program";
     const Reply refused = lab.grade();
     CHECK(refused.status == 3);
     CHECK_CONTAINS(refused["error"], "--keep-going");
@@ -125,16 +125,16 @@ TEST_CASE("grade: a fault of the machine is no zero, and no free mark") {
 
     CHECK(lab.grade({"--keep-going"}).status == 3);
     CHECK(lab.graded("ann", "total").empty());
-    CHECK_CONTAINS(lab.graded("ann", "notes"), "Oclgrind is not installed");
+    CHECK_CONTAINS(lab.graded("ann", "notes"), "the engine needs Clang");
 }
 
-TEST_CASE("grade: pending points are tried again on the next run", "[needs-simulator]") {
+TEST_CASE("grade: pending points are tried again on the next run") {
     ClassLab lab;
     lab.write("exercise.toml", lab.read("exercise.toml") + "[safety]\npoints = 3\n");
     lab.hand("ann/kernel.cl", lab.right);
-    lab.environment["GPULAB_OCLGRIND"] = "no-such-program";
+    lab.environment["GPULAB_CLANG"] = "no-such-program";
     CHECK(lab.grade({"--keep-going"}).status == 3);
-    lab.environment.erase("GPULAB_OCLGRIND");
+    lab.environment.erase("GPULAB_CLANG");
     CHECK(lab.grade()["changes/0"] == "ann/copy: no mark -> 7");
 }
 

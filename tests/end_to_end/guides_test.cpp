@@ -44,25 +44,25 @@ void followPage(const std::string& page, const char* reader) {
 
 } // namespace
 
-TEST_CASE("guides: the README", "[needs-git][needs-simulator]") {
+TEST_CASE("guides: the README", "[needs-git]") {
     followPage("README.md", "instructor");
 }
 
-TEST_CASE("guides: the student's", "[needs-git][needs-simulator]") {
+TEST_CASE("guides: the student's", "[needs-git]") {
     followPage("docs/student-guide.md", "student");
     followPage("docs/mistakes.md", "student");
 }
 
-TEST_CASE("guides: the instructor's", "[needs-git][needs-simulator][needs-doxygen]") {
+TEST_CASE("guides: the instructor's", "[needs-git][needs-doxygen]") {
     followPage("docs/instructor-guide.md", "instructor");
 }
 
-TEST_CASE("guides: the roofline and grading", "[needs-git][needs-simulator]") {
+TEST_CASE("guides: the roofline and grading", "[needs-git]") {
     followPage("docs/roofline.md", "student");
     followPage("docs/grading.md", "instructor");
 }
 
-TEST_CASE("guides: the README's verdict is a real one", "[needs-simulator]") {
+TEST_CASE("guides: the README's verdict is a real one") {
     const ScratchFolder scratch;
     const Reply verdict = shell(scratch.path(), "course=" + shellWord(sourceRoot()) + R"(
         sed '/barrier.*Everyone/s/barrier[^;]*;//' "$course"/solutions/03-matmul/matmul-tiled/kernel.cl >kernel.cl

@@ -14,11 +14,11 @@ TEST_CASE("sample that fails as often as the status of a skip", "[.]") {
     }
 }
 
-TEST_CASE("sample with an unmet need", "[.][needs-simulator]") {
+TEST_CASE("sample with an unmet need", "[.][needs-git]") {
     FAIL("the body ran");
 }
 
-TEST_CASE("sample with a misspelt need", "[.][needs-simulater]") {
+TEST_CASE("sample with a misspelt need", "[.][needs-gti]") {
     SUCCEED();
 }
 
@@ -26,18 +26,18 @@ TEST_CASE("sample that checks nothing", "[.]") {}
 
 TEST_CASE("harness: only an unmet need that is allowed gives the status of a skip") {
     const auto run = [](const std::string& variables, const std::string& name) {
-        return shell("/", "unset GPULAB_MAY_LACK; GPULAB_OCLGRIND=none " + variables + " " +
+        return shell("/", "unset GPULAB_MAY_LACK; PATH=/nowhere " + variables + " " +
                               shellWord(kitRoot() / "tests/gpulab-tests") + " " + shellWord(name));
     };
     const Reply skipped = run("", "sample with an unmet need");
     CHECK(skipped.status == 77);
-    CHECK(skipped.output == "Not run for want of Oclgrind\n");
-    CHECK(run("GPULAB_MAY_LACK='git simulator'", "sample with an unmet need").status == 77);
-    CHECK(run("GPULAB_MAY_LACK=git", "sample with an unmet need").status == 1);
+    CHECK(skipped.output == "Not run for want of Git\n");
+    CHECK(run("GPULAB_MAY_LACK='pocl git'", "sample with an unmet need").status == 77);
+    CHECK(run("GPULAB_MAY_LACK=pocl", "sample with an unmet need").status == 1);
     CHECK(run("GPULAB_MAY_LACK=", "sample with an unmet need").status == 1);
 
     for (const auto& [name, says] : {std::pair{"sample that fails*", "77 failed"},
-                                     {"sample with a misspelt need", "no need 'simulater'"},
+                                     {"sample with a misspelt need", "no need 'gti'"},
                                      {"sample that checks nothing", "No assertions"},
                                      {"sample that is absent", "No test has that name"}}) {
         const Reply reply = run("", name);

@@ -50,7 +50,7 @@ TEST_CASE("install: an instructor adds an exercise to a course of their own") {
               .empty());
 }
 
-TEST_CASE("install: a new exercise passes in the simulator", "[needs-simulator]") {
+TEST_CASE("install: a new exercise passes on the engine") {
     const Installed kit;
     CHECK_CONTAINS(kit.run("gpulab new sorting/my-lab; gpulab verify --untimed --jobs 1"),
                    " passed, 0 failed, 0 skipped");

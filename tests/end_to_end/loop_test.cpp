@@ -11,7 +11,7 @@ using namespace gpulab::test;
 
 namespace {
 
-/// The fixture with hints, a second exercise, and no stage that needs Oclgrind.
+/// The fixture with hints, a second exercise, and no stage that needs the engine.
 class StudentLab : public Lab {
 public:
     StudentLab() {
@@ -151,7 +151,7 @@ TEST_CASE("a worker that was started ahead judges the newer files, or is not use
 
 TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {
     StudentLab lab;
-    lab.environment["GPULAB_OCLGRIND"] = "no-such-oclgrind";
+    lab.environment["GPULAB_CLANG"] = "no-such-clang";
     const std::string right = lab.read("kernel.cl");
     const std::string host = lab.read("host.cpp");
     lab.write("kernel.cl", "no kernel"); // Lab::write saves by renaming.
@@ -176,7 +176,7 @@ TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {
     CHECK(fs::is_empty(lab.scratch() / "tmp dir"));
 }
 
-TEST_CASE("watch says when an exercise is done", "[needs-simulator]") {
+TEST_CASE("watch says when an exercise is done") {
     const StudentLab lab;
     Watching watch(lab);
     watch.until("Done.");

@@ -115,7 +115,7 @@ TEST_CASE("output: show replaces only its own pictures") {
     }
 }
 
-TEST_CASE("output: profile replaces only its own picture", "[needs-simulator]") {
+TEST_CASE("output: profile replaces only its own picture") {
     checkOutputRule(Lab(), {"profile"}, "a.svg");
 }
 

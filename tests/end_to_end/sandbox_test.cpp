@@ -88,7 +88,41 @@ void checkGuards(const std::string& protection) {
     CHECK(fs::is_empty(lab.scratch() / "tmp dir"));
 }
 
+/// The engine compiles what a kernel includes, in a sandbox of its own.
+void checkEngine(const std::string& protection) {
+    ClassLab lab;
+    lab.protection = protection;
+    lab.kit = protection == "bubblewrap" ? kitRoot() : publicKit();
+    lab.write("exercise.toml", lab.read("exercise.toml") + "[safety]\npoints = 3\n");
+    writeFile(lab.solution() / "kernel.cl", lab.right);
+    lab.hand("right/kernel.cl", lab.right);
+    lab.hand("racy/kernel.cl", ClassLab::kernel("out[i] = in[i]; scratch[0] = i;"));
+    lab.hand("peeker/kernel.cl",
+             ClassLab::kernel(fmt::format("out[i] = in[i];\n#if __has_include(\"{}/kernel.cl\")\n"
+                                          "scratch[0] = i;\n#endif\n",
+                                          lab.solution().string())));
+    fs::permissions(lab.in(), fs::perms::owner_all);
+    fs::permissions(lab.course(), fs::perms::owner_all);
+    const Reply reply = lab.grade();
+    INFO(reply.output);
+    CHECK(lab.graded("right", "total") == "7");
+    CHECK(lab.graded("racy", "total") == "4");
+    CHECK((lab.graded("peeker", "total") == "4") == (protection == "none"));
+    CHECK(lab.processes() == 0);
+    CHECK(fs::is_empty(lab.scratch() / "tmp dir"));
+}
+
 } // namespace
+
+TEST_CASE("sandbox: the engine works under each protection, and cannot read the solution") {
+    checkEngine("none");
+    for (const char* protection : {"bubblewrap", "landlock", "user"}) {
+        INFO(protection);
+        if (canConfine(protection)) {
+            checkEngine(protection);
+        }
+    }
+}
 
 TEST_CASE("sandbox: with none, every probe gets through") {
     const ProbedLab lab("none");

@@ -1,5 +1,5 @@
 // The course that comes with the kit. Nothing here is timed; `gpulab verify` runs all the rest.
-#include "backends/backend.h"
+#include "course/course.h"
 #include "report/text.h"
 #include "support/own_course.h"
 
@@ -23,30 +23,11 @@ std::string verifyCommand(const std::string& arguments) {
     return "gpulab verify --untimed --jobs 1 --course . " + arguments;
 }
 
-/// Everything must pass. Without Oclgrind, what needs it must say so instead.
-void verifyAllThatCanRun(const std::string& arguments, const std::string& environment = "") {
-    const bool hasOclgrind =
-        environment.empty() && !openClBackend().skipReason({kitRoot()}, Stage::Safety);
-    const Reply run =
-        shell(sourceRoot(), environment + verifyCommand(arguments) + " --json 2>/dev/null");
-    INFO(run.output);
-    const Reply reply = parsed(run.output);
-    const Words statuses = reply.each("checks", "status");
-    const Words details = reply.each("checks", "detail");
-    CHECK(run.status == (hasOclgrind ? 0 : 3));
-    CHECK(std::ranges::count(statuses, "passed") > 0);
-    for (std::size_t i = 0; i < statuses.size(); ++i) {
-        CHECK(statuses[i] == (contains(details[i], "Oclgrind") ? "not-run" : "passed"));
-    }
-    if (!hasOclgrind && environment.empty()) {
-        std::puts("Not run for want of Oclgrind: the course's safety and technique stages");
-    }
-}
-
 } // namespace
 
 TEST_CASE("course: every starter fails and every solution passes", "[slow]") {
-    verifyAllThatCanRun(shippedIds(false) + "--only files --only starter --only solution");
+    mustRun(sourceRoot(),
+            verifyCommand(shippedIds(false) + "--only files --only starter --only solution"));
 }
 
 TEST_CASE("course: the starters and solutions that run on ranks", "[slow][needs-ranks]") {
@@ -55,9 +36,18 @@ TEST_CASE("course: the starters and solutions that run on ranks", "[slow][needs-
 }
 
 TEST_CASE("course: all the mistakes of two exercises", "[slow]") {
-    verifyAllThatCanRun("vector-add matmul-tiled --only mistakes --only alternatives");
+    mustRun(sourceRoot(),
+            verifyCommand("vector-add matmul-tiled --only mistakes --only alternatives"));
 }
 
-TEST_CASE("course: without Oclgrind, verify says what it could not run") {
-    verifyAllThatCanRun("vector-add --only starter --only solution", "GPULAB_OCLGRIND=none ");
+TEST_CASE("course: without Clang, verify says what it could not run") {
+    const Reply run =
+        shell(sourceRoot(),
+              "GPULAB_CLANG=none " +
+                  verifyCommand("vector-add --only starter --only solution --json 2>/dev/null"));
+    INFO(run.output);
+    CHECK(run.status == 3);
+    const Reply reply = parsed(run.output);
+    CHECK(reply.each("checks", "status") == Words{"passed", "not-run"});
+    CHECK_CONTAINS(reply["checks/1/detail"], "needs Clang");
 }

@@ -1,5 +1,6 @@
 // libFuzzer's entry for the parsers that the kit has of its own. GPULAB_FUZZ names one. Each aborts
 // where what it is promised does not hold; tools/sanitize runs them.
+#include "backends/device_macros.h"
 #include "classroom/archive_reader.h"
 #include "classroom/gradebook.h"
 #include "classroom/gradescope_metadata.h"
@@ -8,7 +9,7 @@
 #include "course/submission.h"
 #include "judge/budgets.h"
 
-#include "protocol/protocol.h"
+#include "protocol/engine_control.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -41,6 +42,9 @@ void fuzzSource(const std::string& bytes) {
     for (const Finding& finding : strayCharacters("kernel.cl", text)) {
         require(!submission.line("kernel.cl", finding.places.at(0).line).empty());
     }
+    for (const std::string& name : testedMacros(submission)) { // They become options and source.
+        require(!name.empty() && name.find_first_of(" \n\"#=-") == name.npos);
+    }
     require(isUtf8(lowercase(text)) && isUtf8(firstBytes(text, 7)));
     require(isUtf8(firstColumns(text, 7)) && displayWidth(firstColumns(bytes, 7)) <= 7);
     require(isUtf8(printable(bytes)) && isUtf8(wrapped(printable(bytes), 8)));
@@ -61,6 +65,7 @@ void fuzzMessage(const std::string& bytes) {
     };
     attempt(protocol::Hello{});
     attempt(protocol::Report{});
+    attempt(protocol::control::CaseReport{});
     if (const auto progress = attempt(protocol::Progress{}); progress && progress->fault) {
         require(isUtf8(findingText(progress->fault->finding, 8)));
     }

@@ -1,4 +1,4 @@
-// The fixture course with a class to grade. Its exercise has 4 points, and needs no Oclgrind.
+// The fixture course with a class to grade. Its exercise has 4 points, and needs no engine.
 #pragma once
 
 #include "classroom/archive_writer.h"

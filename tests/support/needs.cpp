@@ -35,8 +35,6 @@ bool canRunSlurm() {
 
 std::string lackOf(const std::string& need) {
     const Need needs[] = {
-        {"simulator", "Oclgrind",
-         [] { return !openClBackend().skipReason({kitRoot()}, Stage::Safety); }},
         {"ranks", "MPI and Kokkos",
          [] { return !mpiBackend().skipReason({kitRoot()}, Stage::Build); }},
         {"pocl", "PoCL", [] { return fs::exists("/etc/OpenCL/vendors/pocl.icd"); }},

@@ -1,4 +1,4 @@
-// What a test may need of the machine. A tag such as [needs-simulator] declares it, and main.cpp
+// What a test may need of the machine. A tag such as [needs-ranks] declares it, and main.cpp
 // looks before the test runs.
 #pragma once
 

@@ -1,3 +1,4 @@
+#include "backends/device_macros.h"
 #include "backends/diagnostics.h"
 #include "backends/small_cases.h"
 #include "judge/timing.h"
@@ -31,13 +32,39 @@ TEST_CASE("speed: event times are held against the judge's clock") {
     CHECK(coveredLength({{5, 9}, {0, 2}, {1, 3}, {6, 7}, {20, 10}}) == 7);
 }
 
-TEST_CASE("simulator: the cases follow the launch shape") {
+TEST_CASE("analysis: the cases follow the launch shape") {
     const SmallCases square = casesForTiles(16, 24);
     CHECK(square.tile == Sizes{16, 24, 0});
     CHECK(square.ragged == std::vector<Sizes>{{17, 27, 21}});
     CHECK(square.whole == Sizes{32, 48, 32});
     CHECK(square.deep[2] > 32);
     CHECK(casesForTiles(128, 128).ragged == std::vector<Sizes>{{129, 5, 7}, {3, 131, 7}});
+}
+
+TEST_CASE("analysis: a launch of one dimension over a matrix gets small cases of whole groups") {
+    for (const int group : {1024, 512, 96}) {
+        const SmallCases cases = chooseSmallCases(
+            {.sizes = {"m", "n", "k"}, .countedCase = {32, 32, 32}}, [=](const Sizes& s) {
+                const std::uint64_t groups = (1L * s[0] * s[1] + group - 1) / group;
+                return std::vector<protocol::KernelUse>{{"multiply", "", groups, 1}};
+            });
+        CHECK(cases.whole[0] * cases.whole[1] % group == 0);
+        CHECK(cases.whole[0] * cases.whole[1] <= 2048);
+        CHECK(cases.ragged.at(0)[0] * cases.ragged.at(0)[1] > group);
+    }
+    CHECK(casesForTiles(16, 16).tile == Sizes{16, 16, 0});
+}
+
+TEST_CASE("analysis: the macros that a file tests and a driver may define") {
+    const auto tested = [](const std::string& text) { return testedMacros({{{"k.cl", text}}}); };
+    using Names = std::set<std::string>;
+    CHECK(tested("#ifndef TILE\n#define TILE 16u\n#endif\n#if TILE > 8\nint A;\n#endif\n").empty());
+    CHECK(tested("// #ifdef A\n/*\n#ifdef B\n*/ f(\"/*\");\n#ifdef C // D\n") == Names{"C"});
+    CHECK(tested("  # /**/ if defined(A) && \\\n B\n#el\\\nif C > __LINE__\n") ==
+          Names{"A", "B", "C"});
+    CHECK(tested("#define A (B + 1)\n#define B __x86_64__ + A\n#if A\n") == Names{"__x86_64__"});
+    CHECK(tested("#ifndef __AVX__\n#define __AVX__ 0\n#endif\n") == Names{"__AVX__"});
+    CHECK(tested("/* open\n#if A").empty());
 }
 
 TEST_CASE("diagnostics: each compiler's way to give a line") {
@@ -75,10 +102,9 @@ TEST_CASE("diagnostics: a linker's error names its cause") {
 TEST_CASE("wire: messages survive the trip, and damaged ones are refused or harmless") {
     protocol::Report report{
         .exception = "oops", .kernels = {{"k", "-D X", 3, 16}}, .arrays = {{true, 2, -1}}};
-    report.simulation.emplace().findings.push_back(
-        {FindingKind::DataRace, "text", {{"kernel.cl", 14}}});
+    report.unsafe.push_back({{FindingKind::DataRace, "text", {{"kernel.cl", 14}}}});
     const std::string bytes = wire::encode(report);
-    CHECK(wire::decode<protocol::Report>(bytes).simulation->findings.at(0).places.at(0).line == 14);
+    CHECK(wire::decode<protocol::Report>(bytes).unsafe.at(0).finding.places.at(0).line == 14);
     CHECK(wire::encode(wire::decode<protocol::Report>(bytes)) == bytes);
     for (std::size_t size = 0; size < bytes.size(); ++size) {
         REQUIRE_THROWS_AS(wire::decode<protocol::Report>(bytes.substr(0, size)), wire::Malformed);

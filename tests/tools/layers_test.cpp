@@ -19,4 +19,6 @@ TEST_CASE("layers: the build refuses an include from a folder that is not allowe
         CHECK_FALSE(refused.succeeded());
         CHECK_CONTAINS(refused.output, "tools/judge");
     }
+    writeFile(tools.path() / "engine/runtime/memory.h", "");
+    CHECK_CONTAINS(check("#include \"engine/runtime/memory.h\"\n").output, "tools/engine/runtime");
 }

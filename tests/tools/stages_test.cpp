@@ -129,6 +129,42 @@ TEST_CASE("stages: a result that is wrong only in the analysis") {
     }
 }
 
+TEST_CASE("stages: a case that only the device gets wrong is held, and the rest keeps its marks") {
+    Evidence evidence = flawless();
+    evidence.timing.reset();
+    evidence.publicCases.assessment.findings = {findingOn("17", FindingKind::Crash)};
+    evidence.failedCaseIsClean = true;
+    Result result = marked(evidence);
+    CHECK(result.verdict() == Verdict::Incomplete);
+    CHECK(result.score() == 3);
+    CHECK(result.pendingScore() == 7);
+    CHECK(result.review == std::vector{result.find(Stage::Correctness)->reason});
+    CHECK(result.find(Stage::Correctness)->warnings.size() == 1);
+
+    evidence = flawless();
+    evidence.privateRun = PrivateRun{.failedCaseIsClean = true};
+    evidence.privateRun->results.assessment.findings = {findingOn("9", FindingKind::WrongResult)};
+    result = marked(evidence);
+    CHECK(result.score() == 10);
+    CHECK(result.isUnfinished());
+    CHECK(result.forStudent().privateCheck() == nullptr);
+}
+
+TEST_CASE("stages: the cause leads a crash, but is not blamed for every timeout") {
+    Evidence evidence = flawless();
+    evidence.timing.reset();
+    evidence.analysis.findings = {findingOn("35", FindingKind::DataRace)};
+    const auto leading = [&](FindingKind symptom) {
+        evidence.publicCases.assessment.findings = {findingOn("17", symptom)};
+        return marked(evidence).find(Stage::Correctness)->findings.at(0).kind;
+    };
+    CHECK(leading(FindingKind::Crash) == FindingKind::DataRace);
+    CHECK(leading(FindingKind::Timeout) == FindingKind::Timeout);
+    evidence.analysis.findings[0].kind = FindingKind::NoProgress;
+    CHECK(leading(FindingKind::Timeout) == FindingKind::NoProgress);
+    CHECK(marked(evidence).find(Stage::Correctness)->name() == "17");
+}
+
 TEST_CASE("stages: a waived finding is one warning, and hides no other") {
     Rubric rubric = fiveStages;
     rubric.waived = {FindingKind::ResourceLeak, FindingKind::WrongResult};
@@ -153,7 +189,7 @@ TEST_CASE("stages: a waived finding is one warning, and hides no other") {
 TEST_CASE(
     "stages: an analysis that is cut short is pending, and host work earns correctness alone") {
     Evidence evidence = flawless();
-    evidence.analysis = {.skipReason = "no simulator"};
+    evidence.analysis = {.skipReason = "no engine"};
     CHECK(marked(evidence).pendingScore() == 3);
     CHECK(marked(evidence).verdict() == Verdict::Incomplete);
 

@@ -1,1 +1,1 @@
-gpulab_library(backends USES ${CMAKE_DL_LIBS})
+gpulab_library(backends UNOPTIMIZED USES ${CMAKE_DL_LIBS})

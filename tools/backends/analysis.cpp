@@ -36,7 +36,10 @@ const Finding* Analysis::firstFault(const Rubric& rubric) const {
 
 void Analysis::append(Analysis later, const Rubric& rubric) {
     if (firstFault(rubric) == nullptr) {
-        keepFirst(warnings, later.warnings);
+        std::erase_if(later.warnings, [&](const Finding& warning) {
+            return std::ranges::count(warnings, warning.kind, &Finding::kind) > 0;
+        });
+        std::ranges::move(later.warnings, std::back_inserter(warnings));
         keepFirst(endlessLoop, later.endlessLoop);
         for (Finding& finding : later.findings) {
             // A waived finding does not end the search, so every case would repeat it.

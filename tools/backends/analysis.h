@@ -46,7 +46,7 @@ struct Analysis {
         return firstFault(rubric) != nullptr || skipReason;
     }
 
-    /// Adds what later cases showed. Of each thing, the first that was seen is kept.
+    /// Adds what later cases showed. Of each thing, and of each kind of warning, the first is kept.
     void append(Analysis later, const Rubric& rubric);
 };
 
@@ -76,8 +76,11 @@ public:
     /// Waits for the end of what start() began.
     virtual Analysis finish(const DeviceSummary& /*device*/) { return {.skipReason = skipReason_}; }
 
-    /// Whether this very data gives the right answer here, with no finding or warning.
-    virtual bool isRightAndClean(const Instance& /*instance*/) { return false; }
+    /// Whether this very data gives the right answer here, with no finding that costs marks, when
+    /// the code is told that it runs on the device.
+    virtual bool isRightAndClean(const DeviceSummary& /*device*/, const Instance& /*instance*/) {
+        return false;
+    }
 
     /// Ends its processes, so that they do not disturb timing.
     virtual void stopWorkers() {}

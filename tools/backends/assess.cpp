@@ -44,15 +44,18 @@ Finding crashFinding(const Build& build, const WorkerExit& exit) {
                 .advice = "That is a fault of the driver. Simplify what you last changed, or try "
                           "another device."};
     }
-    return {.kind = FindingKind::Crash,
-            .message = fmt::format(
-                "the program crashed{}: {} (signal {})",
-                exit.kernel.empty() ? "" : " after launching kernel '" + exit.kernel + "'", what,
-                signal),
-            .advice = exit.kernel.empty()
-                          ? ""
-                          : "On a CPU a kernel is part of the program, and an index far out of "
-                            "range brings it down. The safety stage names the line."};
+    return {
+        .kind = FindingKind::Crash,
+        .message =
+            fmt::format("the program crashed{}: {} (signal {})",
+                        exit.kernel.empty() ? "" : " after launching kernel '" + exit.kernel + "'",
+                        what, signal),
+        .advice =
+            exit.kernel.empty()
+                ? ""
+                : "On a CPU a kernel is part of the program, and a fault in it, such as an index "
+                  "far out of range, brings the program down. The safety stage looks for "
+                  "the cause."};
 }
 
 Finding exitFinding(const Build& build, const Limits& limits, const WorkerExit& exit) {

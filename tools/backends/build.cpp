@@ -1,5 +1,6 @@
 #include "backends/build.h"
 
+#include "backends/call_sites.h"
 #include "backends/diagnostics.h"
 
 #include <gpulab/base/errors.h>
@@ -23,8 +24,18 @@ void append(std::vector<std::string>& words, const char* list) {
     }
 }
 
-CompileJob jobFor(const Kit& kit, const fs::path& folder, const char* source, const char* flags,
-                  const std::stop_token& stop) {
+bool hasHostCodeOf(const Submission& starter, const Submission& submission) {
+    return std::ranges::all_of(submission.files, [&](const auto& file) {
+        const auto original = starter.files.find(file.first);
+        return file.first.ends_with(".cl") ||
+               (original != starter.files.end() && original->second == file.second);
+    });
+}
+
+} // namespace
+
+CompileJob compileJob(const Kit& kit, const fs::path& folder, const fs::path& source,
+                      const char* flags, const std::stop_token& stop) {
     CompileJob job{.compiler = defaultCompiler(),
                    .folder = folder,
                    .source = source,
@@ -35,7 +46,25 @@ CompileJob jobFor(const Kit& kit, const fs::path& folder, const char* source, co
     return job;
 }
 
-Compiled compile(const Kit& kit, const CompileJob& job) {
+void addLibraries(const Kit& kit, const char* list, CompileJob& job) {
+    std::vector<std::string> libraries;
+    append(libraries, list);
+    for (std::string& library : libraries) {
+        if (!library.starts_with('-')) {
+            library = kit.library(library);
+        }
+    }
+    append(libraries, toolchain::systemLibraries);
+    for (const std::string& library : libraries) {
+        // The linker's error would blame the student.
+        if (library.starts_with('/') && !fs::exists(library)) {
+            throw MachineError(library + " is missing. Build or install the kit again.");
+        }
+        job.libraries.push_back(library);
+    }
+}
+
+Compiled compileCached(const Kit& kit, const CompileJob& job) {
     try {
         writableFolder(kit.cache / "programs");
     } catch (const MachineError& error) {
@@ -57,20 +86,10 @@ void writeSources(const fs::path& folder, const Exercise& exercise, const Submis
     }
 }
 
-bool hasHostCodeOf(const Submission& starter, const Submission& submission) {
-    return std::ranges::all_of(submission.files, [&](const auto& file) {
-        const auto original = starter.files.find(file.first);
-        return file.first.ends_with(".cl") ||
-               (original != starter.files.end() && original->second == file.second);
-    });
-}
-
-} // namespace
-
 Problem loadProblem(const Kit& kit, const Exercise& exercise, const std::stop_token& stop) {
     const std::string file = exercise.problemFolder / "problem.cpp";
-    const Compiled compiled = compile(
-        kit, jobFor(kit, exercise.problemFolder, "problem.cpp", toolchain::problemFlags, stop));
+    const Compiled compiled = compileCached(
+        kit, compileJob(kit, exercise.problemFolder, "problem.cpp", toolchain::problemFlags, stop));
     if (compiled.product.empty()) {
         throw UsageError(file + " does not compile:\n" + compiled.outcome.output.substr(0, 4000));
     }
@@ -92,29 +111,17 @@ Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
       folder_(writableFolder(scratch_.path() / "files")) {
     writeSources(folder_, exercise, submission);
 
-    CompileJob job = jobFor(kit, folder_, "host.cpp", toolchain::hostFlags, run.stop);
+    CompileJob job = compileJob(kit, folder_, "host.cpp", toolchain::hostFlags, run.stop);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
     append(job.flags, recipe.flags);
-    append(job.libraries, recipe.libraries);
-    for (std::string& library : job.libraries) {
-        if (!library.starts_with('-')) {
-            library = kit.library(library);
-        }
-    }
-    append(job.libraries, toolchain::systemLibraries);
-    // The linker's error would blame the student.
-    for (const std::string& library : job.libraries) {
-        if (library.starts_with('/') && !fs::exists(library)) {
-            throw MachineError(library + " is missing. Build or install the kit again.");
-        }
-    }
+    addLibraries(kit, recipe.libraries, job);
     job.limits.time *= run.timeScale;
     if (!sandbox_.confines()) {
-        compiled_ = compile(kit, job);
+        compiled_ = compileCached(kit, job);
         return;
     }
     const Submission starter = readSubmission(exercise, exercise.folder);
-    compiled_ = hasHostCodeOf(starter, submission) ? compile(kit, job) : compileConfined(job);
+    compiled_ = hasHostCodeOf(starter, submission) ? compileCached(kit, job) : compileConfined(job);
     if (!compiled_.product.empty()) {
         fs::copy_file(compiled_.product, folder_ / "program");
         compiled_.product = folder_ / "program";
@@ -126,7 +133,7 @@ Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     job.folder = writableFolder(scratch() / "starter");
     writeSources(job.folder, exercise, starter);
     if (const Compiled control = compileConfined(job);
-        control.product.empty() && !compile(kit, job).product.empty()) {
+        control.product.empty() && !compileCached(kit, job).product.empty()) {
         throw MachineError(fmt::format(
             "the starter's host.cpp compiles, but not in the sandbox: {}. If that needs a header "
             "or a library outside /usr, add its folder to GPULAB_READABLE.",
@@ -166,25 +173,17 @@ std::vector<Finding> Build::errors() const {
 }
 
 std::optional<SourceLocation> Build::locate(const std::vector<std::uint64_t>& stack) const {
-    Command command{
-        .arguments = {"addr2line", "--inlines", "--basenames", "-e", compiled_.product}};
-    for (const std::uint64_t address : stack) {
-        if (address != 0) {
-            command.arguments.push_back(fmt::format("{:x}", address - 1)); // Inside the call.
-        }
-    }
-    if (stack.empty() || stack[0] == 0 || findProgram("addr2line").empty()) {
+    std::optional<Command> command = addr2lineCommand(compiled_.product, stack);
+    if (!command) {
         return std::nullopt;
     }
     const ScratchFolder home(scratch());
-    command.folder = folder_;
-    sandbox_.confine(command, {{folder_}, {home.path()}}); // It reads what the student has made.
-    std::istringstream answer(runCommand(command).output);
-    for (std::string row; std::getline(answer, row);) {
-        const std::size_t colon = row.find(':');
-        if (submission_.files.contains(row.substr(0, colon))) {
-            return SourceLocation{row.substr(0, colon),
-                                  static_cast<int>(std::strtol(&row[colon + 1], nullptr, 10))};
+    command->folder = folder_;
+    sandbox_.confine(*command, {{folder_}, {home.path()}}); // It reads what the student has made.
+    for (SourceLocation place : placesInAddr2lineOutput(runCommand(*command).output)) {
+        place.file = fs::path(place.file).filename();
+        if (submission_.files.contains(place.file)) {
+            return place;
         }
     }
     return std::nullopt;

@@ -10,8 +10,22 @@
 
 namespace gpulab {
 
+/// A job that finds OpenCL's and the kit's headers. `flags` is a list as in <toolchain.h>.
+CompileJob compileJob(const Kit& kit, const fs::path& folder, const fs::path& source,
+                      const char* flags, const std::stop_token& stop);
+
+/// Adds such a list of the kit's libraries, and the system's that they need.
+/// @throws MachineError if one is missing.
+void addLibraries(const Kit& kit, const char* list, CompileJob& job);
+
+/// Compiles through the kit's cache. @throws MachineError
+Compiled compileCached(const Kit& kit, const CompileJob& job);
+
 /// @throws UsageError if problem.cpp does not compile or is incomplete.
 Problem loadProblem(const Kit& kit, const Exercise& exercise, const std::stop_token& stop = {});
+
+/// Writes the files that a submission's code may include.
+void writeSources(const fs::path& folder, const Exercise& exercise, const Submission& submission);
 
 /// What a back end adds to the compiler's command. Both are lists from <toolchain.h>.
 struct BuildRecipe {

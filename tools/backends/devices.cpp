@@ -1,6 +1,6 @@
 #include "backends/devices.h"
 
-#include "protocol/protocol.h"
+#include "backends/engine_process.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/text.h>
@@ -11,15 +11,22 @@
 
 namespace gpulab {
 
-ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task) {
+namespace {
+
+Command probeCommand(const Kit& kit, const RunOptions& run, ProbeTask task) {
     const std::map<ProbeTask, std::string> words{{ProbeTask::ListDevices, "devices"},
                                                  {ProbeTask::TryKernel, "try"},
-                                                 {ProbeTask::MeasureRoof, "roof"}};
-    Process process({.arguments = {kit.helper("gpulab-probe"), words.at(task), kit.data("kernels")},
-                     .environment = driverEnvironment(kit, run),
-                     .limits = {.time = Seconds(task == ProbeTask::MeasureRoof ? 900 : 120),
-                                .memoryBytes = usableMemoryBytes()},
-                     .stop = run.stop});
+                                                 {ProbeTask::MeasureRoof, "roof"},
+                                                 {ProbeTask::ReadMacros, "macros"}};
+    return {.arguments = {kit.helper("gpulab-probe"), words.at(task), kit.data("kernels")},
+            .environment = driverEnvironment(kit, run),
+            .limits = {.time = Seconds(task == ProbeTask::MeasureRoof ? 900 : 120),
+                       .memoryBytes = usableMemoryBytes()},
+            .stop = run.stop};
+}
+
+ProbeAnswer answerOf(const Command& command) {
+    Process process(command);
     try {
         return protocol::receive<ProbeAnswer>(process);
     } catch (const protocol::Closed&) {
@@ -29,6 +36,24 @@ ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task) {
                                 outcome.exitReason == ExitReason::OutOfTime ? "hangs" : "failed",
                                 firstBytes(outcome.output, 500))};
     }
+}
+
+} // namespace
+
+ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task,
+                  const std::vector<std::string>& macros) {
+    Command command = probeCommand(kit, run, task);
+    command.arguments.insert(command.arguments.end(), macros.begin(), macros.end());
+    return answerOf(command);
+}
+
+std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const GpuModel& model) {
+    EngineProcess engine(kit, run, {.model = model});
+    engine.awaitReady();
+    engine.beginCase({});
+    Command command = probeCommand(kit, run, ProbeTask::TryKernel);
+    engine.serve(command);
+    return answerOf(command).error;
 }
 
 DeviceFacts chosenDevice(const Kit& kit, const RunOptions& run) {

@@ -3,14 +3,19 @@
 
 #include "backends/kit.h"
 #include "backends/run_options.h"
+#include "result/profile.h"
 #include "roofline/probe.h"
 
 namespace gpulab {
 
-enum class ProbeTask : std::uint8_t { ListDevices, TryKernel, MeasureRoof };
+enum class ProbeTask : std::uint8_t { ListDevices, TryKernel, MeasureRoof, ReadMacros };
 
 /// A failure is in ProbeAnswer::error.
-ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task);
+ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task,
+                  const std::vector<std::string>& macros = {});
+
+/// Runs a kernel of one line on an engine. Returns what went wrong, or "". @throws MachineError
+std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const GpuModel& model);
 
 /// The device that `run` selects. @throws MachineError, UsageError
 DeviceFacts chosenDevice(const Kit& kit, const RunOptions& run);

@@ -15,7 +15,8 @@ struct Kit {
     fs::path data(const char* name) const { return root / "share/gpulab" / name; }
     fs::path library(const std::string& name) const { return root / "lib/gpulab" / name; }
     fs::path helper(const char* name) const { return root / "libexec/gpulab" / name; }
-    fs::path plugin() const { return library("libgpulab_simulator.so"); }
+    fs::path engine() const { return helper("gpulab-engine"); }
+    fs::path engineDriver() const { return library("libgpulab_opencl.so"); }
     fs::path roofs() const { return cache / "roofs"; }
     fs::path kernelCache() const;
 

@@ -1,5 +1,6 @@
-// OpenCL kernels. They run on the chosen device, and small cases are analysed in the simulator.
+// OpenCL kernels. They run on the chosen device, and are analysed on the engine.
 #include "backends/backend.h"
+#include "backends/device_macros.h"
 #include "backends/simulator.h"
 #include "backends/small_cases.h"
 #include "gpu/gpus.h"
@@ -16,9 +17,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// About what the step limit allows, so that a hopeless case is not even begun.
-bool fitsSimulator(const Instance& instance) {
-    return instance.work().operations <= 4e6 && instance.work().bytes <= 4e6;
+/// About what the engine's limits allow, so that a hopeless case is not even begun.
+bool fitsEngine(const Instance& instance) {
+    return instance.work().operations <= 5e7 && instance.work().bytes <= 2e7;
 }
 
 /// The cases that follow from the student's launch shape, and the kernels that showed that shape.
@@ -67,14 +68,16 @@ void addAwkwardCases(Simulator& simulator, const JudgeContext& context, const Sm
     addIfUndecided(context.problem.cases.front());
 }
 
-std::vector<SourceLocation> firstAtomics(const Profile& profile) {
-    std::vector<SourceLocation> atomics;
-    for (const LineCounts& line : profile.lines) {
-        if (line.counts.globalAtomics + line.counts.localAtomics > 0 && atomics.size() < 3) {
-            atomics.push_back({line.file, line.line});
+/// Adds the smallest and the largest case that may be timed. Which one is timed depends on the
+/// machine, and the verdict must not.
+void addTimedCases(Simulator& simulator, const JudgeContext& context, Analysis& analysis) {
+    const std::vector<Sizes>& timed = context.problem.timedCases;
+    for (std::size_t i = 0; i < timed.size(); ++i) {
+        const bool open = !analysis.isDecided(context.exercise.rubric) && !analysis.wrongResult;
+        if (open && (i == 0 || i + 1 == timed.size())) {
+            analysis.append(simulator.sample(timed[i]), context.exercise.rubric);
         }
     }
-    return atomics;
 }
 
 Analysis analyzeAsGpu(Simulator& simulator, const JudgeContext& context, const SmallCases& cases,
@@ -91,13 +94,15 @@ Analysis analyzeAsGpu(Simulator& simulator, const JudgeContext& context, const S
         return analysis;
     }
     // With no race, only atomics can tell in which order the work-items ran.
-    if (const auto atomics = firstAtomics(*analysis.profile); !atomics.empty()) {
-        analysis.append(simulator.findOrderDependence(cases.whole, atomics), rubric);
+    if (!linesWithAtomics(*analysis.profile).empty()) {
+        analysis.append(simulator.runBackward(cases.whole), rubric);
     }
+    addTimedCases(simulator, context, analysis);
     return analysis;
 }
 
-/// For host code that picks other kernels for the device than for a plain GPU. Nothing is counted.
+/// For code that picks other kernels or other text for the device than for a plain GPU. Nothing is
+/// counted.
 Analysis analyzeAsDevice(Simulator& simulator, const JudgeContext& context) {
     Analysis analysis;
     const SmallCases cases = planCases(simulator, context.problem).cases;
@@ -105,6 +110,7 @@ Analysis analyzeAsDevice(Simulator& simulator, const JudgeContext& context) {
     if (!analysis.isDecided(context.exercise.rubric)) {
         addCase(simulator, context.exercise.rubric, cases.whole, false, analysis);
     }
+    addTimedCases(simulator, context, analysis);
     return analysis;
 }
 
@@ -115,17 +121,25 @@ bool includesAll(const std::set<KernelId>& kernels, const KernelCases& wanted) {
 
 class OpenClAnalyzer : public Analyzer {
 public:
-    OpenClAnalyzer(const RunOptions& run, const AnalysisRequest& request)
+    OpenClAnalyzer(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                   const Submission& submission, const AnalysisRequest& request)
         : stop_(run.stop), run_(run), model_(gpuModelNamed(request.gpuModel)),
           safety_(request.safety) {
         run_.stop = stop_.token();
+        // Both get ready while the host code is compiled.
+        engine_ = std::make_unique<EngineProcess>(
+            kit, run_, protocol::control::Setup{.model = model_}, submission, exercise);
+        const std::set<std::string> tested = testedMacros(submission);
+        const auto when = safety_ && !tested.empty() ? std::launch::async : std::launch::deferred;
+        macros_ =
+            std::async(when, [this, &kit, tested] { return macrosOfDevice(kit, run_, tested); });
     }
 
     ~OpenClAnalyzer() override { stop_.request(); }
 
     void start(const JudgeContext& given) override {
         context_.emplace(JudgeContext{given.kit, run_, given.exercise, given.problem, given.build});
-        asGpu_.emplace(*context_, model_, std::nullopt);
+        asGpu_.emplace(*context_, protocol::control::Setup{.model = model_}, std::move(engine_));
         plan_ = std::async(std::launch::async,
                            [this] { return planCases(*asGpu_, context_->problem); });
         analysis_ = std::async(std::launch::async, [this, plan = plan_] {
@@ -134,16 +148,16 @@ public:
     }
 
     Analysis finish(const DeviceSummary& device) override {
-        run_.progress("simulating a GPU");
-        // Host code that hung on the device hangs in the simulator too, and no marks depend on it.
+        run_.progress("running on the engine");
+        // Host code that hung on the device hangs on the engine too, and no marks depend on it.
         if (!device.workerAlive && analysis_.wait_for(15s) != std::future_status::ready) {
             stop_.request();
         }
         try {
             const std::set<KernelId>& planned = plan_.get().kernels;
-            Analysis asDevice; // It runs while the other simulator is still at work.
-            if (safety_ && !planned.empty() && !includesAll(planned, device.kernels)) {
-                asDevice = analyzeAsDevice(imitate(device), *context_);
+            Analysis asDevice; // It runs while the other engine is still at work.
+            if (safety_ && !planned.empty()) {
+                asDevice = analyzeWhatRan(device, !includesAll(planned, device.kernels));
             }
             Analysis analysis = analysis_.get();
             if (analysis.isDecided(rubric())) {
@@ -159,9 +173,13 @@ public:
         }
     }
 
-    bool isRightAndClean(const Instance& instance) override {
-        return !stop_.token().stop_requested() && fitsSimulator(instance) &&
-               (asDevice_ ? *asDevice_ : *asGpu_).isRightAndClean(instance);
+    bool isRightAndClean(const DeviceSummary& device, const Instance& instance) override {
+        try {
+            return !stop_.token().stop_requested() && fitsEngine(instance) &&
+                   imitation(device).isRightAndClean(instance);
+        } catch (const MachineError&) {
+            return false;
+        }
     }
 
     void stopWorkers() override {
@@ -175,9 +193,7 @@ public:
         if (analysis.isDecided(rubric()) || includesAll(analysis.kernels, device.kernels)) {
             return;
         }
-        if (!asDevice_) {
-            analysis.append(analyzeAsDevice(imitate(device), *context_), rubric());
-        }
+        analysis.append(analyzeWhatRan(device, true), rubric());
         for (const auto& [kernel, sizes] : device.kernels) {
             coverKernel(kernel.first, sizes, analysis);
         }
@@ -186,8 +202,33 @@ public:
 private:
     const Rubric& rubric() const { return context_->exercise.rubric; }
 
-    Simulator& imitate(const DeviceSummary& device) {
-        return asDevice_.emplace(*context_, model_, device.device);
+    /// The engine that answers as `device` does, and has its macros. @throws MachineError
+    Simulator& imitation(const DeviceSummary& device) {
+        if (!asDevice_) {
+            // What the host picks for the real device need only fit that device.
+            GpuModel model = model_;
+            const auto narrowed = [](std::uint64_t limit) {
+                return static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, UINT32_MAX));
+            };
+            model.maxGroupSize = model.maxGroupDepth = narrowed(device.device.maxGroupSize);
+            model.localBytes = narrowed(device.device.localBytes);
+            asDevice_.emplace(*context_,
+                              protocol::control::Setup{model, device.device, macros_.get()});
+        }
+        return *asDevice_;
+    }
+
+    /// Analyses the imitated device, once, if its kernels or its macros make the code differ.
+    Analysis analyzeWhatRan(const DeviceSummary& device, bool otherKernels) {
+        try {
+            if (analyzedAsDevice_ || (!otherKernels && macros_.get().empty())) {
+                return {};
+            }
+            analyzedAsDevice_ = true;
+            return analyzeAsDevice(imitation(device), *context_);
+        } catch (const MachineError& error) {
+            return {.skipReason = error.what()};
+        }
     }
 
     /// By name alone, because the build options may hold the sizes themselves.
@@ -196,14 +237,13 @@ private:
             return !analysis.isDecided(rubric()) &&
                    std::ranges::count(analysis.kernels, name, &KernelId::first) == 0;
         };
-        if (isMissing() &&
-            fitsSimulator(Instance(context_->problem, sizes, fixedSeed, Draw::Reals))) {
-            addCase(*asDevice_, rubric(), sizes, false, analysis);
+        if (isMissing() && asDevice_) {
+            analysis.append(asDevice_->sample(sizes), rubric());
         }
         if (isMissing()) {
             analysis.skipReason = fmt::format(
                 "kernel '{}' has not been checked: it ran on the device, on case {}, but never on "
-                "the simulator's small cases. Launch it at small sizes too.",
+                "the engine. Launch it at small sizes too.",
                 name, caseName(sizes));
         }
     }
@@ -212,9 +252,13 @@ private:
     RunOptions run_;
     const GpuModel& model_;
     bool safety_;
+    bool analyzedAsDevice_ = false;
+    std::unique_ptr<EngineProcess> engine_; ///< Until `asGpu_` takes it.
     std::optional<JudgeContext> context_;
     std::optional<Simulator> asGpu_, asDevice_;
-    std::shared_future<CasePlan> plan_; // The futures come last: each waits for its thread.
+    // The futures come last: each waits for its thread.
+    std::shared_future<std::vector<std::string>> macros_;
+    std::shared_future<CasePlan> plan_;
     std::future<Analysis> analysis_;
 };
 
@@ -224,25 +268,16 @@ public:
         if (stage != Stage::Safety && stage != Stage::Technique) {
             return std::nullopt;
         }
-        const std::string cure = ". Install the packages oclgrind and liboclgrind-dev, or where "
-                                 "there are none see docs/setup.md; then build the kit again.";
-        if (findProgram(oclgrindProgram()).empty()) {
-            return "Oclgrind is not installed" + cure;
-        }
-        if (!fs::exists(kit.plugin())) {
-            return "gpulab was built without its Oclgrind plugin" + cure;
-        }
-        return std::nullopt;
+        return engineProblem(kit);
     }
 
     bool usesChosenDevice() const override { return true; }
     bool countsKernels() const override { return true; }
 
-    std::unique_ptr<Analyzer> analyzer(const Kit& /*kit*/, const RunOptions& run,
-                                       const Exercise& /*exercise*/,
-                                       const Submission& /*submission*/,
+    std::unique_ptr<Analyzer> analyzer(const Kit& kit, const RunOptions& run,
+                                       const Exercise& exercise, const Submission& submission,
                                        const AnalysisRequest& request) const override {
-        return std::make_unique<OpenClAnalyzer>(run, request);
+        return std::make_unique<OpenClAnalyzer>(kit, run, exercise, submission, request);
     }
 };
 

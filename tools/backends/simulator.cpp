@@ -3,7 +3,6 @@
 #include "backends/assess.h"
 
 #include <gpulab/base/errors.h>
-#include <toolchain.h>
 
 #include <fmt/format.h>
 
@@ -12,84 +11,133 @@ namespace {
 
 using protocol::Reads;
 
-bool isRight(const Instance& instance, const Run& run) {
-    return run.finished() &&
-           compare(instance, run.report.arrays, run.arrays, Coverage::Whole).findings.empty();
+/// About one second of the engine's time, and four.
+constexpr std::uint64_t stepsPerGroup = 400'000'000, stepsPerCase = 2'000'000'000;
+
+/// The first group of each launch, its last, and one between.
+constexpr LaunchPolicy sampling{.sampleGroups = 3, .stepsInAll = 60'000'000};
+
+/// The step limits end a kernel. This only ends host code that hangs.
+Seconds hostTimeout(const JudgeContext& context) {
+    return std::max(limitsOf(context.run, context.exercise.rubric).time * 10, Seconds(120));
 }
 
-/// Whether the plugin saw every kernel to its end.
-bool ranToItsEnd(const Run& run) {
-    const std::optional<Simulation>& seen = run.report.simulation;
-    return seen && !seen->stoppedAt && seen->failure.empty() && !run.report.exception;
-}
-
-bool ranWithoutPlugin(const Run& run) {
-    return run.report.simulation->launches == 0 && !run.report.kernels.empty();
-}
-
-void wrapInOclgrind(Command& command, const Kit& kit, std::uint64_t groupSize,
-                    std::uint64_t localBytes) {
-    command.wrapper = {oclgrindProgram(),
-                       "--plugins",
-                       kit.plugin(),
-                       "--num-threads",
-                       "1",
-                       "--log",
-                       "/dev/null",
-                       "--max-wgsize",
-                       std::to_string(groupSize),
-                       "--local-mem-size",
-                       std::to_string(localBytes)};
-    command.environment["GPULAB_DEVICE"] = "";
-    command.environment["MALLOC_PERTURB_"] = "165"; // So that freed host memory shows.
-    for (const char* mode :
-         {"QUICK", "DATA_RACES", "UNINITIALIZED", "INTERACTIVE", "INST_COUNTS"}) {
-        command.environment[std::string("OCLGRIND_") + mode] = "0";
+void nameCase(const Instance& instance, Analysis& analysis) {
+    for (std::vector<Finding>* list : {&analysis.findings, &analysis.warnings}) {
+        for (Finding& finding : *list) {
+            finding.caseName = instance.name();
+        }
     }
-    command.environment["OCLGRIND_BUILD_OPTIONS"] = "";
+}
+
+bool breaksALaunchRule(const Finding& finding) {
+    return finding.kind == FindingKind::BadLaunch || finding.kind == FindingKind::ApiMisuse;
+}
+
+/// Why the kernels of a case did not all run to their end, if a limit or the engine is the cause.
+std::optional<std::string> whyCutShort(const Instance& instance, const Simulation& seen) {
+    if (seen.stoppedAt) {
+        return fmt::format("case {} takes more steps than the engine allows, in the loop at {}:{}. "
+                           "Do less work on small cases.",
+                           instance.name(), seen.stoppedAt->file, seen.stoppedAt->line);
+    }
+    if (!seen.failure.empty()) {
+        return fmt::format("the engine gave up on case {}: {}. Ask your instructor to review this.",
+                           instance.name(), seen.failure);
+    }
+    return std::nullopt;
 }
 
 } // namespace
 
-std::string oclgrindProgram() {
-    return environmentValue("GPULAB_OCLGRIND", toolchain::oclgrind);
-}
-
-Simulator::Simulator(const JudgeContext& context, GpuModel model,
-                     std::optional<DeviceFacts> imitated)
-    : context_(context), model_(std::move(model)), imitated_(std::move(imitated)) {}
-
-WorkerOptions Simulator::workerOptions() const {
-    Limits limits = limitsOf(context_.run, context_.exercise.rubric);
-    // The plugin's step limit ends a kernel. This only ends a host that hangs.
-    limits.time = std::max(limits.time * 10, Seconds(120));
-    // What the host picks for the real device need only fit that device.
-    const std::uint64_t groupSize = imitated_ ? imitated_->maxGroupSize : model_.maxGroupSize;
-    const std::uint64_t localBytes = imitated_ ? imitated_->localBytes : model_.localBytes;
-    return {.limits = limits,
-            .setup = {.pluginFile = context_.kit.plugin(), .imitate = imitated_},
-            .wrap =
-                [=, this](Command& command, const fs::path&) {
-                    wrapInOclgrind(command, context_.kit, groupSize, localBytes);
-                },
-            .onRealDevice = false};
-}
-
-/// Returns null, and sets `startFailure_`, if Oclgrind does not start.
-std::unique_ptr<WorkerProcess> Simulator::tryToStart(const WorkerOptions& options) {
-    try {
-        return std::make_unique<WorkerProcess>(context_.kit, context_.run, context_.build, options);
-    } catch (const MachineError& error) {
-        startFailure_ = std::string("Oclgrind does not start: ") + error.what();
-        return nullptr;
+std::vector<SourceLocation> linesWithAtomics(const Profile& profile) {
+    std::vector<SourceLocation> atomics;
+    for (const LineCounts& line : profile.lines) {
+        if (line.counts.globalAtomics + line.counts.localAtomics > 0 && atomics.size() < 3) {
+            atomics.push_back({line.file, line.line});
+        }
     }
+    return atomics;
+}
+
+bool Simulator::EngineRun::isComplete() const {
+    const Simulation& kernels = seen.simulation;
+    return run.finished() && !kernels.incomplete && !kernels.stoppedAt && kernels.failure.empty();
+}
+
+bool Simulator::EngineRun::isRight(const Instance& instance) const {
+    return isComplete() &&
+           compare(instance, run.report.arrays, run.arrays, Coverage::Whole).findings.empty();
+}
+
+Simulator::Simulator(const JudgeContext& context, protocol::control::Setup setup,
+                     std::unique_ptr<EngineProcess> engine)
+    : context_(context), setup_(std::move(setup)), engine_(std::move(engine)) {}
+
+void Simulator::stopWorker() {
+    worker_.reset();
+    engine_.reset();
 }
 
 bool Simulator::ensureWorker() {
-    if (!worker_ && !startFailure_) {
-        worker_ = tryToStart(workerOptions());
+    if (worker_ || startFailure_) {
+        return worker_ != nullptr;
+    }
+    WorkerOptions options{.limits = limitsOf(context_.run, context_.exercise.rubric),
+                          .setup = {.onEngine = true},
+                          .onRealDevice = false};
+    options.limits.time = hostTimeout(context_);
+    options.wrap = [this](Command& command, const fs::path&) {
+        engine_->serve(command);
+        command.environment["MALLOC_PERTURB_"] = "165"; // So that freed host memory shows.
+    };
+    try {
+        if (!engine_) {
+            engine_ = std::make_unique<EngineProcess>(
+                context_.kit, context_.run, setup_, context_.build.submission(), context_.exercise);
+        }
+        engine_->awaitReady();
+        worker_ =
+            std::make_unique<WorkerProcess>(context_.kit, context_.run, context_.build, options);
+        engine_->closeProgramEnd();
+    } catch (const MachineError& error) {
+        startFailure_ = std::string("the engine does not start: ") + error.what();
+        engine_.reset();
     }
     return worker_ != nullptr;
+}
+
+Simulator::EngineRun Simulator::runCase(const Instance& instance,
+                                        protocol::control::CaseOptions options,
+                                        const protocol::Options& workerOptions) {
+    if (options.policy.stepsInAll == 0) {
+        options.policy.stepsPerGroup = stepsPerGroup;
+        options.policy.stepsInAll = stepsPerCase;
+    }
+    EngineRun outcome;
+    bool open = false;
+    const auto begin = [&] {
+        engine_->beginCase(options);
+        open = true;
+    };
+    const auto end = [&] {
+        outcome.seen = engine_->endCase(hostTimeout(context_));
+        open = false;
+    };
+    try {
+        outcome.run = worker_->run(instance, workerOptions, {begin, end});
+    } catch (const MachineError& error) { // The engine could not take the case's arrays.
+        stopWorker();
+        return {{.report = {.exception = error.what()}},
+                {.simulation = {.failure = error.what(), .incomplete = true}}};
+    }
+    if (open) { // The worker has died in the case. What the engine saw until then still counts.
+        end();
+    }
+    if (!engine_->alive()) {
+        stopWorker();
+    }
+    return outcome;
 }
 
 std::vector<protocol::KernelUse> Simulator::launchesFor(const Sizes& sizes) {
@@ -97,7 +145,7 @@ std::vector<protocol::KernelUse> Simulator::launchesFor(const Sizes& sizes) {
         return {};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    return worker_->run(instance, {.skipKernels = true}).report.kernels;
+    return runCase(instance, {.skipKernels = true}, {.discardOutputs = true}).seen.kernels;
 }
 
 Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions& options) {
@@ -105,96 +153,154 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         return {{.skipReason = startFailure_}};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    protocol::Options mode{.reads = Reads::Late};
-    if (options.count) {
-        mode.count = model_;
-    }
-    const Run run = worker_->run(instance, mode);
-    if (!run.report.simulation) {
-        const Finding cause =
-            assess(context_.build, worker_->limits(), instance, run).findings.back();
-        return {{.cases = 1,
-                 .skipReason = fmt::format("Oclgrind could not finish case {}: {}.",
-                                           instance.name(), cause.message)}};
-    }
+    const EngineRun outcome =
+        runCase(instance, {.policy = {.count = options.count}, .reads = Reads::Late});
 
-    Analysis analysis = options.findFaults ? findFaults(instance, sizes, run) : Analysis();
+    Analysis analysis = options.findFaults ? findFaults(instance, sizes, outcome) : Analysis();
     analysis.cases = 1;
-    analysis.kernels = kernelsOf(run.report.kernels);
-    for (std::vector<Finding>* list : {&analysis.findings, &analysis.warnings}) {
-        for (Finding& finding : *list) {
-            finding.caseName = instance.name();
-        }
-    }
-    if (options.count && ranToItsEnd(run) && !ranWithoutPlugin(run)) {
-        Profile& profile = analysis.profile.emplace(run.report.simulation->profile);
-        profile.model = model_;
+    analysis.kernels = kernelsOf(outcome.seen.kernels);
+    nameCase(instance, analysis);
+    if (options.count && outcome.isComplete()) {
+        Profile& profile = analysis.profile.emplace(outcome.seen.simulation.profile);
+        profile.model = setup_.model;
         profile.caseName = instance.name();
         profile.operations = instance.work().operations;
         profile.bytes = instance.work().bytes;
     }
-    if (options.findHostWork && isRight(instance, run)) {
-        if (auto message = findHostWork(instance, run, analysis.profile)) {
+    if (options.findHostWork && outcome.isRight(instance)) {
+        if (auto message = findHostWork(instance, outcome, analysis.profile)) {
             analysis.hostComputed = {.kind = FindingKind::HostComputed,
                                      .message = std::move(*message),
                                      .places = {{"host.cpp", 0}},
                                      .caseName = instance.name()};
         }
     }
-    return {std::move(analysis), run.report.simulation->barrierLoopRanOnce};
+    return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
 
-Analysis Simulator::findFaults(const Instance& instance, const Sizes& sizes, const Run& run) {
-    const Simulation& seen = *run.report.simulation;
-    Analysis analysis{
-        .findings = seen.findings, .warnings = seen.warnings, .endlessLoop = seen.stoppedAt};
-    const auto addFault = [&](const protocol::Fault& fault) {
-        std::ranges::move(findingsOf(context_.build, fault), std::back_inserter(analysis.findings));
-    };
-    std::ranges::for_each(run.report.unsafe, addFault);
-    if (analysis.firstFault(context_.exercise.rubric) != nullptr) {
-        return analysis;
+Analysis Simulator::sample(const Sizes& sizes) {
+    if (!ensureWorker()) {
+        return {.skipReason = startFailure_};
     }
-
-    if (seen.stoppedAt) {
-        analysis.skipReason =
-            fmt::format("case {} takes more steps than the simulator allows, in the loop at {}:{}. "
-                        "Do less work on small cases.",
-                        instance.name(), seen.stoppedAt->file, seen.stoppedAt->line);
-        return analysis;
-    }
-    if (!seen.failure.empty()) {
-        analysis.skipReason =
-            "Oclgrind gave up: " + seen.failure + ". Ask your instructor to review this.";
-        return analysis;
-    }
-    const Assessment assessment = assess(context_.build, worker_->limits(), instance, run);
-    if (assessment.findings.empty()) {
-        if (ranWithoutPlugin(run)) {
-            analysis.skipReason = "Oclgrind ran without gpulab's plugin. Run `gpulab doctor`.";
+    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
+    // Host code may wait for ever for a result that the missing groups would have made.
+    worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
+    const EngineRun outcome = runCase(instance, {.policy = sampling}, {.discardOutputs = true});
+    Analysis analysis = seenFaults(instance, outcome);
+    analysis.cases = 1;
+    analysis.kernels = kernelsOf(outcome.seen.kernels);
+    // Once the host has read incomplete data, a call that fails may be the sampling's fault.
+    if (!outcome.run.finished() && !outcome.run.faults.empty() && !outcome.seen.hostRead) {
+        const Finding cause = findingsOf(context_.build, outcome.run.faults.back()).front();
+        if (cause.kind == FindingKind::BadLaunch) {
+            analysis.findings.push_back(cause);
+            nameCase(instance, analysis);
         }
-        return analysis;
     }
-
-    const Finding& first = assessment.findings.front();
-    if (first.kind == FindingKind::BadLaunch || first.kind == FindingKind::ApiMisuse) {
-        analysis.findings.push_back(first);
-    } else if (first.kind == FindingKind::CompileError) {
-        analysis.skipReason =
-            fmt::format("Oclgrind's compiler, which takes OpenCL C 1.2, refuses {}:{}: {}",
-                        first.places[0].file, first.places[0].line, first.message);
-    } else if (run.report.lateRead && isRight(instance, worker_->run(instance))) {
-        addFault(*run.report.lateRead); // It is wrong only if the read arrives late.
-    } else {
-        analysis.wrongResult = {first, sizes,
-                                imitated_ ? std::set<KernelId>() : kernelsOf(run.report.kernels)};
+    if (workerHasExited()) {
+        stopWorker();
+    } else if (worker_) {
+        worker_->setTimeLimit(hostTimeout(context_));
     }
     return analysis;
 }
 
+/// The engine's own findings, with the lines of host code that they name.
+Analysis Simulator::seenFaults(const Instance& instance, const EngineRun& outcome) const {
+    const protocol::control::CaseReport& seen = outcome.seen;
+    Analysis analysis{.findings = seen.simulation.findings, .warnings = seen.simulation.warnings};
+    const auto add = [&](const std::vector<protocol::Fault>& faults, std::vector<Finding>& list) {
+        for (const protocol::Fault& fault : faults) {
+            std::ranges::move(findingsOf(context_.build, fault), std::back_inserter(list));
+        }
+    };
+    add(seen.unsafe, analysis.findings);
+    add(seen.hostWarnings, analysis.warnings);
+    nameCase(instance, analysis);
+    return analysis;
+}
+
+Analysis Simulator::findFaults(const Instance& instance, const Sizes& sizes,
+                               const EngineRun& outcome) {
+    Analysis analysis = seenFaults(instance, outcome);
+    analysis.endlessLoop = outcome.seen.simulation.stoppedAt;
+    if (analysis.firstFault(context_.exercise.rubric) != nullptr) {
+        return analysis;
+    }
+    analysis.skipReason = whyCutShort(instance, outcome.seen.simulation);
+    if (analysis.skipReason) {
+        return analysis;
+    }
+    const std::vector<Finding> wrong =
+        assess(context_.build, worker_->limits(), instance, outcome.run).findings;
+    if (wrong.empty()) {
+        return analysis;
+    }
+
+    const Finding& first = wrong.front();
+    if (breaksALaunchRule(first)) {
+        analysis.findings.push_back(first);
+    } else if (first.kind == FindingKind::CompileError) {
+        analysis.skipReason =
+            fmt::format("the engine's compiler, which takes OpenCL C 1.2, refuses {}:{}: {}",
+                        first.places[0].file, first.places[0].line, first.message);
+    } else if (outcome.run.exit || outcome.seen.simulation.incomplete) {
+        analysis.skipReason = fmt::format("case {} does not finish on the engine: {}.",
+                                          instance.name(), wrong.back().message);
+    } else if (outcome.seen.lateRead && runCase(instance).isRight(instance)) {
+        // It is wrong only if the read arrives late.
+        std::ranges::move(findingsOf(context_.build, *outcome.seen.lateRead),
+                          std::back_inserter(analysis.findings));
+    } else if (outcome.seen.staleHostMemory) {
+        std::ranges::move(findingsOf(context_.build, *outcome.seen.staleHostMemory),
+                          std::back_inserter(analysis.findings));
+    } else if (auto finding = blameAtomics(instance)) {
+        analysis.findings.push_back(std::move(*finding));
+    } else {
+        const bool plainGpu = setup_.device.name.empty();
+        analysis.wrongResult = {first, sizes,
+                                plainGpu ? kernelsOf(outcome.seen.kernels) : std::set<KernelId>()};
+    }
+    return analysis;
+}
+
+/// For a case that was wrong with no finding: the cause, if it is right when work-items run one
+/// after another, as they do on a CPU.
+std::optional<Finding> Simulator::blameAtomics(const Instance& instance) {
+    const auto runInTurn = [&](Schedule schedule) {
+        protocol::control::CaseOptions options{.policy = {.schedule = schedule, .count = true}};
+        options.policy.interleave = false;
+        return ensureWorker() ? std::optional(runCase(instance, options)) : std::nullopt;
+    };
+    const std::optional<EngineRun> forward = runInTurn(Schedule::Forward);
+    if (!forward || !forward->isRight(instance)) {
+        return std::nullopt;
+    }
+    Finding finding{.places = linesWithAtomics(forward->seen.simulation.profile),
+                    .caseName = instance.name()};
+    if (finding.places.empty()) {
+        return std::nullopt;
+    }
+    if (const auto backward = runInTurn(Schedule::Backward);
+        backward && !backward->isRight(instance)) {
+        finding.kind = FindingKind::OrderDependence;
+        finding.message = "the result is right if the work-items run from the first to the last, "
+                          "and wrong if they run the other way";
+    } else {
+        finding.kind = FindingKind::DataRace;
+        finding.message = "an update is lost: the result is right if work-items run one after "
+                          "another, and wrong if others get in between one work-item's steps";
+        finding.advice = "Each atomic is indivisible, but a read and a later atomic together are "
+                         "not, nor are two atomics. On a GPU the other lanes of the warp run in "
+                         "between. Make the update one atomic, or repeat atomic_cmpxchg until it "
+                         "returns the value that you expected.";
+    }
+    return finding;
+}
+
 /// If the result changes when the host is shown other data than the device holds, it came from the
 /// host. Returns the finding's message.
-std::optional<std::string> Simulator::findHostWork(const Instance& instance, const Run& plain,
+std::optional<std::string> Simulator::findHostWork(const Instance& instance, const EngineRun& plain,
                                                    const std::optional<Profile>& profile) {
     if (profile && !instance.work().integer) {
         // A quarter leaves room for algorithms that save operations.
@@ -205,58 +311,57 @@ std::optional<std::string> Simulator::findHostWork(const Instance& instance, con
                                done, instance.work().operations);
         }
     }
-    const protocol::Options scrambled{.reads = Reads::Scrambled};
-    if (context_.problem.arraysOnHost) {
-        if (!plain.report.mappedOwnMemory &&
-            worker_->run(instance, scrambled).arrays == plain.arrays) {
-            return "the result is not made on the device: it does not depend on what the host "
-                   "reads back";
-        }
+    const bool onHost = context_.problem.arraysOnHost;
+    const bool excused = !onHost && (!plain.seen.hostRead || context_.problem.hostMayFinish);
+    if (excused || !ensureWorker()) {
         return std::nullopt;
     }
-    if (!plain.report.hostRead || context_.problem.hostMayFinish) {
-        return std::nullopt;
-    }
-    const Run run = worker_->run(instance, scrambled);
+    const Run run = runCase(instance, {.reads = Reads::Scrambled}).run;
     if (run.exit) {
         stopWorker();
     }
+    if (onHost && run.arrays == plain.run.arrays) {
+        return "the result is not made on the device: it does not depend on what the host reads "
+               "back";
+    }
     // Host code that only checks the result may object to what it is shown.
-    if (run.finished() ? run.arrays != plain.arrays : plain.report.hostWroteAfterRead) {
+    if (!onHost &&
+        (run.finished() ? run.arrays != plain.run.arrays : plain.seen.hostWroteAfterRead)) {
         return "the result passes through the host: host.cpp reads data back from the device, and "
                "the output depends on it";
     }
     return std::nullopt;
 }
 
-Analysis Simulator::findOrderDependence(const Sizes& sizes, std::vector<SourceLocation> atomics) {
-    WorkerOptions options = workerOptions();
-    options.setup.mirrored = true;
-    const std::unique_ptr<WorkerProcess> mirrored = tryToStart(options);
-    if (!mirrored) {
+Analysis Simulator::runBackward(const Sizes& sizes) {
+    if (!ensureWorker()) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    const Run run = mirrored->run(instance);
-    if (!ranToItsEnd(run) || isRight(instance, run)) {
-        return {};
+    const EngineRun outcome = runCase(instance, {.policy = {.schedule = Schedule::Backward}});
+    Analysis analysis = seenFaults(instance, outcome);
+    if (analysis.firstFault(context_.exercise.rubric) != nullptr || outcome.isRight(instance)) {
+        return analysis;
     }
-    const Finding finding{.kind = FindingKind::OrderDependence,
-                          .message = "the result is right if the work-items run from the first to "
-                                     "the last, and wrong if they run the other way",
-                          .places = std::move(atomics),
-                          .caseName = instance.name()};
-    return {.findings = {finding}};
+    if (auto finding = outcome.isComplete() ? blameAtomics(instance) : std::nullopt) {
+        analysis.findings.push_back(std::move(*finding));
+    } else {
+        analysis.skipReason = whyCutShort(instance, outcome.seen.simulation)
+                                  .value_or(fmt::format("case {} goes wrong when the work-items "
+                                                        "run from the last to the first. Ask your "
+                                                        "instructor to review this.",
+                                                        instance.name()));
+    }
+    return analysis;
 }
 
 bool Simulator::isRightAndClean(const Instance& instance) {
     if (!ensureWorker()) {
         return false;
     }
-    const Run run = worker_->run(instance);
-    const std::optional<Simulation>& seen = run.report.simulation;
-    return isRight(instance, run) && seen && seen->findings.empty() && seen->warnings.empty() &&
-           run.report.unsafe.empty();
+    const EngineRun outcome = runCase(instance, {.reads = Reads::Late});
+    return outcome.isRight(instance) &&
+           seenFaults(instance, outcome).firstFault(context_.exercise.rubric) == nullptr;
 }
 
 } // namespace gpulab

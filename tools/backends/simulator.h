@@ -1,15 +1,14 @@
-// Runs cases under Oclgrind, and reads what its plugin saw.
+// Runs a submission's cases on the engine, and reads what the engine saw.
 #pragma once
 
 #include "backends/analysis.h"
+#include "backends/engine_process.h"
 
 namespace gpulab {
 
-std::string oclgrindProgram();
-
-/// The submission under Oclgrind, which claims to be a plain GPU or else the device `imitated`.
-/// Its worker is started when it is first needed. If that fails, each case says so as its
-/// `skipReason`, and what earlier cases showed still holds.
+/// The submission on an engine, which answers as a plain GPU or else imitates the real device.
+/// If the engine or the worker does not start, each case says so as its `skipReason`, and what
+/// earlier cases showed still holds.
 class Simulator {
 public:
     struct CaseOptions {
@@ -23,34 +22,59 @@ public:
         bool barrierLoopRanOnce = false; ///< A deeper case would show more.
     };
 
-    Simulator(const JudgeContext& context, GpuModel model, std::optional<DeviceFacts> imitated);
+    /// `engine` may be one that was started ahead with this `setup`. An empty `setup.device` is
+    /// the plain GPU.
+    Simulator(const JudgeContext& context, protocol::control::Setup setup,
+              std::unique_ptr<EngineProcess> engine = nullptr);
 
     /// The launches that the host code makes for `sizes`. No kernel runs.
     std::vector<protocol::KernelUse> launchesFor(const Sizes& sizes);
 
     CaseResult simulate(const Sizes& sizes, const CaseOptions& options);
 
-    /// Has a finding at `atomics`, if the result is wrong when the work-items run in reverse order.
-    Analysis findOrderDependence(const Sizes& sizes, std::vector<SourceLocation> atomics);
+    /// Runs a few groups of each launch of a large case. Only a fault that is seen counts: the
+    /// outputs are incomplete, and a case that does not finish shows nothing.
+    Analysis sample(const Sizes& sizes);
 
+    /// What shows only when groups, warps and lanes take their turns in the opposite order.
+    Analysis runBackward(const Sizes& sizes);
+
+    /// Whether it gives the right answer with no finding that costs marks.
     bool isRightAndClean(const Instance& instance);
 
     bool workerHasExited() const { return worker_ && !worker_->alive(); }
-    void stopWorker() { worker_.reset(); }
+
+    /// Ends the worker and its engine. The next case starts new ones.
+    void stopWorker();
 
 private:
-    WorkerOptions workerOptions() const;
-    std::unique_ptr<WorkerProcess> tryToStart(const WorkerOptions& options);
+    /// One case, as the worker and the engine each report it. Only the engine is believed about
+    /// what the kernels did.
+    struct EngineRun {
+        Run run;
+        protocol::control::CaseReport seen;
+
+        bool isComplete() const;
+        bool isRight(const Instance& instance) const;
+    };
+
     bool ensureWorker();
-    Analysis findFaults(const Instance& instance, const Sizes& sizes, const Run& run);
-    std::optional<std::string> findHostWork(const Instance& instance, const Run& plain,
+    EngineRun runCase(const Instance& instance, protocol::control::CaseOptions options = {},
+                      const protocol::Options& workerOptions = {});
+    Analysis seenFaults(const Instance& instance, const EngineRun& outcome) const;
+    Analysis findFaults(const Instance& instance, const Sizes& sizes, const EngineRun& outcome);
+    std::optional<Finding> blameAtomics(const Instance& instance);
+    std::optional<std::string> findHostWork(const Instance& instance, const EngineRun& plain,
                                             const std::optional<Profile>& profile);
 
     JudgeContext context_;
-    GpuModel model_;
-    std::optional<DeviceFacts> imitated_;
-    std::unique_ptr<WorkerProcess> worker_;
+    protocol::control::Setup setup_;
+    std::unique_ptr<EngineProcess> engine_;
+    std::unique_ptr<WorkerProcess> worker_; // After its engine, which it watches.
     std::optional<std::string> startFailure_;
 };
+
+/// The first few lines that have an atomic.
+std::vector<SourceLocation> linesWithAtomics(const Profile& profile);
 
 } // namespace gpulab

@@ -1,5 +1,6 @@
 #include "backends/small_cases.h"
 
+#include <cmath>
 #include <map>
 
 namespace gpulab {
@@ -47,6 +48,42 @@ int tileOf(std::size_t which, std::size_t sizeCount, const LaunchProbe& probe) {
     return low;
 }
 
+/// Whether a group covers so many elements of two sizes together, as when a launch of one
+/// dimension covers a matrix, and not so many of each.
+bool shareATile(const Sizes& tile, std::size_t first, std::size_t second,
+                const LaunchProbe& probe) {
+    if (tile[first] < 2 || tile[first] != tile[second]) {
+        return false;
+    }
+    const auto groupsAt = [&](int firstValue, int secondValue) {
+        Sizes sizes(tile.size(), 1);
+        sizes[first] = firstValue;
+        sizes[second] = secondValue;
+        return groupsOf(probe(sizes));
+    };
+    auto full = groupsAt(tile[first], 1);
+    auto narrow = groupsAt(1, 2);
+    return std::ranges::any_of(groupsAt(tile[first], 2), [&](const auto& entry) {
+        return full[entry.first] == narrow[entry.first] && entry.second > full[entry.first];
+    });
+}
+
+/// Splits a shared tile into the most nearly square pair of sides that has the same area.
+void splitSharedTiles(Sizes& tile, const LaunchProbe& probe) {
+    for (std::size_t first = 0; first < tile.size(); ++first) {
+        for (std::size_t second = first + 1; second < tile.size(); ++second) {
+            if (shareATile(tile, first, second, probe)) {
+                const int area = tile[first];
+                tile[first] = static_cast<int>(std::sqrt(area));
+                while (area % tile[first] != 0) {
+                    --tile[first];
+                }
+                tile[second] = area / tile[first];
+            }
+        }
+    }
+}
+
 } // namespace
 
 SmallCases chooseSmallCases(const Problem& problem, const LaunchProbe& probe) {
@@ -55,6 +92,7 @@ SmallCases chooseSmallCases(const Problem& problem, const LaunchProbe& probe) {
     for (std::size_t i = 0; i < count; ++i) {
         cases.tile.push_back(tileOf(i, count, probe));
     }
+    splitSharedTiles(cases.tile, probe);
     const auto tiled = count - static_cast<std::size_t>(std::ranges::count(cases.tile, 0));
     // A tile is usually as deep as a group is wide. deeper() is for when it is not.
     std::uint64_t side = 16;

@@ -1,4 +1,4 @@
-// Chooses the simulator's cases from the student's own launch shape.
+// Chooses the engine's cases from the student's own launch shape.
 #pragma once
 
 #include "problem/instance.h"

@@ -37,7 +37,7 @@ Command commandFor(const Kit& kit, const RunOptions& run, const Build& build,
         // It may write where it runs, as in `check`, but another worker must not get what it wrote.
         command.folder = statusFile.parent_path() / "files";
         fs::copy(build.folder(), command.folder, fs::copy_options::recursive);
-        // The kernel cache is this submission's own, and the simulated worker has no part in it.
+        // The kernel cache is this submission's own, and a worker on the engine has no part in it.
         Access access{
             {build.folder()}, {statusFile.parent_path(), command.folder}, options.loopback};
         if (options.onRealDevice) {
@@ -96,11 +96,11 @@ WorkerProcess::WorkerProcess(const Kit& kit, const RunOptions& run, const Build&
     }
 }
 
-Run WorkerProcess::run(const Instance& instance, const Options& options) {
+Run WorkerProcess::run(const Instance& instance, const Options& options, const CaseHooks& hooks) {
     Run run;
     try {
         if (!exit_) {
-            exchange(instance, options, run);
+            exchange(instance, options, hooks, run);
         }
     } catch (const Closed&) {
         collectExit(false);
@@ -118,7 +118,8 @@ Run WorkerProcess::run(const Instance& instance, const Options& options) {
     return run;
 }
 
-void WorkerProcess::exchange(const Instance& instance, const Options& options, Run& run) {
+void WorkerProcess::exchange(const Instance& instance, const Options& options,
+                             const CaseHooks& hooks, Run& run) {
     process_.restartClock(transferTimeout);
     const Load load = loadOf(instance, options);
     const auto firstByte = std::chrono::steady_clock::now();
@@ -130,6 +131,9 @@ void WorkerProcess::exchange(const Instance& instance, const Options& options, R
         throw MachineError("case " + instance.name() + " cannot be set up: " + ready.error);
     }
 
+    if (hooks.beforeWork) {
+        hooks.beforeWork();
+    }
     process_.restartClock(limits_.time + grace_);
     const auto began = std::chrono::steady_clock::now();
     send(process_, Signal{});
@@ -140,8 +144,17 @@ void WorkerProcess::exchange(const Instance& instance, const Options& options, R
     }
     run.wallSeconds = Seconds(std::chrono::steady_clock::now() - began).count();
 
+    if (hooks.afterWork) {
+        hooks.afterWork();
+    }
     process_.restartClock(transferTimeout);
+    if (hooks.afterWork) {
+        send(process_, Signal{});
+    }
     run.report = receive<Report>(process_);
+    if (options.discardOutputs) {
+        return;
+    }
     if (run.report.arrays.size() != load.arrays.size()) {
         throw wire::Malformed();
     }

@@ -39,6 +39,11 @@ struct WorkerOptions {
     bool onRealDevice = true; ///< If not, no device is required, and no kernel cache shared.
 };
 
+/// For a worker on the engine, whose case must hold the student's work and nothing else.
+struct CaseHooks {
+    std::function<void()> beforeWork, afterWork;
+};
+
 class WorkerProcess {
 public:
     /// @throws MachineError if it finds no device, and UsageError if none matches the selector.
@@ -47,6 +52,7 @@ public:
 
     const DeviceFacts& device() const { return device_; }
     const Limits& limits() const { return limits_; }
+    void setTimeLimit(Seconds time) { limits_.time = time; }
     bool alive() const { return !exit_; }
 
     /// Whether it has gone between two runs, as when somebody killed it.
@@ -59,10 +65,12 @@ public:
 
     /// Once it has exited, every run reports that exit again.
     /// @throws MachineError if the device cannot hold the case, and UsageError if args.h is wrong.
-    Run run(const Instance& instance, const protocol::Options& options = {});
+    Run run(const Instance& instance, const protocol::Options& options = {},
+            const CaseHooks& hooks = {});
 
 private:
-    void exchange(const Instance& instance, const protocol::Options& options, Run& run);
+    void exchange(const Instance& instance, const protocol::Options& options,
+                  const CaseHooks& hooks, Run& run);
     void collectExit(bool garbled);
 
     Limits limits_;

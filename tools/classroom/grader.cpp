@@ -2,7 +2,7 @@
 
 #include "backends/backend.h"
 #include "backends/devices.h"
-#include "backends/simulator.h"
+#include "backends/engine_process.h"
 #include "problem/sha256.h"
 
 #include <gpulab/base/errors.h>
@@ -140,7 +140,7 @@ bool Grader::followsRules(const Result& result) {
 void Grader::prepare(const std::set<std::string>& exercises, bool dryRun) {
     umask(022); // A student's files must be readable by the user that runs them.
     SandboxOptions sandbox{kit_.root,
-                           {defaultCompiler(), oclgrindProgram(), toolchain::launcher},
+                           {defaultCompiler(), clangProgram(), toolchain::launcher},
                            options_.secrets,
                            options_.protection};
     sandbox.secrets.insert(sandbox.secrets.end(), {course_.root / "solutions", store_.folder()});

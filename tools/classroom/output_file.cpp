@@ -33,10 +33,10 @@ bool isOurChartCsv(const std::string& text) {
     return true;
 }
 
-bool isOurChartJson(const std::string& text) {
+bool isJsonWith(const std::string& text, std::initializer_list<const char*> keys) {
     const Json json = Json::parse(
         text, [](int depth, Json::parse_event_t, Json&) { return depth < 2; }, false);
-    return json.contains("format") && json.contains("ceilings") && json.contains("otherRoofs");
+    return std::ranges::all_of(keys, [&](const char* key) { return json.contains(key); });
 }
 
 /// archiveOf() gives every entry one date, so a file that someone added or changed stands out.
@@ -69,7 +69,9 @@ bool isOurOutput(const fs::path& file, OutputKind kind) {
     case OutputKind::ChartCsv:
         return isOurChartCsv(bytes);
     case OutputKind::ChartJson:
-        return isOurChartJson(bytes);
+        return isJsonWith(bytes, {"format", "ceilings", "otherRoofs"});
+    case OutputKind::ProgramReport: // A script may have made an empty one with mktemp.
+        return bytes.empty() || isJsonWith(bytes, {"format", "programStatus", "launches"});
     case OutputKind::Pack:
         return isOurZip(bytes, packManifestName);
     case OutputKind::Bundle:
@@ -94,9 +96,10 @@ void OutputFile::write(const std::string& bytes) const {
 }
 
 void OutputFile::refuseForeignFile() const {
-    const auto refuse = [](const fs::path& path, const char* problem) {
-        throw UsageError(fmt::format("{} {}. Move or remove it, or give --out another name.",
-                                     path.string(), problem));
+    const char* option = kind_ == OutputKind::ProgramReport ? "--report" : "--out";
+    const auto refuse = [=](const fs::path& path, const char* problem) {
+        throw UsageError(fmt::format("{} {}. Move or remove it, or give {} another name.",
+                                     path.string(), problem, option));
     };
     for (fs::path above = path_.parent_path(); above.has_relative_path();
          above = above.parent_path()) {

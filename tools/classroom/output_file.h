@@ -1,4 +1,5 @@
-// The files that --out names. The kit replaces only what it wrote, and writes into no input.
+// The files that --out and --report name. The kit replaces only what it wrote, and writes into no
+// input.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +11,7 @@ namespace gpulab {
 
 namespace fs = std::filesystem;
 
-enum class OutputKind : std::uint8_t { Picture, ChartCsv, ChartJson, Pack, Bundle };
+enum class OutputKind : std::uint8_t { Picture, ChartCsv, ChartJson, Pack, Bundle, ProgramReport };
 
 class OutputFile {
 public:

@@ -75,6 +75,10 @@ Option Option::excludes(const char* other) {
     return Option(option_->excludes(other));
 }
 
+void OptionParser::afterDashes(std::vector<std::string>& target) {
+    (*dashTargets_)[app_->get_name()] = &target;
+}
+
 Option OptionParser::flag(const char* name, bool& target, const char* help) {
     return Option(app_->add_flag(name, target, help));
 }
@@ -129,7 +133,7 @@ CommandLine::CommandLine(GlobalOptions& globals)
     app_->footer(
         "Exit status: 0 passed; 1 the work has a fault; 2 wrong usage or a bad course file;\n"
         "3 no fault found, but this machine could not run every check.");
-    declareGlobals(OptionParser(*app_));
+    declareGlobals(OptionParser(*app_, dashTargets_));
 }
 
 CommandLine::~CommandLine() = default;
@@ -138,8 +142,9 @@ OptionParser CommandLine::add(const char* name, const char* description,
                               const CommandFunction& run) {
     CLI::App& command = *app_->add_subcommand(name, description);
     command.callback([this, run] { chosen_ = run; });
-    declareGlobals(OptionParser(command));
-    return OptionParser(command);
+    const OptionParser parser(command, dashTargets_);
+    declareGlobals(parser);
+    return parser;
 }
 
 void CommandLine::declareGlobals(OptionParser parser) {
@@ -150,7 +155,23 @@ void CommandLine::declareGlobals(OptionParser parser) {
     parser.flag("--json", globals_.json, "Print one JSON document");
 }
 
+/// Returns how many words are left to parse.
+int CommandLine::takeWordsAfterDashes(int argc, char** argv) {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    const std::vector<CommandHelp> commands = commandsHelp();
+    char** const command =
+        std::find_if(argv + 1, std::max(dashes, argv + 1), [&](const char* word) {
+            return std::ranges::count(commands, word, &CommandHelp::name) > 0;
+        });
+    if (dashes == argv + argc || command >= dashes || !dashTargets_.contains(*command)) {
+        return argc;
+    }
+    dashTargets_.at(*command)->assign(dashes + 1, argv + argc);
+    return static_cast<int>(dashes - argv);
+}
+
 CommandFunction CommandLine::parse(int argc, char** argv) {
+    argc = takeWordsAfterDashes(argc, argv);
     try {
         app_->parse(argc, argv);
     } catch (const CLI::Success& helpOrVersion) {

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -58,7 +59,14 @@ private:
 /// keeps its value if the option is not given.
 class OptionParser {
 public:
-    explicit OptionParser(CLI::App& app) : app_(&app) {}
+    /// For each command that takes them, where the words after `--` go.
+    using DashTargets = std::map<std::string, std::vector<std::string>*>;
+
+    OptionParser(CLI::App& app, DashTargets& dashTargets)
+        : app_(&app), dashTargets_(&dashTargets) {}
+
+    /// The words after `--` go to `target` as they are, and to no positional argument.
+    void afterDashes(std::vector<std::string>& target);
 
     Option flag(const char* name, bool& target, const char* help);
 
@@ -101,6 +109,7 @@ private:
                      const std::function<void(std::size_t)>& choose, const char* help);
 
     CLI::App* app_;
+    DashTargets* dashTargets_;
 };
 
 struct OptionHelp {
@@ -147,8 +156,10 @@ public:
 
 private:
     void declareGlobals(OptionParser parser);
+    int takeWordsAfterDashes(int argc, char** argv);
 
     GlobalOptions& globals_;
+    OptionParser::DashTargets dashTargets_;
     std::unique_ptr<CLI::App> app_;
     CommandFunction chosen_;
 };

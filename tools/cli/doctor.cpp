@@ -1,8 +1,9 @@
 #include "authoring/doxygen.h"
 #include "backends/backend.h"
 #include "backends/devices.h"
-#include "backends/simulator.h"
+#include "backends/engine_process.h"
 #include "cli/invocation.h"
+#include "gpu/gpus.h"
 #include "ranks/launcher.h"
 
 #include <gpulab/base/errors.h>
@@ -125,16 +126,18 @@ StatusRow deviceRow(const Kit& kit, const RunOptions& run, const ProbeAnswer& an
     return passedRow(name, device.name + " runs a kernel");
 }
 
-StatusRow simulatorRow(const Kit& kit) {
-    std::optional<std::string> problem = openClBackend().skipReason(kit, Stage::Safety);
-    if (!problem && dlopen(kit.plugin().c_str(), RTLD_NOW) == nullptr) {
-        problem = fmt::format(
-            "the plugin does not load ({}). Build the kit again, in a new folder.", dlerror());
+StatusRow engineRow(const Kit& kit, const RunOptions& run) {
+    const char* name = "engine";
+    std::string problem;
+    try {
+        problem = tryKernelOnEngine(kit, run, gpuModelNamed(Rubric().gpuModel));
+    } catch (const MachineError& error) {
+        problem = error.what();
     }
-    if (problem) {
-        return failedRow("Oclgrind", "the safety and technique stages cannot run: " + *problem);
+    if (!problem.empty()) {
+        return failedRow(name, "`run` and the safety and technique stages cannot work: " + problem);
     }
-    return passedRow("Oclgrind", findProgram(oclgrindProgram()));
+    return passedRow(name, "runs a kernel, with " + findProgram(clangProgram()).string());
 }
 
 /// Only `grade` needs one, so having none is no failure.
@@ -204,7 +207,7 @@ int runDoctor(const Invocation& call) {
             "NVIDIA's driver for it has no OpenCL. Do not install a Linux driver inside WSL. The "
             "CPU device gives the same verdicts; only the times are the CPU's."));
     }
-    rows.push_back(simulatorRow(kit));
+    rows.push_back(engineRow(kit, call.run));
     rows.push_back(mpiRow(kit));
     rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));

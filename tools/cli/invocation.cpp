@@ -12,6 +12,11 @@ bool isTerminal(int descriptor) {
     return isatty(descriptor) != 0 && environmentValue("TERM") != "dumb";
 }
 
+Style styleOf(int descriptor) {
+    return {.color = isTerminal(descriptor) && environmentValue("NO_COLOR").empty(),
+            .redraws = isTerminal(descriptor)};
+}
+
 void showProgress(const std::string& what) {
     if (isTerminal(STDERR_FILENO)) {
         const std::string line = what.empty() ? "" : oneLine(what) + "...";
@@ -45,9 +50,17 @@ void print(const std::string& text) {
     std::fflush(stdout);
 }
 
-void warn(const std::string& text) {
+void printAside(const std::string& text) {
     clearProgressLine();
-    std::fputs(("gpulab: " + printable(text) + "\n").c_str(), stderr);
+    std::fputs(text.c_str(), stderr);
+}
+
+Style styleAside() {
+    return styleOf(STDERR_FILENO);
+}
+
+void warn(const std::string& text) {
+    printAside("gpulab: " + printable(text) + "\n");
 }
 
 void clearProgressLine() {
@@ -56,8 +69,7 @@ void clearProgressLine() {
 
 Invocation::Invocation(const GlobalOptions& options)
     : GlobalOptions(options), kit(Kit::locate()), run{.progress = showProgress},
-      style{.color = isTerminal(STDOUT_FILENO) && environmentValue("NO_COLOR").empty(),
-            .redraws = isTerminal(STDOUT_FILENO)} {
+      style(styleOf(STDOUT_FILENO)) {
     if (device) {
         run.deviceSelector = *device;
     }
@@ -65,8 +77,7 @@ Invocation::Invocation(const GlobalOptions& options)
 
 void Invocation::printMessage(const std::string& text) const {
     if (json) {
-        clearProgressLine();
-        std::fputs(text.c_str(), stderr);
+        printAside(text);
     } else {
         print(text);
     }

@@ -22,6 +22,10 @@ ExitStatus exitStatusOf(const std::vector<StatusRow>& rows, ExitStatus failure);
 /// Writes to standard output, over any progress line.
 void print(const std::string& text);
 
+/// Writes to standard error, for when standard output is another's.
+void printAside(const std::string& text);
+Style styleAside();
+
 /// Writes a line to standard error.
 void warn(const std::string& text);
 

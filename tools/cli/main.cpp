@@ -13,19 +13,19 @@ namespace gpulab {
 
 // Each is defined in its command's file.
 using AddCommand = void(CommandLine&);
-AddCommand addCheckCommand, addProfileCommand, addRooflineCommand, addShowCommand, addListCommand,
-    addWatchCommand, addHintCommand, addPackCommand, addGradeCommand, addBundleCommand,
-    addDevicesCommand, addDoctorCommand, addVerifyCommand, addNewCommand, addHandoutCommand,
-    addDocsCommand;
+AddCommand addCheckCommand, addProfileCommand, addRunCommand, addRooflineCommand, addShowCommand,
+    addListCommand, addWatchCommand, addHintCommand, addPackCommand, addGradeCommand,
+    addBundleCommand, addDevicesCommand, addDoctorCommand, addVerifyCommand, addNewCommand,
+    addHandoutCommand, addDocsCommand;
 
 namespace {
 
 /// In the order that --help lists them.
 constexpr AddCommand* allCommands[] = {
-    addCheckCommand,  addProfileCommand, addRooflineCommand, addShowCommand,
-    addListCommand,   addWatchCommand,   addHintCommand,     addPackCommand,
-    addGradeCommand,  addBundleCommand,  addDevicesCommand,  addDoctorCommand,
-    addVerifyCommand, addNewCommand,     addHandoutCommand,  addDocsCommand};
+    addCheckCommand,   addProfileCommand, addRunCommand,    addRooflineCommand, addShowCommand,
+    addListCommand,    addWatchCommand,   addHintCommand,   addPackCommand,     addGradeCommand,
+    addBundleCommand,  addDevicesCommand, addDoctorCommand, addVerifyCommand,   addNewCommand,
+    addHandoutCommand, addDocsCommand};
 
 std::atomic<int> caughtSignal;
 
@@ -41,7 +41,7 @@ void reportError(const GlobalOptions& globals, const std::exception& error) {
     warn(error.what());
 }
 
-int runProgram(int argc, char** argv) {
+int runCommandLine(int argc, char** argv) {
     GlobalOptions globals;
     try {
         CommandLine line(globals);
@@ -69,11 +69,11 @@ int runProgram(int argc, char** argv) {
 } // namespace
 } // namespace gpulab
 
-int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): runProgram() catches all
+int main(int argc, char** argv) { // NOLINT(bugprone-exception-escape): runCommandLine() catches all
     for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
         std::signal(number, gpulab::onSignal);
     }
-    const int status = gpulab::runProgram(argc, argv);
+    const int status = gpulab::runCommandLine(argc, argv);
     // Child processes and scratch folders are gone by now. Raising the signal again tells the shell
     // what ended the program.
     if (const int number = gpulab::caughtSignal; number != 0) {

@@ -1,1 +1,1 @@
-gpulab_library(judge)
+gpulab_library(judge UNOPTIMIZED)

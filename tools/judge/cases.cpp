@@ -55,8 +55,7 @@ CaseResults runCases(const JudgeContext& context, WorkerProcess& worker,
                 seekPattern(context, worker, cases.subspan(result.count), seed, last);
             }
             result.assessment = std::move(now);
-            result.failedSizes = sizes;
-            result.failedDraw = draw;
+            result.failed = {sizes, seed, draw};
             return result;
         }
     }

@@ -6,11 +6,17 @@
 
 namespace gpulab {
 
+/// All that it takes to make a case's inputs again.
+struct CaseId {
+    Sizes sizes;
+    std::uint64_t seed = 0;
+    Draw draw = Draw::Reals;
+};
+
 struct CaseResults {
     std::size_t count = 0; ///< Of the cases that were run.
     Assessment assessment; ///< Of the smallest failing case.
-    Sizes failedSizes;
-    Draw failedDraw = Draw::Reals;
+    CaseId failed;
     KernelCases kernels;
     std::string output, outputCase;
 };

@@ -29,23 +29,33 @@ std::vector<Finding> missingFiles(const Exercise& exercise, const Submission& su
     return findings;
 }
 
-/// Runs the case on which the device and the analysis differ on the other of the two.
-void crossCheck(const JudgeContext& context, std::uint64_t seed, WorkerProcess& worker,
-                Analyzer& analyzer, Evidence& evidence) {
-    const CaseResults& cases = evidence.publicCases;
-    const Analysis& analysis = evidence.analysis;
-    if (analysis.wrongResult) {
-        // The analysed cases follow the student's tiles, so they may have met a size that fails.
-        if (cases.assessment.findings.empty()) {
-            evidence.wrongCaseOnDevice =
-                runCases(context, worker, {&analysis.wrongResult->sizes, 1}, fixedSeed).assessment;
-        }
-    } else if ((cases.assessment.has(FindingKind::WrongResult) ||
-                cases.assessment.has(FindingKind::OutputNotWritten)) &&
-               analysis.firstFault(context.exercise.rubric) == nullptr) {
-        evidence.failedCaseIsClean = analyzer.isRightAndClean(
-            Instance(context.problem, cases.failedSizes, seed, cases.failedDraw));
+/// The analysed cases follow the student's tiles, so they may have met a size that fails.
+void tryWrongCaseOnDevice(const JudgeContext& context, WorkerProcess& worker, Evidence& evidence) {
+    const std::optional<WrongResult>& wrong = evidence.analysis.wrongResult;
+    if (wrong && evidence.publicCases.assessment.findings.empty()) {
+        evidence.wrongCaseOnDevice =
+            runCases(context, worker, {&wrong->sizes, 1}, fixedSeed).assessment;
     }
+}
+
+/// Whether a driver's own fault could show in this way.
+bool mayBeTheDriver(const Finding& finding) {
+    const FindingKind kind = finding.kind;
+    return kind == FindingKind::WrongResult || kind == FindingKind::OutputNotWritten ||
+           kind == FindingKind::InputModified || kind == FindingKind::OutOfBounds ||
+           kind == FindingKind::Crash;
+}
+
+/// Gives the analysis a case that failed on the device, unless it knows of a fault already.
+bool isCleanInAnalysis(const JudgeContext& context, Analyzer& analyzer, const Evidence& evidence,
+                       const std::vector<Finding>& faults, const CaseId& failed) {
+    const Analysis& analysis = evidence.analysis;
+    if (faults.empty() || !std::ranges::all_of(faults, mayBeTheDriver) || analysis.wrongResult ||
+        analysis.firstFault(context.exercise.rubric) != nullptr) {
+        return false;
+    }
+    return analyzer.isRightAndClean(
+        {evidence.device}, Instance(context.problem, failed.sizes, failed.seed, failed.draw));
 }
 
 Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
@@ -124,7 +134,7 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     evidence.analysis =
         analyzer.finish({evidence.device, evidence.deviceKernels(), worker->alive()});
     if (evidence.wants(Stage::Correctness)) {
-        crossCheck(context, options.seed, *worker, analyzer, evidence);
+        tryWrongCaseOnDevice(context, *worker, evidence);
     }
 
     if (evidence.wants(Stage::Speed) && evidence.deviceFaults().findings.empty()) {
@@ -134,11 +144,19 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     if (evidence.wants(Stage::Safety)) {
         analyzer.cover({evidence.device, evidence.deviceKernels()}, evidence.analysis);
     }
+    if (evidence.wants(Stage::Correctness)) {
+        const CaseId& failed =
+            evidence.timing ? evidence.timing->failed : evidence.publicCases.failed;
+        evidence.failedCaseIsClean = isCleanInAnalysis(context, analyzer, evidence,
+                                                       evidence.deviceFaults().findings, failed);
+    }
 
     // The private cases come last, so that nothing else in the result depends on them.
     if (evidence.wants(Stage::Correctness) && evidence.deviceFaults().findings.empty() &&
         !options.privateCases.cases.empty()) {
-        evidence.privateRun = runPrivateCases(context, options, worker);
+        PrivateRun& run = evidence.privateRun.emplace(runPrivateCases(context, options, worker));
+        run.failedCaseIsClean = isCleanInAnalysis(
+            context, analyzer, evidence, run.results.assessment.findings, run.results.failed);
     }
 }
 

@@ -11,6 +11,7 @@ struct PrivateRun {
     Visibility visibility = Visibility::AfterPublished;
     CaseResults results;
     std::optional<std::string> machineError;
+    bool failedCaseIsClean = false; ///< As in Evidence.
 };
 
 struct Evidence {
@@ -25,7 +26,7 @@ struct Evidence {
     CaseResults publicCases; ///< Only the first of them, unless `correctness` was asked for.
     Analysis analysis;
     Assessment wrongCaseOnDevice;   ///< The analysis's wrong result, tried on the device.
-    bool failedCaseIsClean = false; ///< The device's wrong case, tried in the analysis.
+    bool failedCaseIsClean = false; ///< The case of deviceFaults(), tried in the analysis.
     std::optional<Timing> timing;
     std::optional<PrivateRun> privateRun;
 

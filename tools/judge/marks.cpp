@@ -37,7 +37,10 @@ void setStatuses(std::vector<Check>& checks) {
 }
 
 double pointsFor(const Check& check, const Rubric& rubric, const Result& result) {
-    if (!result.passed(Stage::Correctness)) {
+    // An answer that is held for review keeps what the other stages have given it.
+    const Check* correctness = result.find(Stage::Correctness);
+    if (!result.passed(Stage::Correctness) &&
+        (correctness == nullptr || !correctness->isPending())) {
         return 0;
     }
     // Kernels that do not make the result earn nothing for being safe or quick.

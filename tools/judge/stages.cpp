@@ -28,7 +28,7 @@ std::vector<Finding> locatedDeviceFaults(const Evidence& evidence) {
     for (Finding& finding : findings) {
         if (finding.kind == FindingKind::Timeout && evidence.analysis.endlessLoop) {
             finding.places = {*evidence.analysis.endlessLoop};
-            finding.places[0].note = "this loop does not end in the simulator either";
+            finding.places[0].note = "this loop does not end on the engine either";
         }
     }
     return findings;
@@ -72,9 +72,51 @@ Check decideBuild(const Evidence& evidence) {
     return {.findings = evidence.compileErrors, .warnings = evidence.strayCharacters};
 }
 
-Check decideCorrectness(const Evidence& evidence) {
-    Check check = checkOfCases(evidence.publicCases.count, locatedDeviceFaults(evidence));
+/// Why the student is not blamed for `fault`, which only the device shows.
+std::string driverIsSuspected(const Finding& fault) {
+    return fmt::format("case {} {} on the device, but is right and clean on the engine with the "
+                       "same inputs, so the driver may be at fault. Ask your instructor to review "
+                       "this.",
+                       fault.caseName, fault.kind == FindingKind::Crash ? "crashes" : "is wrong");
+}
+
+/// What the device showed is kept, as warnings, for whoever reviews it.
+Check heldForReview(std::vector<Finding> faults) {
+    Check check = notRun(driverIsSuspected(faults.front()));
+    for (Finding& fault : faults) {
+        fault.advice = "This happens on the device only. Another device may not show it.";
+    }
+    check.warnings = std::move(faults);
+    return check;
+}
+
+/// A crash, a hang or a damaged guard zone says little by itself, and nor does the result of a
+/// launch that OpenCL does not define.
+bool explains(const Finding& cause, const Finding& symptom) {
+    if (symptom.kind == FindingKind::Timeout) {
+        return cause.kind == FindingKind::NoProgress ||
+               cause.kind == FindingKind::BarrierDivergence;
+    }
+    const bool undefined =
+        cause.kind == FindingKind::BadLaunch || cause.kind == FindingKind::ApiMisuse;
+    return symptom.kind == FindingKind::Crash ||
+           (undefined && symptom.kind == FindingKind::OutOfBounds);
+}
+
+Check decideCorrectness(const Evidence& evidence, const Rubric& rubric) {
+    std::vector<Finding> faults = locatedDeviceFaults(evidence);
+    if (evidence.failedCaseIsClean) {
+        return heldForReview(std::move(faults));
+    }
+    Check check = checkOfCases(evidence.publicCases.count, std::move(faults));
     check.warnings = evidence.deviceFaults().warnings;
+    const Finding* cause = evidence.analysis.firstFault(rubric);
+    if (cause != nullptr && !check.findings.empty() && cause->kind != check.findings[0].kind &&
+        explains(*cause, check.findings[0])) {
+        check.findings[0].advice =
+            "This most likely follows from the fault above. Mend that first.";
+        check.findings.insert(check.findings.begin(), *cause);
+    }
     return check;
 }
 
@@ -97,7 +139,7 @@ Check decideSafety(const Evidence& evidence, const Rubric& rubric) {
         check.caseName = finding.caseName;
         return check;
     } else if (const Finding* other = disagreement(evidence, rubric)) {
-        skipReason = fmt::format("case {} is right on the device, but in the simulator {}. Ask "
+        skipReason = fmt::format("case {} is right on the device, but on the engine {}. Ask "
                                  "your instructor to review this.",
                                  other->caseName, other->message);
     }
@@ -111,7 +153,8 @@ Check decideSafety(const Evidence& evidence, const Rubric& rubric) {
 }
 
 Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
-    if (evidence.wants(Stage::Correctness) && !evidence.deviceFaults().findings.empty()) {
+    if (evidence.wants(Stage::Correctness) && !evidence.deviceFaults().findings.empty() &&
+        !evidence.failedCaseIsClean) {
         return notRun(); // A wrong kernel's counts would send the student after the wrong thing.
     }
     const Analysis& analysis = evidence.analysis;
@@ -131,6 +174,9 @@ Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
 
 Check decideSpeed(const Evidence& evidence, const Rubric& rubric) {
     if (const std::vector<Finding> faults = locatedDeviceFaults(evidence); !faults.empty()) {
+        if (evidence.failedCaseIsClean) {
+            return notRun(driverIsSuspected(faults.front()));
+        }
         // They are reported here only if `correctness` was not asked for.
         return evidence.wants(Stage::Correctness) ? notRun() : checkOfCases(1, faults);
     }
@@ -167,7 +213,7 @@ Check decide(Stage stage, const Evidence& evidence, const Rubric& rubric) {
     case Stage::Build:
         return decideBuild(evidence);
     case Stage::Correctness:
-        return decideCorrectness(evidence);
+        return decideCorrectness(evidence, rubric);
     case Stage::Safety:
         return decideSafety(evidence, rubric);
     case Stage::Technique:
@@ -191,6 +237,9 @@ Check decidePrivateCases(const PrivateRun& run) {
     Check check = run.machineError
                       ? notRun(*run.machineError)
                       : checkOfCases(run.results.count, run.results.assessment.findings);
+    if (run.failedCaseIsClean) {
+        check = heldForReview(std::move(check.findings));
+    }
     check.stage = Stage::Correctness;
     check.visibility = run.visibility;
     return check;
@@ -198,14 +247,14 @@ Check decidePrivateCases(const PrivateRun& run) {
 
 std::vector<std::string> reasonsForReview(const Evidence& evidence, const Rubric& rubric) {
     if (evidence.failedCaseIsClean) {
-        return {fmt::format("Case {} is wrong on the device, but right and clean in the simulator. "
-                            "Unless the code takes another path there, the driver may have "
-                            "miscompiled it.",
-                            caseName(evidence.publicCases.failedSizes))};
+        return {driverIsSuspected(evidence.deviceFaults().findings.front())};
+    }
+    if (evidence.privateRun && evidence.privateRun->failedCaseIsClean) {
+        return {driverIsSuspected(evidence.privateRun->results.assessment.findings.front())};
     }
     if (const Finding* wrong = disagreement(evidence, rubric);
         wrong != nullptr && evidence.wants(Stage::Safety)) {
-        return {"The device and the simulator disagree on case " + wrong->caseName + "."};
+        return {"The device and the engine disagree on case " + wrong->caseName + "."};
     }
     return {};
 }

@@ -64,14 +64,15 @@ public:
     /// Returns nothing once a run has gone wrong.
     std::optional<Sample> run(const Sizes& sizes, bool first) {
         // Small integers too: the bound on a long sum of reals would hide a dropped term.
-        const Instance instance(context_.problem, sizes, ++seed_,
-                                first ? Draw::SmallIntegers : Draw::Reals, variant_);
+        const Draw draw = first ? Draw::SmallIntegers : Draw::Reals;
+        const Instance instance(context_.problem, sizes, ++seed_, draw, variant_);
         const Run run = worker_.run(instance, {.keepMemory = !first});
         noteKernels(timing.kernels, run, sizes);
         work = instance.work();
         timing.findings =
             assess(context_.build, worker_.limits(), instance, run, Coverage::Sampled).findings;
         if (!timing.findings.empty()) {
+            timing.failed = {sizes, seed_, draw};
             return std::nullopt;
         }
         const protocol::Times& times = run.report.times;

@@ -8,6 +8,7 @@ namespace gpulab {
 struct Timing {
     std::optional<Measured> measured; ///< Absent if there are findings.
     std::vector<Finding> findings;
+    CaseId failed; ///< That of the findings.
     KernelCases kernels;
     std::optional<std::string> machineError; ///< What kept the runs or the roof from being made.
 };

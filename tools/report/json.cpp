@@ -43,6 +43,37 @@ Json requestJson(const Request& request) {
              })}};
 }
 
+/// What needs no problem to say how much the job is.
+Json countedJson(const Profile& profile) {
+    Json json{{"model", profile.model.name}};
+    json.update(countsJson(profile.total()));
+    json.update({{"intensity", profile.intensity()},
+                 {"loadWidth", profile.loadWidth()},
+                 {"waits", profile.host.waits},
+                 {"copiedBytes", profile.host.copiedBytes},
+                 {"overlap", profile.host.overlap()},
+                 {"parallelism", profile.parallelism()},
+                 {"launches", profile.launches},
+                 {"workItems", profile.workItems},
+                 {"busyWorkItems", profile.busyWorkItems},
+                 {"worstGlobal", requestJson(profile.worstGlobal)},
+                 {"worstLocal", requestJson(profile.worstLocal)},
+                 {"lines", listOf(profile.lines, [](const LineCounts& line) {
+                      Json entry{{"file", line.file}, {"line", line.line}};
+                      entry.update(countsJson(line.counts));
+                      return entry;
+                  })}});
+    return json;
+}
+
+Json launchJson(const ProgramLaunch& launch) {
+    const auto sizes = [](const Size3& size) { return Json::array({size.x, size.y, size.z}); };
+    return {{"kernel", launch.kernel},
+            {"groups", sizes(launch.grid.groups)},
+            {"groupSize", sizes(launch.grid.groupSize)},
+            {"groupsRun", launch.groupsRun}};
+}
+
 Json pointJson(const Point& point, const Roof& roof) {
     const Placement placement = place(point, roof);
     const auto ifTimed = [&](double value) { return point.seconds > 0 ? Json(value) : Json(); };
@@ -150,29 +181,25 @@ std::string statusRowsJson(const std::vector<StatusRow>& rows,
 }
 
 std::string profileJson(const std::string& exercise, const Profile& profile) {
-    Json json{{"exercise", exercise}, {"case", profile.caseName}, {"model", profile.model.name}};
-    json.update(countsJson(profile.total()));
-    json.update({{"intensity", profile.intensity()},
-                 {"reuse", profile.reuse()},
+    Json json{{"exercise", exercise}, {"case", profile.caseName}};
+    json.update(countedJson(profile));
+    json.update({{"reuse", profile.reuse()},
                  {"registerReuse", profile.registerReuse()},
-                 {"loadWidth", profile.loadWidth()},
                  {"work", profile.workPerOperation()},
-                 {"stores", profile.storedShare()},
-                 {"waits", profile.host.waits},
-                 {"copiedBytes", profile.host.copiedBytes},
-                 {"overlap", profile.host.overlap()},
-                 {"parallelism", profile.parallelism()},
-                 {"launches", profile.launches},
-                 {"workItems", profile.workItems},
-                 {"busyWorkItems", profile.busyWorkItems},
-                 {"worstGlobal", requestJson(profile.worstGlobal)},
-                 {"worstLocal", requestJson(profile.worstLocal)},
-                 {"lines", listOf(profile.lines, [](const LineCounts& line) {
-                      Json entry{{"file", line.file}, {"line", line.line}};
-                      entry.update(countsJson(line.counts));
-                      return entry;
-                  })}});
+                 {"stores", profile.storedShare()}});
     return dump(json);
+}
+
+std::string programJson(const ProgramReport& report) {
+    return dump({{"status", nameOf(report.verdict())},
+                 {"programStatus", report.programStatus ? Json(*report.programStatus) : Json()},
+                 {"findings", listOf(report.findings, findingJson)},
+                 {"warnings", listOf(report.warnings, findingJson)},
+                 {"gaps", report.gaps},
+                 {"notes", report.notes},
+                 {"sampled", report.sampled},
+                 {"launches", listOf(report.launches, launchJson)},
+                 {"profile", countedJson(report.profile)}});
 }
 
 std::string chartJson(const Chart& chart) {

@@ -4,7 +4,7 @@
 #include "course/progress.h"
 #include "report/chart.h"
 #include "result/figure.h"
-#include "result/profile.h"
+#include "result/program_report.h"
 
 #include <gpulab/base/device_facts.h>
 
@@ -28,6 +28,7 @@ std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t cho
 std::string statusRowsJson(const std::vector<StatusRow>& rows,
                            const std::vector<std::string>& warnings = {});
 std::string profileJson(const std::string& exercise, const Profile& profile);
+std::string programJson(const ProgramReport& report);
 std::string chartJson(const Chart& chart);
 std::string figureJson(const Figure& figure);
 /// What one run of `grade` did.

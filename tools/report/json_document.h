@@ -1,6 +1,8 @@
 // What the files that write JSON share.
 #pragma once
 
+#include "result/finding.h"
+
 #include <nlohmann/json.hpp>
 
 #include <cmath>
@@ -23,6 +25,8 @@ Json listOf(const auto& values, const auto& convert) {
     }
     return list;
 }
+
+Json findingJson(const Finding& finding);
 
 /// Whole marks are written as integers.
 inline Json marks(double points) {

@@ -9,6 +9,9 @@
 namespace gpulab {
 namespace {
 
+/// Of a longer file, only the lines that ran are shown.
+constexpr int longestWholeListing = 250;
+
 std::string countOrBlank(std::uint64_t count) {
     if (count == 0) {
         return "";
@@ -37,6 +40,9 @@ std::string sourceTable(const std::string& file, const Profile& profile,
     for (int number = 1; number <= lineCount; ++number) {
         const auto found = std::ranges::find_if(
             profile.lines, [&](const LineCounts& l) { return l.file == file && l.line == number; });
+        if (found == profile.lines.end() && lineCount > longestWholeListing) {
+            continue;
+        }
         const Counts counts = found != profile.lines.end() ? found->counts : Counts{};
         std::string row = fmt::format(
             "{} {} {:>7} {:>4} {} {}", trafficCell(counts.global, style),
@@ -95,18 +101,23 @@ std::string totals(const Profile& profile) {
 
 } // namespace
 
+std::string countsText(const Profile& profile, const Submission& sources, const Style& style) {
+    std::string text;
+    for (const auto& [file, source] : sources.files) {
+        if (std::ranges::count(profile.lines, file, &LineCounts::file) > 0) {
+            text += sourceTable(file, profile, sources, style);
+        }
+    }
+    return text + totals(profile);
+}
+
 std::string profileText(const std::string& exercise, const Profile& profile,
                         const Submission& submission, const Style& style) {
     std::string text =
         fmt::format("{}   case {}, on the model '{}'\n\n", style.paint(Tone::Strong, exercise),
                     profile.caseName, profile.model.name);
-    for (const auto& [file, source] : submission.files) {
-        if (std::ranges::count(profile.lines, file, &LineCounts::file) > 0) {
-            text += sourceTable(file, profile, submission, style);
-        }
-    }
     const GpuModel& model = profile.model;
-    return text + totals(profile) + "\n" + requestsText(profile) +
+    return text + countsText(profile, submission, style) + "\n" + requestsText(profile) +
            wrapped(fmt::format("Sectors and passes are per request, as actual/least. They come "
                                "from a model: warps of {}, "
                                "sectors of {} bytes, {} banks of {} bytes. It leaves out caches, "

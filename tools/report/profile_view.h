@@ -7,6 +7,9 @@
 
 namespace gpulab {
 
+/// The counts beside each file that has some, and then their totals.
+std::string countsText(const Profile& profile, const Submission& sources, const Style& style);
+
 std::string profileText(const std::string& exercise, const Profile& profile,
                         const Submission& submission, const Style& style);
 

@@ -23,7 +23,7 @@ struct Row {
     bool wasteful = false;
 };
 
-struct Grid {
+struct LaneGrid {
     std::string title, caption, columnName;
     std::uint32_t columns;
     std::vector<Row> rows;
@@ -40,7 +40,7 @@ void put(Row& row, std::uint64_t column, std::uint32_t lane) {
     cell->second.shared |= !added;
 }
 
-Grid sectorGrid(const Request& request, const GpuModel& model) {
+LaneGrid sectorGrid(const Request& request, const GpuModel& model) {
     const std::uint32_t words = std::max(1U, model.sectorBytes / 4);
     std::map<std::uint64_t, Row> sectors;
     for (const LaneAccess& lane : request.lanes) {
@@ -48,12 +48,13 @@ Grid sectorGrid(const Request& request, const GpuModel& model) {
             put(sectors[word / words], word % words, lane.lane);
         }
     }
-    Grid grid{titleOf(request, "global", request.cost == 1 ? "sector" : "sectors"),
-              "Each number is a lane; an empty cell is fetched for nothing. + marks a word that "
-              "several lanes share.",
-              "word",
-              words,
-              {}};
+    LaneGrid grid{
+        titleOf(request, "global", request.cost == 1 ? "sector" : "sectors"),
+        "Each number is a lane; an empty cell is fetched for nothing. + marks a word that "
+        "several lanes share.",
+        "word",
+        words,
+        {}};
     for (auto& [number, row] : sectors) {
         row.label = fmt::format("sector {}", number);
         row.wasteful = request.cost > request.leastCost && row.cells.size() < words;
@@ -83,21 +84,21 @@ void addPasses(std::vector<Row>& rows, std::span<const LaneAccess> phase, const 
     }
 }
 
-Grid bankGrid(const Request& request, const GpuModel& model) {
-    Grid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
-              "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
-              "broadcast.",
-              "bank",
-              model.banks,
-              {}};
+LaneGrid bankGrid(const Request& request, const GpuModel& model) {
+    LaneGrid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
+                  "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
+                  "broadcast.",
+                  "bank",
+                  model.banks,
+                  {}};
     for (const std::vector<LaneAccess>& phase : bankPhases(request.lanes, request.store, model)) {
         addPasses(grid.rows, phase, model);
     }
     return grid;
 }
 
-std::vector<Grid> gridsOf(const Profile& profile) {
-    std::vector<Grid> grids;
+std::vector<LaneGrid> gridsOf(const Profile& profile) {
+    std::vector<LaneGrid> grids;
     if (!profile.worstGlobal.lanes.empty()) {
         grids.push_back(sectorGrid(profile.worstGlobal, profile.model));
     }
@@ -126,7 +127,7 @@ std::string svgText(double x, double y, const char* style, std::string text) {
 std::string requestsText(const Profile& profile) {
     constexpr std::size_t shownRows = 8;
     std::string text;
-    for (const Grid& grid : gridsOf(profile)) {
+    for (const LaneGrid& grid : gridsOf(profile)) {
         const int width = grid.columns > 16 ? 3 : 4;
         text += fmt::format("{}\n{:>11}", grid.title, grid.columnName);
         for (std::uint32_t column = 0; column < grid.columns; ++column) {
@@ -151,7 +152,7 @@ std::string requestsSvg(const Profile& profile, const std::string& page) {
     std::string body;
     double width = 760;
     double y = 10;
-    for (const Grid& grid : gridsOf(profile)) {
+    for (const LaneGrid& grid : gridsOf(profile)) {
         width = std::max(width, left + cellWidth * grid.columns + 20);
         body +=
             svgText(20, y + 18, "title", grid.title) + svgText(20, y + 36, "caption", grid.caption);

@@ -9,24 +9,6 @@
 namespace gpulab {
 namespace {
 
-Json findingJson(const Finding& finding) {
-    const SourceLocation main = finding.places.empty() ? SourceLocation{} : finding.places.front();
-    return {{"kind", nameOf(finding.kind)},
-            {"file", main.file},
-            {"line", main.line},
-            {"message", finding.message},
-            {"case", finding.caseName},
-            {"places", listOf(finding.places,
-                              [](const SourceLocation& p) {
-                                  return Json{{"file", p.file},
-                                              {"line", p.line},
-                                              {"source", p.source},
-                                              {"note", p.note}};
-                              })},
-            {"detail", finding.detail},
-            {"advice", adviceFor(finding)}};
-}
-
 Json checkJson(const Check& check, double score) {
     Json json{{"stage", nameOf(check.stage)},
               {"name", check.name()},
@@ -173,6 +155,24 @@ Result resultFrom(const Json& json) {
 }
 
 } // namespace
+
+Json findingJson(const Finding& finding) {
+    const SourceLocation main = finding.places.empty() ? SourceLocation{} : finding.places.front();
+    return {{"kind", nameOf(finding.kind)},
+            {"file", main.file},
+            {"line", main.line},
+            {"message", finding.message},
+            {"case", finding.caseName},
+            {"places", listOf(finding.places,
+                              [](const SourceLocation& p) {
+                                  return Json{{"file", p.file},
+                                              {"line", p.line},
+                                              {"source", p.source},
+                                              {"note", p.note}};
+                              })},
+            {"detail", finding.detail},
+            {"advice", adviceFor(finding)}};
+}
 
 std::string resultJson(const Result& result) {
     const auto rowJson = [&](const Check& check) {

@@ -91,6 +91,46 @@ std::string speedDetail(const Measured& m) {
     return text;
 }
 
+/// Whether `safety` names the likely cause of a failed `correctness`. It is then shown first.
+bool causeLeads(const Result& result) {
+    const Check* correctness = result.find(Stage::Correctness);
+    const Check* safety = result.find(Stage::Safety);
+    return correctness != nullptr && safety != nullptr && !correctness->findings.empty() &&
+           !safety->findings.empty();
+}
+
+/// What `correctness` found, but for the cause, which has just been shown.
+std::string symptomsText(const Result& result, const Style& style) {
+    const Check& correctness = *result.find(Stage::Correctness);
+    std::string text;
+    for (Finding finding : correctness.findings) {
+        if (std::ranges::count(result.find(Stage::Safety)->findings, finding.message,
+                               &Finding::message) == 0) {
+            finding.message =
+                fmt::format("On the device, case {}: {}", finding.caseName, finding.message);
+            text += findingText(finding, bodyIndent, style);
+        }
+    }
+    return text;
+}
+
+std::string findingsText(const Result& result, const Check& check, const Style& style) {
+    const bool moved = !check.visibility && causeLeads(result);
+    std::string text;
+    if (!moved || check.stage != Stage::Correctness) {
+        for (const Finding& finding : check.findings) {
+            text += findingText(finding, bodyIndent, style);
+        }
+    }
+    if (moved && check.stage == Stage::Safety) {
+        text += symptomsText(result, style);
+    }
+    for (const Finding& warning : check.warnings) {
+        text += warningText(warning, bodyIndent, style);
+    }
+    return text.empty() ? text : "\n" + text;
+}
+
 std::string outputText(const Result& result) {
     std::istringstream lines(printable(result.output));
     std::string text = "\n  Your code printed, on case " + oneLine(result.outputCase) + ":\n";
@@ -232,6 +272,11 @@ std::string findingText(const Finding& finding, std::size_t indent, const Style&
     return text;
 }
 
+std::string warningText(Finding warning, std::size_t indent, const Style& style) {
+    warning.message = fmt::format("warning ({}): {}", nameOf(warning.kind), warning.message);
+    return findingText(warning, indent, style);
+}
+
 std::string checkText(const Result& result, const Check& check) {
     std::string text = wrapped(check.status == CheckStatus::NotRun ? "Not run: " + check.reason
                                                                    : headline(result, check),
@@ -271,21 +316,12 @@ std::string resultText(const Result& result, const std::string& replay, const St
             lastReason = check.reason;
             text += wrapped(check.reason, 22);
         }
-        if (!check.findings.empty() || !check.warnings.empty()) {
-            text += '\n';
-        }
-        for (const Finding& finding : check.findings) {
-            text += findingText(finding, bodyIndent, style);
-        }
-        for (Finding warning : check.warnings) {
-            warning.message =
-                fmt::format("warning ({}): {}", nameOf(warning.kind), warning.message);
-            text += findingText(warning, bodyIndent, style);
-        }
+        text += findingsText(result, check, style);
     }
     text.resize(text.find_last_not_of('\n') + 2);
     for (const std::string& reason : result.review) {
-        text += "\n" + wrapped("For review: " + reason, 2);
+        const bool shown = std::ranges::count(result.checks, reason, &Check::reason) > 0;
+        text += "\n" + wrapped(shown ? "For review: see above." : "For review: " + reason, 2);
     }
     if (!result.output.empty()) {
         text += outputText(result);

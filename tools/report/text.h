@@ -41,6 +41,7 @@ std::string headline(const Result& result, const Check& check);
 std::string statusText(CheckStatus status, const Style& style);
 
 std::string findingText(const Finding& finding, std::size_t indent, const Style& style = {});
+std::string warningText(Finding warning, std::size_t indent, const Style& style);
 
 /// One check with its findings, for a page that has a heading of its own.
 std::string checkText(const Result& result, const Check& check);

@@ -13,9 +13,10 @@ struct ProbeAnswer {
     std::vector<std::string> platforms;
     std::vector<DeviceFacts> devices;
     std::optional<Roof> roof;
+    std::vector<std::optional<std::string>> macros; ///< For each name, its text if it is defined.
     std::string error;
 
-    void fields(auto& visit) { visit(platforms, devices, roof, error); }
+    void fields(auto& visit) { visit(platforms, devices, roof, macros, error); }
 };
 
 } // namespace gpulab

@@ -1,11 +1,16 @@
-// gpulab-probe devices | try | roof <kernel folder>
+// gpulab-probe devices | try | roof | macros <kernel folder> [<macro>...]
 #include "protocol/parent_channel.h"
 #include "protocol/protocol.h"
 #include "roofline/measure.h"
 #include "roofline/probe.h"
 
 #include <JC/util.h>
+#include <gpulab/base/files.h>
 #include <gpulab/detail/devices.h>
+
+#include <fmt/format.h>
+
+#include <sstream>
 
 using namespace gpulab;
 
@@ -23,6 +28,35 @@ void tryKernel(Resources& resources, const std::string& kernelFolder) {
     }
 }
 
+/// What `names` stand for in a kernel.
+std::vector<std::optional<std::string>> readMacros(Resources& resources,
+                                                   const std::string& kernelFolder,
+                                                   std::span<const std::string> names) {
+    std::string source = readFile(kernelFolder + "/macros.cl");
+    source += "void gpulabSayAll(global char* out, int at, int room) {\n";
+    for (const std::string& name : names) {
+        source += fmt::format("#ifdef {0}\nGPULAB_SAY(\"=\" GPULAB_TEXT({0}))\n"
+                              "#else\nGPULAB_SAY(\"\")\n#endif\n",
+                              name);
+    }
+    cl::Program program(resources.context(), source + "}\n");
+    program.build();
+    std::string text(1 << 18, '\0');
+    const cl::Buffer buffer(resources.context(), CL_MEM_COPY_HOST_PTR, text.size(), text.data());
+    cl::Kernel kernel(program, "macros");
+    kernel.setArg(0, buffer);
+    kernel.setArg(1, static_cast<int>(text.size()));
+    resources.queue().enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1);
+    resources.queue().enqueueReadBuffer(buffer, CL_TRUE, 0, text.size(), text.data());
+
+    std::vector<std::optional<std::string>> values;
+    std::istringstream lines(text.substr(0, text.find('\0')));
+    for (std::string line; std::getline(lines, line);) {
+        values.push_back(line.empty() ? std::nullopt : std::optional(line.substr(1)));
+    }
+    return values;
+}
+
 ProbeAnswer answer(const std::vector<std::string>& arguments) {
     ProbeAnswer result;
     try {
@@ -38,6 +72,9 @@ ProbeAnswer answer(const std::vector<std::string>& arguments) {
         } else if (arguments.at(1) == "roof") {
             Resources resources;
             result.roof = RoofMeter(resources, arguments.at(2)).measureAll();
+        } else if (arguments.at(1) == "macros") {
+            Resources resources;
+            result.macros = readMacros(resources, arguments.at(2), std::span(arguments).subspan(3));
         }
     } catch (const cl::Error& error) {
         result.error = std::string(error.what()) + " gave " + jc::readableStatus(error.err());

@@ -15,7 +15,7 @@ struct Resources::Programs {
 
 struct Resources::Pool {
     /// By size in bytes. A block is free when the pool holds the only reference. Sizes must match
-    /// exactly, so that a simulator sees an overrun.
+    /// exactly, so that the engine sees an overrun.
     std::multimap<std::size_t, std::shared_ptr<cl::Buffer>> blocks;
     std::size_t peakBytes = 0;
 

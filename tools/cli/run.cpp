@@ -1,0 +1,71 @@
+#include "classroom/output_file.h"
+#include "cli/invocation.h"
+#include "gpu/gpus.h"
+#include "judge/program_run.h"
+#include "report/program_view.h"
+
+#include <gpulab/base/errors.h>
+
+#include <cmath>
+
+namespace gpulab {
+namespace {
+
+struct RunCommandOptions {
+    ProgramOptions program;
+    fs::path report;
+    std::optional<std::string> gpu;
+
+    void declare(OptionParser parser) {
+        parser.add("program", program.files,
+                   "An executable, or .c and .cpp files to compile; its arguments follow --");
+        parser.add("--report", report, "Write the findings and counts to this file, as JSON");
+        parser.add("--gpu", gpu, "The GPU to model, such as a100 or mi100");
+        parser.flag("--sample", program.sample, "Run only a few groups of each launch");
+        parser.afterDashes(program.arguments);
+    }
+};
+
+ProgramOptions programOf(const RunCommandOptions& options) {
+    ProgramOptions program = options.program;
+    if (program.files.empty() && !program.arguments.empty()) { // As in `gpulab run -- ./a.out 7`.
+        program.files = {program.arguments.front()};
+        program.arguments.erase(program.arguments.begin());
+    }
+    if (program.files.empty()) {
+        throw UsageError(
+            "name a program, as in `gpulab run ./sum -- 1000` or `gpulab run sum.cpp`");
+    }
+    if (options.gpu) {
+        const Gpu& gpu = gpuNamed(*options.gpu);
+        program.model = gpu.model;
+        program.device.name = gpu.name;
+        program.device.clockMegahertz =
+            static_cast<std::uint32_t>(std::lround(1e3 * gpu.clockGigahertz));
+    } else {
+        program.model = gpuModelNamed(Rubric().gpuModel);
+    }
+    return program;
+}
+
+int runRun(const Invocation& call, const RunCommandOptions& options) {
+    const ProgramOptions program = programOf(options);
+    std::optional<OutputFile> file;
+    if (!options.report.empty()) {
+        file.emplace(options.report, OutputKind::ProgramReport, program.files);
+    }
+    const ProgramReport report = runProgram(call.kit, call.run, program);
+    printAside(call.json ? programJson(report) : programText(report, styleAside()));
+    if (file) {
+        file->write(programJson(report));
+    }
+    return exitStatusOf(report.verdict());
+}
+
+} // namespace
+
+void addRunCommand(CommandLine& line) {
+    line.add("run", "Check and profile any OpenCL program on the engine", runRun);
+}
+
+} // namespace gpulab

@@ -1,0 +1,51 @@
+#include "report/program_view.h"
+
+#include "report/profile_view.h"
+#include "result/units.h"
+
+#include <fmt/format.h>
+
+namespace gpulab {
+namespace {
+
+std::string programHeadline(const ProgramReport& report, const Style& style) {
+    std::string found = report.findings.empty() ? "no fault found"
+                                                : headline({}, Check{.findings = report.findings});
+    if (!report.warnings.empty()) {
+        found += ", " + counted(report.warnings.size(), "warning");
+    }
+    if (!report.launches.empty()) {
+        found += fmt::format("; {} on a modelled GPU", counted(report.launches.size(), "launch"));
+    }
+    const Verdict verdict = report.verdict();
+    const CheckStatus status = verdict == Verdict::Passed   ? CheckStatus::Passed
+                               : verdict == Verdict::Failed ? CheckStatus::Failed
+                                                            : CheckStatus::NotRun;
+    return fmt::format("gpulab run: {}  {}\n", statusText(status, style), found);
+}
+
+} // namespace
+
+std::string programText(const ProgramReport& report, const Style& style) {
+    constexpr std::size_t indent = 2;
+    std::string text = "\n";
+    for (Finding finding : report.findings) {
+        finding.message = fmt::format("{}: {}", nameOf(finding.kind), finding.message);
+        text += findingText(finding, indent, style);
+    }
+    for (const Finding& warning : report.warnings) {
+        text += warningText(warning, indent, style);
+    }
+    if (!report.profile.lines.empty()) {
+        text += countsText(report.profile, {report.sources}, style) + "\n";
+    }
+    text += programHeadline(report, style);
+    for (const auto* sentences : {&report.gaps, &report.notes}) {
+        for (const std::string& sentence : *sentences) {
+            text += wrapped(sentence, indent);
+        }
+    }
+    return text;
+}
+
+} // namespace gpulab

@@ -1,0 +1,38 @@
+// What `gpulab run` found in a program that belongs to no exercise.
+#pragma once
+
+#include "result/profile.h"
+#include "result/program.h"
+#include "result/result.h"
+
+#include <map>
+
+namespace gpulab {
+
+struct ProgramLaunch {
+    std::string kernel;
+    Grid grid;
+    std::uint64_t groupsRun = 0;
+};
+
+struct ProgramReport {
+    /// As a shell gives it: 128 plus the number of a signal. Absent if the program did not compile.
+    std::optional<int> programStatus;
+    std::vector<Finding> findings;
+    std::vector<Finding> warnings;
+    std::vector<std::string> gaps;  ///< Why some of the program's work was not checked.
+    std::vector<std::string> notes; ///< What else the reader should know.
+    bool sampled = false;           ///< Whether groups were left out on request.
+    std::vector<ProgramLaunch> launches;
+    Profile profile;
+    std::map<std::string, std::string> sources; ///< The files that the profile names.
+
+    Verdict verdict() const {
+        if (!findings.empty()) {
+            return Verdict::Failed;
+        }
+        return gaps.empty() ? Verdict::Passed : Verdict::Incomplete;
+    }
+};
+
+} // namespace gpulab
