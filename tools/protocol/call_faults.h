@@ -66,11 +66,12 @@ struct ParameterFacts {
         return fmt::format("argument {} of kernel '{}', `{} {}`,", index, kernel, type, name);
     }
 
-    CallFault wrongSize(std::string_view problem, std::string advice = "") const {
-        return {CL_INVALID_ARG_SIZE,
-                {.kind = FindingKind::BadLaunch,
-                 .message = fmt::format("{} {} (CL_INVALID_ARG_SIZE)", subject(), problem),
-                 .advice = std::move(advice)}};
+    CallFault refuse(cl_int status, std::string_view problem, std::string advice = "") const {
+        return {
+            status,
+            {.kind = FindingKind::BadLaunch,
+             .message = fmt::format("{} {} ({})", subject(), problem, jc::readableStatus(status)),
+             .advice = std::move(advice)}};
     }
 };
 
@@ -79,19 +80,24 @@ inline std::optional<CallFault> checkArgument(const ParameterFacts& parameter, s
                                               const void* value) {
     if (parameter.local) {
         if (value != nullptr || size == 0) {
-            return parameter.wrongSize(
+            return parameter.refuse(
+                size == 0 ? CL_INVALID_ARG_SIZE : CL_INVALID_ARG_VALUE,
                 "is local memory, which takes a size and no data: pass cl::Local(bytes)");
         }
     } else if (parameter.type.ends_with('*')) {
         if (size != sizeof(cl_mem)) {
-            return parameter.wrongSize(
+            return parameter.refuse(
+                CL_INVALID_ARG_SIZE,
                 fmt::format("takes a buffer, but the host passed a value of {} bytes", size));
         }
     } else if (const std::size_t wanted = detail::sizeOfKernelType(parameter.type);
                wanted != 0 && wanted != size) {
-        return parameter.wrongSize(fmt::format(
-            "has {} bytes, but the host passed {}. Pass a cl_{}{}", wanted, size, parameter.type,
-            parameter.type.ends_with('3') ? ", which is as large as four elements" : ""));
+        return parameter.refuse(CL_INVALID_ARG_SIZE,
+                                fmt::format("has {} bytes, but the host passed {}. Pass a cl_{}{}",
+                                            wanted, size, parameter.type,
+                                            parameter.type.ends_with('3')
+                                                ? ", which is as large as four elements"
+                                                : ""));
     }
     return std::nullopt;
 }

@@ -81,11 +81,12 @@ struct CaseReport {
     std::vector<KernelUse> kernels;
     std::vector<LaunchRecord> launches; ///< In order, with a `socketPath` only.
     std::vector<SourceText> sources;    ///< Likewise.
+    std::uint32_t programs = 0;         ///< Those that opened OpenCL during the case.
     bool hostRead = false, hostWroteAfterRead = false;
 
     void fields(auto& visit) {
         visit(simulation, unsafe, hostWarnings, failedCalls, lateRead, kernels, launches, sources,
-              hostRead, hostWroteAfterRead, staleHostMemory);
+              hostRead, hostWroteAfterRead, staleHostMemory, programs);
     }
 };
 

@@ -43,9 +43,10 @@ enum class Reads : std::uint8_t {
 };
 
 struct Options {
-    bool keepMemory = false; ///< Whether the pool lives on from the last case.
+    bool keepMemory = false;     ///< Whether the pool lives on from the last case.
+    bool discardOutputs = false; ///< Outputs are not poisoned, and no array is looked at or sent.
 
-    void fields(auto& visit) { visit(keepMemory); }
+    void fields(auto& visit) { visit(keepMemory, discardOutputs); }
 };
 
 struct Load {
