@@ -12,6 +12,7 @@ gpulab_layer(sandbox   base)
 gpulab_layer(protocol  problem result)
 gpulab_layer(compare   protocol)
 add_subdirectory(engine) # Its folders are layers too.
+add_subdirectory(api)
 gpulab_layer(worker    protocol)
 gpulab_layer(ranks     protocol)
 gpulab_layer(roofline  gpu protocol)

@@ -14,7 +14,9 @@ int runOneCase(const Instance& instance, detail::Solve solve) {
         }
     });
     const protocol::Load load = loadOf(instance);
-    session.load(load, [&](std::size_t i) { return std::span(instance.arrays()[i].data); });
+    session.load(load, [&](std::size_t i, std::size_t offset, std::size_t bytes) {
+        return std::span(instance.arrays()[i].data).subspan(offset, bytes);
+    });
     session.run();
     const protocol::Report report = session.report();
     if (report.exception || !report.argumentError.empty()) {

@@ -1,6 +1,6 @@
 gpulab_library(worker
-    SOURCES case_memory.cpp command_order.cpp intercept_device.cpp intercept_launch.cpp
-            intercept_memory.cpp intercept_program.cpp intercept_queue.cpp session.cpp trace.cpp
+    SOURCES case_memory.cpp intercept_launch.cpp intercept_memory.cpp intercept_program.cpp
+            intercept_queue.cpp session.cpp trace.cpp
     USES gpulab_launch ${CMAKE_DL_LIBS})
 target_include_directories(gpulab_worker PUBLIC include)
 

@@ -43,16 +43,29 @@ void CaseMemory::prepare(const protocol::Load& load) {
 }
 
 void CaseMemory::upload(std::size_t index, std::span<const std::byte> data) {
-    Slot& slot = slots_.at(index);
-    slot.hash = hashOf(data);
-    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, slot.guardBytes, data.size(),
-                                          data.data());
+    slots_.at(index).hash = hashOf(data);
+    uploadPart(index, 0, data);
+}
+
+void CaseMemory::uploadPart(std::size_t index, std::size_t offset,
+                            std::span<const std::byte> data) {
+    const Slot& slot = slots_.at(index);
+    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, slot.guardBytes + offset,
+                                          data.size(), data.data());
 }
 
 void CaseMemory::poisonOutputs() {
     for (const Slot& slot : slots_) {
         if (slot.info.role == Role::Output) {
             fill(slot, slot.guardBytes, slot.info.bytes(), outputPoison);
+        }
+    }
+}
+
+void CaseMemory::markOutputs(const protocol::DriverHooks& driver) {
+    for (const Slot& slot : slots_) {
+        if (slot.info.role == Role::Output) {
+            driver.markAsOutput(slot.whole());
         }
     }
 }

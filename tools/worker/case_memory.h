@@ -1,6 +1,7 @@
 // A case's arrays on the device, poisoned and between guard zones.
 #pragma once
 
+#include "protocol/driver_hooks.h"
 #include "protocol/protocol.h"
 
 #include <gpulab/exercise.h>
@@ -9,14 +10,17 @@ namespace gpulab::worker {
 
 class CaseMemory final : public detail::ArgumentSource {
 public:
-    /// Without `guarded`, buffers have their exact size, which is what a simulator needs.
+    /// Without `guarded`, buffers have their exact size, so that the engine sees an overrun.
     CaseMemory(const Resources& resources, bool guarded)
         : resources_(resources), guarded_(guarded) {}
 
     /// Makes the buffers, or keeps those of the last case if they fit, and lays the guard zones.
     void prepare(const protocol::Load& load);
     void upload(std::size_t index, std::span<const std::byte> data);
+    /// For an input that inspect() will not be asked about.
+    void uploadPart(std::size_t index, std::size_t offset, std::span<const std::byte> data);
     void poisonOutputs();
+    void markOutputs(const protocol::DriverHooks& driver);
 
     /// Looks at an array's guard zones, and says whether the judge needs to see the array.
     protocol::ArrayState inspect(std::size_t index);

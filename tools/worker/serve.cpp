@@ -35,18 +35,21 @@ void noteCrash(int number) {
 
 void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& input) {
     const auto load = receive<Load>(judge);
-    std::size_t next = 0;
-    const auto inputAt = [&](std::size_t index) {
-        input.resize(load.arrays[index].bytes());
+    std::size_t unreadBytes = 0;
+    for (const detail::ArrayInfo& array : load.arrays) {
+        unreadBytes += array.role != detail::Role::Output ? array.bytes() : 0;
+    }
+    const auto nextInput = [&](std::size_t /*array*/, std::size_t /*offset*/, std::size_t bytes) {
+        input.resize(bytes);
         receiveBytes(judge, input);
-        next = index + 1;
+        unreadBytes -= bytes;
         return std::span<const std::byte>(input);
     };
     try {
-        session.load(load, inputAt);
+        session.load(load, nextInput);
     } catch (const cl::Error& error) {
-        while (next < load.arrays.size()) {
-            load.arrays[next].role != detail::Role::Output ? void(inputAt(next)) : void(++next);
+        while (unreadBytes > 0) {
+            nextInput(0, 0, std::min<std::size_t>(unreadBytes, 1 << 20));
         }
         send(judge, Signal{fmt::format("{} gave {}. Choose another device with --device.",
                                        error.what(), jc::readableStatus(error.err()))});
@@ -58,6 +61,9 @@ void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& i
     std::cout.flush();
     std::fflush(nullptr);
     send(judge, Progress{});
+    if (Trace::instance().setup.onEngine) {
+        receive<Signal>(judge);
+    }
     const Report report = session.report();
     send(judge, report);
     for (std::size_t i = 0; i < report.arrays.size(); ++i) {

@@ -15,15 +15,17 @@ namespace {
 cl::Device openDevice(const protocol::Setup& setup) {
     Trace& trace = Trace::instance();
     trace.setup = setup;
-    if (!setup.pluginFile.empty()) {
-        void* plugin = dlopen(setup.pluginFile.c_str(), RTLD_NOW);
-        void* link = plugin != nullptr ? dlsym(plugin, simulatorLinkSymbol) : nullptr;
-        if (link == nullptr) {
-            throw MachineError(fmt::format("its plugin does not load ({})", dlerror()));
+    cl::Device device = detail::defaultDevice();
+    if (setup.onEngine) {
+        const cl::Platform platform(device.getInfo<CL_DEVICE_PLATFORM>());
+        void* getter =
+            clGetExtensionFunctionAddressForPlatform(platform(), protocol::DriverHooks::getter);
+        if (getter == nullptr) {
+            throw MachineError("the OpenCL loader gives another driver than the engine's");
         }
-        trace.simulator = reinterpret_cast<SimulatorLink* (*)()>(link)();
+        trace.useEngineDriver(*reinterpret_cast<const protocol::DriverHooks* (*)()>(getter)());
     }
-    return detail::defaultDevice();
+    return device;
 }
 
 /// Adds the time that `work` takes to `seconds`.
@@ -38,7 +40,7 @@ void addTime(double& seconds, const auto& work) {
 
 Session::Session(detail::Solve solve, const protocol::Setup& setup,
                  std::function<void(const protocol::Fault&)> onFault)
-    : solve_(solve), resources_(openDevice(setup)), memory_(resources_, setup.pluginFile.empty()) {
+    : solve_(solve), resources_(openDevice(setup)), memory_(resources_, !setup.onEngine) {
     if (!setup.warmUpSource.empty()) {
         Trace::instance()
             .setup.kernelFiles.clear(); // They must stay unopened until the first case.
@@ -48,8 +50,7 @@ Session::Session(detail::Solve solve, const protocol::Setup& setup,
     Trace::instance().onFault = std::move(onFault);
 }
 
-void Session::load(const protocol::Load& load,
-                   const std::function<std::span<const std::byte>(std::size_t)>& inputAt) {
+void Session::load(const protocol::Load& load, const InputSource& input) {
     load_ = load;
     report_ = {};
     if (!load.options.keepMemory) {
@@ -57,26 +58,33 @@ void Session::load(const protocol::Load& load,
     }
     memory_.prepare(load);
     for (std::size_t i = 0; i < load.arrays.size(); ++i) {
-        if (load.arrays[i].role != detail::Role::Output) {
-            const auto data = inputAt(i);
+        const std::size_t bytes = load.arrays[i].bytes();
+        if (load.arrays[i].role == detail::Role::Output) {
+            continue;
+        }
+        if (!load.options.discardOutputs) {
+            const auto data = input(i, 0, bytes);
             addTime(report_.times.staging, [&] { memory_.upload(i, data); });
+            continue;
+        }
+        constexpr std::size_t piece = 1 << 20;
+        for (std::size_t done = 0; done < bytes; done += piece) {
+            memory_.uploadPart(i, done, input(i, done, std::min(piece, bytes - done)));
         }
     }
-    SimulatorLink* simulator = Trace::instance().simulator;
-    if (simulator != nullptr) {
-        simulator->setPoisoning(true);
+    if (!load.options.discardOutputs) {
+        memory_.poisonOutputs();
     }
-    memory_.poisonOutputs();
-    if (simulator != nullptr) {
-        simulator->setPoisoning(false);
+    if (const protocol::DriverHooks* driver = Trace::instance().engineDriver()) {
+        memory_.markOutputs(*driver);
     }
     resources_.queue().finish();
 }
 
 void Session::run() {
-    Trace::instance().beginCase(load_.options);
+    Trace::instance().beginCase();
     const auto explain = [&](const Finding& finding) {
-        Trace::instance().fail(CL_INVALID_OPERATION, finding);
+        Trace::instance().refuse({CL_INVALID_OPERATION, finding});
         report_.exception = finding.message;
         report_.explained = true;
     };
@@ -107,12 +115,15 @@ void Session::run() {
         report_.exception = "something that is not a std::exception";
     }
     Trace::instance().endCase();
+    if (Trace::instance().setup.onEngine) {
+        memory_.unmapAll(); // The engine looks at the outputs before report() is called.
+    }
 }
 
 protocol::Report Session::report() {
     Trace::instance().fillIn(report_);
     memory_.unmapAll();
-    for (std::size_t i = 0; i < load_.arrays.size(); ++i) {
+    for (std::size_t i = 0; i < load_.arrays.size() && !load_.options.discardOutputs; ++i) {
         report_.arrays.push_back(memory_.inspect(i));
         if (load_.arrays[i].role == detail::Role::Output) {
             addTime(report_.times.staging, [&] { memory_.download(i); });

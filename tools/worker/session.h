@@ -15,9 +15,11 @@ public:
 
     const Resources& resources() const { return resources_; }
 
-    /// `inputAt` is asked for each input array in turn.
-    void load(const protocol::Load& load,
-              const std::function<std::span<const std::byte>(std::size_t)>& inputAt);
+    /// Gives some bytes of an input array. It is asked for all of them, in order.
+    using InputSource = std::function<std::span<const std::byte>(
+        std::size_t array, std::size_t offset, std::size_t bytes)>;
+
+    void load(const protocol::Load& load, const InputSource& input);
 
     /// Calls solve() and waits for all that it enqueued.
     void run();

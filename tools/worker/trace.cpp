@@ -2,10 +2,6 @@
 
 #include "result/intervals.h"
 
-#include <JC/util/status.h>
-
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace gpulab::worker {
@@ -13,8 +9,8 @@ namespace {
 
 using Type = Enqueue::Type;
 
-/// With the kernels skipped, a host loop that waits for them to converge would never end.
-constexpr std::size_t skippedCommandLimit = 5000;
+/// Whether the engine's driver has reported the call that this thread has just made.
+thread_local bool driverHasReported = false;
 
 double busySeconds(const Intervals& nanoseconds) {
     return static_cast<double>(coveredLength(nanoseconds)) * 1e-9;
@@ -27,26 +23,45 @@ Trace& Trace::instance() {
     return *trace;
 }
 
-void Trace::beginCase(const protocol::Options& options) {
-    options_ = options;
-    report_ = {};
-    faults_ = 0;
-    if (simulator != nullptr) {
-        simulator->beginCase(options.count);
-        order_.emplace(*simulator, options.reads == protocol::Reads::Late);
+void Trace::useEngineDriver(const protocol::DriverHooks& hooks) {
+    engineDriver_ = &hooks;
+    hooks.setAside(!recording_);
+    hooks.setFailureListener([](const Finding& finding) {
+        instance().refuse({.finding = finding});
+        driverHasReported = true;
+    });
+}
+
+bool Trace::setRecording(bool on) {
+    if (engineDriver_ != nullptr) {
+        engineDriver_->setAside(!on);
     }
+    return std::exchange(recording_, on);
+}
+
+void Trace::beginCase() {
+    kernels_.clear();
+    setupSeconds_ = 0;
+    faults_ = 0;
+    driverHasReported = false;
     if (status != nullptr) {
         status->kernel[0] = '\0';
     }
-    recording_ = true;
+    setRecording(true);
 }
 
 void Trace::endCase() {
+    if (engineDriver_ != nullptr) {
+        engineDriver_->setAside(true);
+    }
     for (cl_command_queue queue : queues_) {
         clFlush(queue); // All first: one queue may be waiting for an event of another.
     }
     for (cl_command_queue queue : queues_) {
-        check(GPULAB_REAL(clFinish)(queue), "clFinish");
+        clFinish(queue);
+    }
+    if (engineDriver_ != nullptr) {
+        engineDriver_->endCase();
     }
     recording_ = false;
 }
@@ -67,38 +82,17 @@ void Trace::fillIn(protocol::Report& report) {
     std::ranges::for_each(queues_, clReleaseCommandQueue);
     queues_.clear();
 
-    report.kernels = report_.kernels;
-    report.mappedOwnMemory = report_.mappedOwnMemory;
-    report.hostRead = report_.hostRead;
-    report.hostWroteAfterRead = report_.hostWroteAfterRead;
-    report.times.setup = report_.times.setup;
+    report.kernels = kernels_;
+    report.times.setup = setupSeconds_;
     report.times.kernel = busySeconds(kernels);
     report.times.transfer = busySeconds(transfers);
     kernels.insert(kernels.end(), transfers.begin(), transfers.end());
     report.times.all = busySeconds(kernels);
-    if (order_) {
-        const HostCounts host = options_.count ? order_->hostCounts() : HostCounts();
-        order_->fillIn(report);
-        report.simulation = simulator->endCase();
-        report.simulation->profile.host = host;
-        if (!unsupported_.empty()) {
-            report.simulation->failure = unsupported_;
-        }
-    }
 }
 
 cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_event*)>& call) {
     if (!recording_) {
         return call(command.event);
-    }
-    std::unique_lock lock(mutex);
-    if (options_.skipKernels && events_.size() > skippedCommandLimit) {
-        return CL_OUT_OF_RESOURCES;
-    }
-    if (order_) {
-        order_->before(command);
-    } else {
-        lock.unlock(); // The call may block until another thread has made one.
     }
     cl_event event = nullptr;
     const cl_int result = call(&event);
@@ -107,12 +101,10 @@ cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_even
         // CPU driver does. GPUs' drivers finish it, and so must every device that judges.
         GPULAB_REAL(clWaitForEvents)(1, &event);
     }
-    if (!lock) {
-        lock.lock();
-    }
     if (result != CL_SUCCESS) {
         return result;
     }
+    const std::scoped_lock lock(mutex);
     if (std::ranges::find(queues_, command.queue) == queues_.end()) {
         clRetainCommandQueue(command.queue);
         queues_.push_back(command.queue);
@@ -124,19 +116,12 @@ cl_int Trace::enqueue(const Enqueue& command, const std::function<cl_int(cl_even
     events_.push_back(
         {event, command.type,
          static_cast<std::size_t>(std::ranges::find(queues_, command.queue) - queues_.begin())});
-    noteHostData(command.type);
-    if (order_) {
-        GPULAB_REAL(clFinish)(command.queue);
-        if (scrambling()) {
-            scramble(command.destination);
-        }
-        order_->after(command, event);
-    }
     return result;
 }
 
-std::vector<protocol::Span> Trace::spans() const {
+std::vector<protocol::Span> Trace::spans() {
     using protocol::Span;
+    const bool wasRecording = setRecording(false);
     std::vector<Span> spans;
     for (const Timed& timed : events_) {
         Span span{timed.type <= Type::DeviceCopy ? Span::Type::Kernel
@@ -152,6 +137,7 @@ std::vector<protocol::Span> Trace::spans() const {
             spans.push_back(span);
         }
     }
+    setRecording(wasRecording);
     return spans;
 }
 
@@ -160,49 +146,38 @@ void Trace::noteLaunch(const protocol::KernelUse& use) {
     if (status != nullptr) {
         std::snprintf(status->kernel, sizeof status->kernel, "%s", use.name.c_str());
     }
-    for (protocol::KernelUse& known : report_.kernels) {
+    for (protocol::KernelUse& known : kernels_) {
         if (known.name == use.name && known.buildOptions == use.buildOptions) {
             known.groups += use.groups;
             known.longestGroupSide = std::max(known.longestGroupSide, use.longestGroupSide);
             return;
         }
     }
-    report_.kernels.push_back(use);
-}
-
-void Trace::noteHostData(Type direction) {
-    const std::scoped_lock lock(mutex);
-    report_.hostWroteAfterRead |= report_.hostRead && direction == Type::Upload;
-    report_.hostRead |= direction == Type::Download;
+    kernels_.push_back(use);
 }
 
 void Trace::noteSetup(std::chrono::steady_clock::time_point began) {
     const std::scoped_lock lock(mutex);
     if (recording_) { // What is set up within an Aside is part of that Aside's time.
-        report_.times.setup +=
+        setupSeconds_ +=
             std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
     }
 }
 
-cl_int Trace::fail(cl_int result, Finding finding) {
+cl_int Trace::refuse(protocol::CallFault fault) {
     const std::scoped_lock lock(mutex);
     if (recording_ && ++faults_ <= 8) {
-        onFault({std::move(finding), callStack()});
+        onFault({std::move(fault.finding), callStack()});
     }
-    return result;
+    return fault.status;
 }
 
-cl_int Trace::check(cl_int result, const std::string& function, const std::string& cause) {
-    if (result == CL_SUCCESS) {
-        return result;
-    }
-    const bool memory =
-        result == CL_MEM_OBJECT_ALLOCATION_FAILURE || result == CL_OUT_OF_HOST_MEMORY;
-    return fail(result, {.kind = memory ? FindingKind::ResourceLimit : FindingKind::ApiMisuse,
-                         .message = fmt::format("{} failed with {} ({}){}{}", function,
-                                                jc::readableStatus(result), result,
-                                                cause.empty() ? "" : ": ", cause),
-                         .advice = "The call did nothing, so what depends on it cannot work."});
+cl_int Trace::failed(protocol::CallFault fault) {
+    return std::exchange(driverHasReported, false) ? fault.status : refuse(std::move(fault));
+}
+
+cl_int Trace::check(cl_int result, std::string_view function, std::string_view cause) {
+    return result == CL_SUCCESS ? result : failed(protocol::failedCall(result, function, cause));
 }
 
 } // namespace gpulab::worker

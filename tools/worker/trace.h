@@ -2,11 +2,12 @@
 // intercept_*.cpp files, and passes each call on to the real library after telling the trace.
 #pragma once
 
-#include "protocol/call_stack.h"
-#include "protocol/protocol.h"
-#include "worker/command_order.h"
-
 #include <gpulab/opencl.h>
+
+#include "protocol/call_faults.h"
+#include "protocol/call_stack.h"
+#include "protocol/driver_hooks.h"
+#include "protocol/protocol.h"
 
 #include <dlfcn.h>
 
@@ -16,7 +17,7 @@
 #include <mutex>
 #include <utility>
 
-/// The loader's, or Oclgrind's, function of that name.
+/// The loader's function of that name.
 #define GPULAB_REAL(function)                                                                      \
     ([] {                                                                                          \
         static const auto real =                                                                   \
@@ -26,41 +27,42 @@
 
 namespace gpulab::worker {
 
+/// The host's own references to a buffer. A driver's count includes those of its commands.
+using ReferenceCount = std::shared_ptr<int>;
+
 struct KernelArgument {
     bool set = false;
-    std::size_t bufferBytes = 0;
+    ReferenceCount references; ///< Of a buffer.
 };
 
 struct Enqueue {
-    enum class Type : std::uint8_t { Kernel, DeviceCopy, Upload, Download, Unmap, Marker, Barrier };
+    enum class Type : std::uint8_t { Kernel, DeviceCopy, Upload, Download, Unmap, Marker };
 
     Type type;
-    std::string what; ///< For messages: "clEnqueueReadBuffer", or "kernel 'matmul'".
     cl_command_queue queue;
-    std::span<const cl_event> waitList;
     cl_event* event;
     bool blocking = false;
-    std::vector<std::size_t> argumentBytes = {};
-    /// The host memory of a plain read or write.
-    std::span<std::byte> destination = {};
-    std::span<const std::byte> source = {};
-    std::size_t movedBytes = 0; ///< Of another copy or transfer.
 };
 
 class Trace {
 public:
     static Trace& instance();
 
+    /// From now on the engine's driver is told whose calls it gets, and its failed calls go to
+    /// `onFault` in its own words.
+    void useEngineDriver(const protocol::DriverHooks& hooks);
+
+    /// Null on a real device.
+    const protocol::DriverHooks* engineDriver() const { return engineDriver_; }
+
     /// Whether calls come from solve(). The worker's own pass straight through.
     bool recording() const { return recording_; }
     /// Returns whether it was on.
-    bool setRecording(bool on) { return std::exchange(recording_, on); }
-    const protocol::Options& options() const { return options_; }
-    bool scrambling() const { return recording_ && options_.reads == protocol::Reads::Scrambled; }
+    bool setRecording(bool on);
 
-    void beginCase(const protocol::Options& options);
+    void beginCase();
 
-    /// Waits for all that was enqueued, on any queue.
+    /// Waits for all that was enqueued, on any queue. That is no wait of the student's.
     void endCase();
 
     /// After endCase(), which is on the judge's clock and so does no more than it must.
@@ -70,28 +72,25 @@ public:
     cl_int enqueue(const Enqueue& command, const std::function<cl_int(cl_event*)>& call);
 
     /// The kernels and transfers of this case that have finished, in the order of their calls.
-    std::vector<protocol::Span> spans() const;
+    std::vector<protocol::Span> spans();
 
     void noteLaunch(const protocol::KernelUse& use);
-    void noteHostData(Enqueue::Type direction);
-    void noteOwnMemoryMapped() { report_.mappedOwnMemory |= recording_; }
     void noteSetup(std::chrono::steady_clock::time_point began);
-    void noteUnsupported(std::string reason) { unsupported_ = std::move(reason); }
 
-    /// Tells the judge of a failed call, and returns `status`.
-    cl_int fail(cl_int status, Finding finding);
+    /// Tells the judge of a call that is not passed on to the driver, and returns its status.
+    cl_int refuse(protocol::CallFault fault);
+
+    /// The same for one that the driver has refused, unless the driver has said why itself.
+    cl_int failed(protocol::CallFault fault);
 
     /// The same for a call of which no more is known. It does nothing for CL_SUCCESS.
-    cl_int check(cl_int status, const std::string& function, const std::string& cause = "");
-
-    /// Null except under the simulator, while recording.
-    CommandOrder* order() { return recording_ && order_ ? &*order_ : nullptr; }
+    cl_int check(cl_int status, std::string_view function, std::string_view cause = "");
 
     protocol::Setup setup;
-    SimulatorLink* simulator = nullptr;
     protocol::StatusPage* status = nullptr;
     std::function<void(const protocol::Fault&)> onFault;
     std::map<cl_kernel, std::vector<KernelArgument>> kernelArguments;
+    std::map<cl_mem, ReferenceCount> buffers;
     std::map<cl_program, std::string> buildOptions;
     std::recursive_mutex mutex; ///< Students may use threads, and callbacks run on the driver's.
 
@@ -102,14 +101,16 @@ private:
         std::size_t queue;
     };
 
+    const protocol::DriverHooks* engineDriver_ = nullptr;
     bool recording_ = false;
-    protocol::Options options_;
-    protocol::Report report_;
+    std::vector<protocol::KernelUse> kernels_;
+    double setupSeconds_ = 0;
     std::vector<Timed> events_;
     std::vector<cl_command_queue> queues_;
-    std::optional<CommandOrder> order_;
-    std::string unsupported_;
     int faults_ = 0;
 };
+
+/// What a finding says of a parameter.
+protocol::ParameterFacts parameterOf(cl_kernel kernel, cl_uint index);
 
 } // namespace gpulab::worker

@@ -1,0 +1,57 @@
+// The driver's connection to the engine.
+#pragma once
+
+#include "protocol/engine_requests.h"
+#include "protocol/packets.h"
+
+namespace gpulab::opencl {
+
+namespace request = protocol::request;
+
+class EngineLink {
+public:
+    static EngineLink& instance();
+
+    /// Connects, the first time. Returns whether there is an engine.
+    bool open();
+
+    /// @throws Failure if the engine has gone.
+    request::Reply ask(const auto& message) { return exchange(request::encode(message)); }
+
+    /// For a request with no reply. It throws nothing.
+    void tell(const auto& message) { send(request::encode(message)); }
+
+    /// Does nothing while `aside`.
+    void note(request::Note::List list, protocol::Fault fault);
+
+    /// A signal handler may call it.
+    bool send(std::string_view message) const;
+
+    std::uint64_t newObjectNumber() { return ++objects_; }
+
+    const GpuModel& model() const { return welcome_.model; }
+    const DeviceFacts& facts() const { return welcome_.device; }
+    bool standalone() const { return welcome_.standalone; }
+
+    /// As of the last reply.
+    bool lateReads() const { return lateReads_; }
+
+    bool aside = false; ///< See DriverHooks::setAside.
+
+private:
+    request::Reply exchange(std::string_view message);
+
+    bool tried_ = false, opened_ = false, lateReads_ = false;
+    int socket_ = -1, process_ = 0;
+    std::uint64_t objects_ = 0;
+    protocol::PacketReader reader_{SIZE_MAX};
+    request::Welcome welcome_;
+};
+
+/// The return addresses that lie in the main executable, as addr2line takes them.
+std::vector<std::uint64_t> programStack();
+
+/// The same for a signal handler, once the other has been called. Returns how many it has put in.
+std::size_t programStack(std::span<std::uint64_t> stack);
+
+} // namespace gpulab::opencl

@@ -1,0 +1,45 @@
+// Which commands last wrote and read each byte of one buffer.
+#pragma once
+
+#include "engine/server/clock.h"
+
+#include <map>
+#include <string>
+#include <vector>
+
+namespace gpulab::engine {
+
+/// What a finding needs to know of a command.
+struct CommandLabel {
+    ChainPosition position;
+    std::string what;
+    std::vector<std::uint64_t> stack;
+};
+
+/// Of commands that nothing orders among themselves, the checks remember so many in one place.
+constexpr std::size_t concurrentCommandLimit = 64;
+
+class AccessHistory {
+public:
+    using Label = std::shared_ptr<const CommandLabel>;
+
+    /// Notes an access by `command`, which `clock` includes. Returns a command outside `clock` that
+    /// conflicts with it, or null.
+    Label access(const Label& command, const CommandClock& clock, std::uint64_t start,
+                 std::uint64_t end, bool writes);
+
+private:
+    struct Segment {
+        std::uint64_t end = 0;
+        Label writer;
+        std::vector<Label> readers; ///< Since the write.
+    };
+    using Segments = std::map<std::uint64_t, Segment>;
+
+    /// Returns the first segment that starts at `offset` or later, once none lies across it.
+    Segments::iterator splitAt(std::uint64_t offset);
+
+    Segments segments_;
+};
+
+} // namespace gpulab::engine

@@ -1,0 +1,71 @@
+// One program's driver, as the engine sees it: its buffers and programs, and what it asks for. A
+// student's code may send anything here, so no number, length or range is trusted.
+#pragma once
+
+#include "engine/server/command_order.h"
+#include "engine/server/device.h"
+
+namespace gpulab::engine {
+
+class Client {
+public:
+    Client(Device& device, const protocol::control::Setup& setup, CaseRecord& record);
+
+    /// Returns the encoded reply, if the request has one. @throws wire::Malformed
+    std::optional<std::string> handle(std::string_view message);
+
+    /// Forgets the commands of the last case.
+    void beginCase();
+
+    /// Reports what the program has left undone, when the case ends or the program does.
+    void endCase();
+
+private:
+    using Reply = protocol::request::Reply;
+
+    struct OwnedBuffer {
+        std::shared_ptr<Buffer> memory;
+        std::uint64_t bytes = 0;
+        /// Where it was made, if that was with CL_MEM_USE_HOST_PTR.
+        std::optional<std::vector<std::uint64_t>> madeInHostMemory;
+        std::optional<CommandLabel> unfetchedWrite; ///< To such a buffer.
+    };
+
+    struct OwnedProgram {
+        std::shared_ptr<Program> code;
+        std::string options;
+    };
+
+    Reply answer(protocol::request::Type type, std::string_view body);
+    void listen(protocol::request::Type type, std::string_view body);
+
+    Reply build(protocol::request::Build request);
+    void allocate(const protocol::request::Allocate& request);
+    void write(protocol::request::Write request);
+    Reply read(const protocol::request::Read& request);
+    void copy(const protocol::request::Copy& request);
+    void fill(const protocol::request::Fill& request);
+    Reply launch(const protocol::request::Launch& request);
+    void release(std::uint64_t object);
+    void noteEarlyUse(const protocol::request::EarlyUse& use);
+    void note(protocol::request::Note note);
+
+    OwnedBuffer& bufferNumbered(std::uint64_t number);
+
+    /// Checks the range, and notes that the current command reads or writes it.
+    Buffer& touch(std::uint64_t buffer, protocol::request::Run run, bool writes);
+
+    void noteKernelUse(const protocol::request::Launch& launch, const std::string& options);
+    void noteIfStale(OwnedBuffer& buffer);
+    bool scrambles() const;
+    bool standalone() const { return !setup_.socketPath.empty(); }
+
+    Device& device_;
+    const protocol::control::Setup& setup_;
+    CaseRecord& record_;
+    std::optional<CommandOrder> order_;
+    std::map<std::uint64_t, OwnedBuffer> buffers_;
+    std::map<std::uint64_t, OwnedProgram> programs_;
+};
+
+} // namespace gpulab::engine

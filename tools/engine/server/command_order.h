@@ -1,0 +1,63 @@
+// Finds missing waits. On the engine every command runs at once, so nothing goes wrong by chance;
+// this works out what the program was really promised about their order, and holds it to that.
+#pragma once
+
+#include "engine/server/access_history.h"
+#include "engine/server/case_record.h"
+#include "engine/server/overlap_counter.h"
+#include "protocol/engine_requests.h"
+
+#include <deque>
+
+namespace gpulab::engine {
+
+class CommandOrder {
+public:
+    explicit CommandOrder(CaseRecord& record) : record_(record), overlap_(record.counts) {}
+
+    /// The accesses that follow are this command's. @throws wire::Malformed for a wrong number.
+    void begin(protocol::request::Command command);
+
+    void access(std::uint64_t buffer, std::uint64_t start, std::uint64_t end, bool writes);
+
+    /// Null for one of the kit's own.
+    const CommandLabel* current() const {
+        return current_ ? commands_.back().label.get() : nullptr;
+    }
+
+    /// Null if the host knows that it and all before it are complete.
+    const CommandLabel* find(std::uint64_t number) const;
+
+    void hostKnows(std::uint64_t number);
+    void forgetBuffer(std::uint64_t buffer);
+
+    /// The non-blocking reads and maps that the host has not waited for.
+    std::vector<const CommandLabel*> unwaitedReads() const;
+
+private:
+    struct Command {
+        AccessHistory::Label label;
+        CommandClock clock; ///< Itself, and all that is sure to be complete when it starts.
+        bool showsData = false;
+        bool endsChain = true;
+    };
+
+    /// What the accesses of the last command still have to show.
+    struct Current {
+        bool uploads = false, unfedKernel = false, conflicted = false;
+    };
+
+    bool has(std::uint64_t number) const { return number - firstNumber_ < commands_.size(); }
+    void noteHostData(const protocol::request::Command& command);
+
+    CaseRecord& record_;
+    OverlapCounter overlap_;
+    std::deque<Command> commands_; ///< From the first that the host does not know to be complete.
+    std::uint64_t firstNumber_ = 0, chains_ = 0;
+    std::optional<Current> current_;
+    CommandClock complete_; ///< As far as the host can know.
+    bool justWaited_ = false;
+    std::map<std::uint64_t, AccessHistory> histories_; ///< By buffer.
+};
+
+} // namespace gpulab::engine
