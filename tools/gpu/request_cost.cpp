@@ -76,8 +76,8 @@ void forEachPhaseOf(const BankInstruction& instruction, bool store, const GpuMod
     const std::uint32_t width = std::max(instruction.bytes, model.bankBytes);
     std::uint32_t lanes = std::max(1U, model.banks * model.bankBytes >> std::countr_zero(width));
     if (!store && width > model.bankBytes) {
-        const bool amd = model.name == "amd";
-        if (amd && width == widestInstruction) {
+        const bool onAmd = model.name == "amd";
+        if (onAmd && width == widestInstruction) {
             for (const int half : {0, 32}) {
                 for (const LaneMask phase : {0x00F0000FU, 0x000F00F0U, 0xF0000F00U, 0x0F00F000U}) {
                     visitActive(phase << half);
@@ -85,7 +85,7 @@ void forEachPhaseOf(const BankInstruction& instruction, bool store, const GpuMod
             }
             return;
         }
-        if (!amd && (sharesWithPartner(instruction, 1) || sharesWithPartner(instruction, 2))) {
+        if (!onAmd && (sharesWithPartner(instruction, 1) || sharesWithPartner(instruction, 2))) {
             lanes *= 2;
         }
     }
