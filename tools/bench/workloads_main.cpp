@@ -75,11 +75,13 @@ Workload<cl_uint, cl_uint> branches(std::size_t scale) {
 
 template <typename In, typename Out>
 bool givesExpected(cl::Kernel kernel, const Workload<In, Out>& work) {
-    const cl::CommandQueue queue = cl::CommandQueue::getDefault();
+    const auto context = kernel.getInfo<CL_KERNEL_CONTEXT>();
+    const cl::CommandQueue queue(context);
     std::vector<Out> result(work.expected.size());
     const std::size_t inBytes = work.input.size() * sizeof(In);
     const std::size_t outBytes = result.size() * sizeof(Out);
-    const cl::Buffer in(CL_MEM_READ_ONLY, inBytes), out(CL_MEM_READ_WRITE, outBytes);
+    const cl::Buffer in(context, CL_MEM_READ_ONLY, inBytes);
+    const cl::Buffer out(context, CL_MEM_READ_WRITE, outBytes);
     queue.enqueueWriteBuffer(in, CL_TRUE, 0, inBytes, work.input.data());
     queue.enqueueWriteBuffer(out, CL_TRUE, 0, outBytes, result.data());
     kernel.setArg(0, in);
@@ -93,7 +95,9 @@ bool givesExpected(cl::Kernel kernel, const Workload<In, Out>& work) {
 bool run(const char* file, const std::string& name, std::size_t scale) {
     std::ostringstream source;
     source << std::ifstream(file).rdbuf();
-    const cl::Kernel kernel(cl::Program(source.str(), true), name.c_str());
+    // The bindings' default context is released at exit, which is too late for Oclgrind.
+    const cl::Context context(CL_DEVICE_TYPE_ALL);
+    const cl::Kernel kernel(cl::Program(context, source.str(), true), name.c_str());
     if (name == "matmul") {
         return givesExpected(kernel, matmul(scale));
     }
