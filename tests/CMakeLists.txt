@@ -2,15 +2,16 @@ find_package(Catch2 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(Catch)
 
-file(GLOB sources CONFIGURE_DEPENDS common/*.cpp tools/*.cpp end_to_end/*.cpp support/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS common/*.cpp tools/*.cpp engine/*.cpp end_to_end/*.cpp
+    support/*.cpp)
 add_executable(gpulab-tests ${sources})
 target_include_directories(gpulab-tests PRIVATE .)
 target_compile_options(gpulab-tests PRIVATE -O0)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_compile_definitions(gpulab-tests PRIVATE
     GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
-target_link_libraries(gpulab-tests PRIVATE gpulab_authoring gpulab_launch Catch2::Catch2
-    nlohmann_json::nlohmann_json)
+target_link_libraries(gpulab-tests PRIVATE gpulab_authoring gpulab_launch gpulab_server
+    Catch2::Catch2 nlohmann_json::nlohmann_json)
 add_dependencies(gpulab-tests gpulab)
 
 if(GPULAB_HAS_RANKS)
@@ -38,14 +39,8 @@ catch_discover_tests(gpulab-tests SKIP_IS_FAILURE TEST_SPEC "~[slow]~[.]" PROPER
 
 # Each of these files is a submission that says what must be found in it.
 file(GLOB_RECURSE cases RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS cases/*)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cases})
 foreach(case IN LISTS cases)
-    file(STRINGS ${case} on_device REGEX "// stage: (build|correctness|speed)")
-    if(on_device)
-        add_test(NAME ${case} COMMAND gpulab-tests "[device-case]")
-    else()
-        add_test(NAME ${case} COMMAND gpulab-tests "[simulated-case]")
-    endif()
+    add_test(NAME ${case} COMMAND gpulab-tests "[case-file]")
     set_tests_properties(${case} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT GPULAB_CASE=${case})
 endforeach()
 

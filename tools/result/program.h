@@ -93,12 +93,15 @@ enum class Schedule : std::uint8_t { Forward, Backward };
 /// How the engine runs kernels.
 struct LaunchPolicy {
     Schedule schedule = Schedule::Forward;
+    bool interleave = true;         ///< Whether a work-item gives way to the others at each atomic.
     bool count = false;             ///< Whether to make a Profile.
     std::uint32_t sampleGroups = 0; ///< If not 0, a launch runs at most so many of its groups.
     /// A step is one instruction of unoptimised code. 0 is no limit.
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
 
-    void fields(auto& visit) { visit(schedule, count, sampleGroups, stepsPerGroup, stepsInAll); }
+    void fields(auto& visit) {
+        visit(schedule, interleave, count, sampleGroups, stepsPerGroup, stepsInAll);
+    }
 };
 
 } // namespace gpulab

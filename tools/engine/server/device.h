@@ -2,7 +2,7 @@
 // Every argument may come from a student's code, so each is checked here.
 #pragma once
 
-#include "result/intervals.h"
+#include "engine/checks/footprints.h"
 #include "result/program.h"
 #include "result/simulation.h"
 
@@ -14,27 +14,11 @@
 
 namespace gpulab::engine {
 
-class Buffer;
 class Program;
 
 /// A request that the device cannot carry out. The message is for the student.
 struct Refusal : std::runtime_error {
     using std::runtime_error::runtime_error;
-};
-
-/// One argument of a launch. Its parameter's kind says which members count.
-struct Argument {
-    std::string value;              ///< Of a Value, or the four bytes of a Sampler's CLK_ flags.
-    std::shared_ptr<Buffer> buffer; ///< Null for a null pointer.
-    std::uint64_t offset = 0, bytes = 0; ///< The part of `buffer`, or the size of Local memory.
-    bool readable = true, writable = true; ///< By the flags that the buffer was made with.
-    Intervals mappedForReading, mappedForWriting; ///< By the host, in bytes of `buffer`.
-    ImageLayout image;
-};
-
-/// The bytes of one buffer that a command has touched. The intervals are sorted and disjoint.
-struct Footprint {
-    Intervals read, written;
 };
 
 struct LaunchResult {
@@ -64,6 +48,7 @@ public:
     /// bytes are unset.
     void write(Buffer& to, std::uint64_t offset, std::span<const std::byte> data);
     void read(Buffer& from, std::uint64_t offset, std::span<std::byte> data);
+    void peek(Buffer& from, std::uint64_t offset, std::span<std::byte> data); ///< Never an output.
     void copy(Buffer& from, std::uint64_t fromOffset, Buffer& to, std::uint64_t toOffset,
               std::uint64_t bytes);
 

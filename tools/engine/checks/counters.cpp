@@ -1,0 +1,285 @@
+#include "engine/checks/counters.h"
+
+#include <bit>
+
+namespace gpulab::engine {
+namespace {
+
+/// A warp's trace is counted when it has this many entries, though its lanes may not have met.
+constexpr std::size_t longestTrace = 4096;
+
+void forEachBit(std::uint64_t bits, const auto& action) {
+    for (; bits != 0; bits &= bits - 1) {
+        action(std::countr_zero(bits));
+    }
+}
+
+std::uint64_t lowBits(std::uint64_t count) {
+    return count < 64 ? (1ULL << count) - 1 : ~0ULL;
+}
+
+} // namespace
+
+bool Counters::watches(const Region& region) const {
+    return region.space == Space::Local ||
+           (region.space == Space::Global && region.argument->image.type == 0);
+}
+
+void Counters::beginLaunch() {
+    counts_.assign(kernel().lines.size(), {});
+    blockVisits_.assign(kernel().blocks.size(), {});
+    patterns_.clear();
+    patterns_.resize(kernel().sites.size());
+    busiest_ = 0;
+    traces_.resize(launch().warpCount(), WarpTrace(model_.warpWidth));
+    std::ranges::for_each(traces_, &WarpTrace::clear);
+    copied_ = {};
+}
+
+void Counters::beginGroup() {
+    work_.assign(launch().items.size(), 0);
+}
+
+void Counters::enterBlock(const Item& item, const Block& block) {
+    traces_[item.warp].enter(item.lane, block, item.path());
+    work_[item.local] += block.floatOperations;
+}
+
+void Counters::access(const Access& access) {
+    const std::uint64_t address =
+        (std::uint64_t{access.region->number} << regionShift) + access.offset;
+    if (const Item* item = access.item) [[likely]] {
+        if (access.site->slot != none) [[likely]] {
+            traces_[item->warp].add(item->lane, access.site->slot, *access.region, address);
+            ++work_[item->local];
+        }
+    } else if (!access.pending) {
+        Copied& copied = copied_[access.store ? 1 : 0];
+        if (copied.count == model_.warpWidth || copied.site != access.site) {
+            settleCopy(access.store);
+        }
+        copied.site = access.site;
+        copied.region = access.region;
+        copied.addresses[copied.count++] = address;
+    }
+}
+
+void Counters::settleCopy(bool store) {
+    Copied& copied = copied_[store ? 1 : 0];
+    if (copied.count > 0) {
+        addPieces(*copied.site, *copied.region, lowBits(copied.count), copied.addresses.data(),
+                  store);
+        countPieces();
+        copied.count = 0;
+    }
+}
+
+void Counters::endTurn(std::uint32_t warp, bool settled) {
+    if (settled || traces_[warp].size() > longestTrace) {
+        settle(warp);
+    }
+}
+
+void Counters::barrier(const Site& site, Fences /*fences*/) {
+    settleCopy(false);
+    settleCopy(true);
+    ++counts_[site.line].barriers;
+}
+
+void Counters::settle(std::uint32_t warp) {
+    WarpTrace& trace = traces_[warp];
+    for (const WarpTrace::Visit& visit : trace.finish()) {
+        auto& [lanes, warps] = blockVisits_[visit.block->id];
+        lanes += std::popcount(visit.lanes);
+        ++warps;
+        std::size_t index = visit.firstRequest;
+        for (const Site* site : visit.block->accesses) {
+            if (const WarpTrace::Request& request = trace.request(index); request.lanes != 0) {
+                addPieces(*site, *request.region, request.lanes, trace.addresses(index),
+                          site->writes);
+            }
+            ++index;
+        }
+    }
+    countPieces();
+    trace.clear();
+}
+
+void Counters::addPieces(const Site& site, const Region& region, std::uint64_t lanes,
+                         const std::uint64_t* addresses, bool store) {
+    for (std::uint32_t at = 0; at < site.bytes; at += site.pieceBytes) {
+        const std::uint32_t bytes = std::min(site.pieceBytes, site.bytes - at);
+        auto used = static_cast<std::uint32_t>(lowBits(bytes));
+        for (std::uint32_t byte = 0; site.partial && byte < bytes; ++byte) {
+            used &=
+                (site.usedLanes >> ((at + byte) / site.laneBytes) & 1) != 0 ? ~0U : ~(1U << byte);
+        }
+        const Piece piece{&site, &region, lanes, addresses, at, bytes, used, store};
+        if (site.operation == Operation::Atomic) {
+            countAtomic(piece);
+        } else if (used != 0 && !joinsEarlier(piece)) {
+            pieces_.push_back(piece);
+        }
+    }
+}
+
+/// `v[i].x + v[i].y` is one wider load, and a vector that is stored in parts is one store.
+bool Counters::joinsEarlier(const Piece& piece) {
+    if (piece.store ? !piece.site->partial : piece.site->isVolatile) {
+        return false;
+    }
+    const std::span recent = std::span(pieces_).last(std::min(registers, pieces_.size()));
+    std::array<Piece*, 64> joined;
+    std::size_t count = 0;
+    for (std::uint64_t left = piece.lanes; left != 0;) {
+        const int first = std::countr_zero(left);
+        const std::uint64_t address = piece.addressOf(first);
+        const auto earlier = std::ranges::find_if(recent, [&](const Piece& other) {
+            return other.addressOf(first) == address && (other.lanes >> first & 1) != 0 &&
+                   other.bytes == piece.bytes &&
+                   (!piece.store || (other.store && (other.usedBytes & piece.usedBytes) == 0));
+        });
+        if (earlier == recent.end()) {
+            return false;
+        }
+        forEachBit(left & earlier->lanes, [&](int lane) {
+            left &= earlier->addressOf(lane) == piece.addressOf(lane) ? ~(1ULL << lane) : ~0ULL;
+        });
+        joined[count++] = &*earlier;
+    }
+    const auto hasTheBytes = [&](const Piece* earlier) {
+        return piece.store || !earlier->store || (piece.usedBytes & ~earlier->usedBytes) == 0;
+    };
+    if (!std::all_of(joined.begin(), joined.begin() + count, hasTheBytes)) {
+        return false;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        joined[i]->usedBytes |= piece.usedBytes;
+    }
+    return true;
+}
+
+void Counters::countPieces() {
+    for (const Piece& piece : pieces_) {
+        count(piece);
+    }
+    pieces_.clear();
+}
+
+void Counters::countAtomic(const Piece& piece) {
+    std::array<std::uint64_t, 64> addresses;
+    std::size_t lanes = 0;
+    std::size_t collisions = 0;
+    forEachBit(piece.lanes, [&](int lane) {
+        const auto* end = addresses.cbegin() + lanes;
+        collisions += std::find(addresses.cbegin(), end, piece.addresses[lane]) != end ? 1 : 0;
+        addresses[lanes++] = piece.addresses[lane];
+    });
+    Counts& counts = counts_[piece.site->line];
+    const bool local = piece.region->space == Space::Local;
+    (local ? counts.localAtomics : counts.globalAtomics) += lanes;
+    (local ? counts.localCollisions : counts.globalCollisions) += collisions;
+}
+
+std::vector<LaneAccess> Counters::lanesOf(const Piece& piece) {
+    const auto skipped = static_cast<std::uint32_t>(std::countr_zero(piece.usedBytes));
+    const auto bytes = static_cast<std::uint32_t>(std::bit_width(piece.usedBytes)) - skipped;
+    std::vector<LaneAccess> lanes;
+    lanes.reserve(std::popcount(piece.lanes));
+    forEachBit(piece.lanes, [&](int lane) {
+        lanes.push_back({static_cast<std::uint32_t>(lane), piece.addressOf(lane) + skipped, bytes});
+    });
+    return lanes;
+}
+
+Cost Counters::costOf(const Piece& piece) {
+    std::unique_ptr<Pattern>& known = patterns_[piece.site->id];
+    if (!known) {
+        known = std::make_unique<Pattern>();
+    }
+    // To move all lanes by whole sectors, or by whole words of a bank, changes no cost.
+    const bool local = piece.region->space == Space::Local;
+    const std::uint64_t unit = local ? model_.bankBytes : model_.sectorBytes;
+    const std::uint64_t start = piece.addressOf(std::countr_zero(piece.lanes)) & ~(unit - 1);
+    std::uint64_t difference = (known->lanes ^ piece.lanes) | (known->usedBytes ^ piece.usedBytes);
+    forEachBit(piece.lanes, [&](int lane) {
+        const std::uint64_t offset = piece.addressOf(lane) - start;
+        difference |= std::exchange(known->offsets[lane], offset) ^ offset;
+    });
+    if (difference != 0 || known->local != local) {
+        const std::vector<LaneAccess> lanes = lanesOf(piece);
+        known->lanes = piece.lanes;
+        known->usedBytes = piece.usedBytes;
+        known->local = local;
+        known->cost = local ? bankCost(lanes, piece.store, model_) : sectorCost(lanes, model_);
+    }
+    return known->cost;
+}
+
+void Counters::count(const Piece& piece) {
+    const bool local = piece.region->space == Space::Local;
+    const Cost cost = costOf(piece);
+    const auto lanes = static_cast<std::uint64_t>(std::popcount(piece.lanes));
+    const std::uint64_t bytes =
+        lanes * (std::bit_width(piece.usedBytes) - std::countr_zero(piece.usedBytes));
+    Counts& counts = counts_[piece.site->line];
+    (local ? counts.local : counts.global) += {1,
+                                               cost.actual,
+                                               cost.least,
+                                               piece.store ? 0 : lanes,
+                                               piece.store ? 0 : bytes,
+                                               piece.store ? bytes : 0};
+
+    Request& worst = local ? profile_.worstLocal : profile_.worstGlobal;
+    if (worst.lanes.empty() || cost.actual - cost.least > worst.cost - worst.leastCost) {
+        const SourceLocation& place = kernel().lines[piece.site->line];
+        worst = {place.file,    place.line,  launch().arrayName(*piece.site, piece.region),
+                 piece.store,   cost.actual, cost.least,
+                 lanesOf(piece)};
+        for (LaneAccess& lane : worst.lanes) {
+            lane.offset &= lowBits(regionShift);
+        }
+    }
+}
+
+void Counters::endGroup() {
+    settleCopy(false);
+    settleCopy(true);
+    for (const std::uint64_t work : work_) {
+        ++profile_.workItems;
+        profile_.busyWorkItems += work > 0 ? 1 : 0;
+        profile_.work += work;
+        busiest_ = std::max(busiest_, work);
+    }
+}
+
+void Counters::endLaunch() {
+    ++profile_.launches;
+    profile_.span += busiest_;
+    for (const Block& block : kernel().blocks) {
+        const auto [lanes, warps] = blockVisits_[block.id];
+        for (const LineCost& cost : block.costs) {
+            Counts& counts = counts_[cost.line];
+            counts.activeLanes += lanes * cost.instructions;
+            counts.laneSlots += warps * model_.warpWidth * cost.instructions;
+            counts.floatOperations += lanes * cost.floatOperations;
+            counts.integerOperations += lanes * cost.integerOperations;
+        }
+    }
+    for (std::size_t line = 0; line < counts_.size(); ++line) {
+        const Counts& counts = counts_[line];
+        if (line != 0 ? counts.laneSlots > 0 : counts.global.requests + counts.local.requests > 0) {
+            lines_[{kernel().lines[line].file, kernel().lines[line].line}] += counts;
+        }
+    }
+}
+
+Profile Counters::profile() const {
+    Profile profile = profile_;
+    for (const auto& [place, counts] : lines_) {
+        profile.lines.push_back({place.first, place.second, counts});
+    }
+    return profile;
+}
+
+} // namespace gpulab::engine

@@ -1,0 +1,98 @@
+// Counts what the warps do, for each source line.
+//
+// The code is unoptimised, so it repeats loads that any real compiler keeps in a register. A
+// request is therefore dropped if every lane has touched the same address in one of the warp's last
+// few requests since a barrier.
+#pragma once
+
+#include "engine/checks/warp_trace.h"
+#include "engine/runtime/observer.h"
+#include "gpu/request_cost.h"
+
+#include <map>
+
+namespace gpulab::engine {
+
+class Counters final : public Observer {
+public:
+    explicit Counters(GpuModel model) : model_(std::move(model)) {}
+
+    bool findsFaults() const override { return false; }
+    bool followsBlocks() const override { return true; }
+
+    /// Constant memory and images have caches of their own.
+    bool watches(const Region& region) const override;
+
+    void beginLaunch() override;
+    void endLaunch() override;
+    void beginGroup() override;
+    void endGroup() override;
+    void enterBlock(const Item& item, const Block& block) override;
+    void endTurn(std::uint32_t warp, bool settled) override;
+    void barrier(const Site& site, Fences fences) override;
+    void access(const Access& access) override;
+
+    Profile profile() const;
+
+private:
+    static constexpr std::size_t registers = 32;
+
+    /// A request, or one piece of a request that is too wide for the hardware.
+    struct Piece {
+        const Site* site;
+        const Region* region;
+        std::uint64_t lanes;
+        const std::uint64_t* addresses;
+        std::uint32_t offset, bytes;
+        std::uint32_t usedBytes; ///< A bit for each byte.
+        bool store;
+
+        std::uint64_t addressOf(int lane) const { return addresses[lane] + offset; }
+    };
+
+    /// The last request at a site. The next is mostly the same, only further on.
+    struct Pattern {
+        std::uint64_t lanes = 0;
+        std::uint32_t usedBytes = 0;
+        bool local = false;
+        std::array<std::uint64_t, 64> offsets;
+        Cost cost;
+    };
+
+    /// The elements of an asynchronous copy, which a GPU shares out among the lanes in order.
+    struct Copied {
+        const Site* site = nullptr;
+        const Region* region = nullptr;
+        std::uint32_t count = 0;
+        std::array<std::uint64_t, 64> addresses;
+    };
+
+    void settle(std::uint32_t warp);
+    void addPieces(const Site& site, const Region& region, std::uint64_t lanes,
+                   const std::uint64_t* addresses, bool store);
+    bool joinsEarlier(const Piece& piece);
+    void countPieces();
+    void count(const Piece& piece);
+    void countAtomic(const Piece& piece);
+    Cost costOf(const Piece& piece);
+    static std::vector<LaneAccess> lanesOf(const Piece& piece);
+    void settleCopy(bool store);
+
+    GpuModel model_;
+    Profile profile_;
+    std::map<std::pair<std::string, int>, Counts> lines_;
+
+    // Of the launch.
+    std::vector<Counts> counts_;                                       ///< By line.
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> blockVisits_; ///< By lanes and by warps.
+    std::vector<std::unique_ptr<Pattern>> patterns_;                   ///< By site.
+    std::uint64_t busiest_ = 0;
+
+    // Of the group.
+    std::vector<WarpTrace> traces_;
+    std::vector<std::uint64_t> work_; ///< By work-item.
+    std::vector<Piece> pieces_;
+    std::array<Copied, 2> copied_; ///< Loads, and stores.
+};
+
+} // namespace gpulab::engine

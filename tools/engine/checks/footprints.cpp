@@ -1,0 +1,70 @@
+#include "engine/checks/footprints.h"
+
+#include <bit>
+
+namespace gpulab::engine {
+
+void Footprints::Bits::set(std::uint64_t from, std::uint64_t to) {
+    begin = std::min(begin, from / 64);
+    end = std::max(end, (to + 63) / 64);
+    while (from < to) {
+        const std::uint64_t count = std::min(to - from, 64 - from % 64);
+        words.get()[from / 64] |= ~0ULL >> (64 - count) << (from % 64);
+        from += count;
+    }
+}
+
+Intervals Footprints::Bits::intervals() const {
+    Intervals all;
+    for (std::uint64_t index = begin; index < end; ++index) {
+        for (std::uint64_t word = words.get()[index]; word != 0;) {
+            const int first = std::countr_zero(word);
+            const int last = first + std::countr_one(word >> first);
+            if (all.empty() || all.back().second != 64 * index + first) {
+                all.emplace_back(64 * index + first, 0);
+            }
+            all.back().second = 64 * index + last;
+            word = last < 64 ? word >> last << last : 0;
+        }
+    }
+    return all;
+}
+
+void Footprints::beginLaunch() {
+    buffers_.clear();
+    byRegion_.assign(launch().regions.size(), nullptr);
+    for (const Region& region : launch().regions) {
+        if (region.argument != nullptr) {
+            byRegion_[region.number] = &buffers_[region.argument->buffer.get()];
+        }
+    }
+}
+
+void Footprints::access(const Access& access) {
+    const Argument& argument = *access.region->argument;
+    Bits& bits = (*byRegion_[access.region->number])[access.store ? 1 : 0];
+    if (bits.end == 0) [[unlikely]] {
+        bits.words = ZeroedArray<std::uint64_t>(argument.buffer->bytes() / 64 + 1);
+    }
+    const std::uint64_t from = argument.offset + access.offset;
+    if (!access.site->partial) {
+        bits.set(from, from + access.bytes);
+        return;
+    }
+    const Site& site = *access.site;
+    for (std::uint64_t lane = 0; lane < site.lanes; ++lane) {
+        if ((site.usedLanes >> lane & 1) != 0) {
+            bits.set(from + lane * site.laneBytes, from + (lane + 1) * site.laneBytes);
+        }
+    }
+}
+
+void Footprints::endLaunch() {
+    result_.clear();
+    for (const auto& [buffer, bits] : buffers_) {
+        result_[buffer] = {bits[0].intervals(), bits[1].intervals()};
+    }
+    buffers_.clear();
+}
+
+} // namespace gpulab::engine

@@ -1,0 +1,39 @@
+// The bytes of each buffer that a launch reads and writes, for finding missing waits.
+#pragma once
+
+#include "engine/runtime/observer.h"
+
+#include <map>
+
+namespace gpulab::engine {
+
+/// The bytes of one buffer that a command has touched. The intervals are sorted and disjoint.
+struct Footprint {
+    Intervals read, written;
+};
+
+class Footprints final : public Observer {
+public:
+    bool watches(const Region& region) const override { return region.argument != nullptr; }
+    void beginLaunch() override;
+    void access(const Access& access) override;
+    void endLaunch() override;
+
+    /// Those of the last launch.
+    std::map<const Buffer*, Footprint> take() { return std::move(result_); }
+
+private:
+    struct Bits {
+        ZeroedArray<std::uint64_t> words;
+        std::uint64_t begin = UINT64_MAX, end = 0; ///< The words that have been touched.
+
+        void set(std::uint64_t from, std::uint64_t to);
+        Intervals intervals() const;
+    };
+
+    std::map<const Buffer*, std::array<Bits, 2>> buffers_; ///< Read, and written.
+    std::vector<std::array<Bits, 2>*> byRegion_;
+    std::map<const Buffer*, Footprint> result_;
+};
+
+} // namespace gpulab::engine

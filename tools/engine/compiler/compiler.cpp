@@ -1,0 +1,148 @@
+#include "engine/compiler/compiler.h"
+
+#include "engine/compiler/clang.h"
+#include "engine/compiler/harden.h"
+#include "engine/compiler/instrument.h"
+#include "engine/compiler/jit.h"
+#include "engine/compiler/linker.h"
+#include "engine/compiler/lint.h"
+#include "engine/compiler/signature.h"
+#include "engine/compiler/variables.h"
+
+#include <gpulab/base/errors.h>
+#include <gpulab/base/files.h>
+#include <toolchain.h>
+
+#include <llvm/Transforms/Utils/Cloning.h>
+
+namespace gpulab::engine {
+namespace {
+
+class LinkedProgram final : public Program {
+public:
+    LinkedProgram(std::shared_ptr<Jit> jit, const Hooks& hooks, std::span<const std::string> units,
+                  std::span<const llvm::MemoryBufferRef> libraries, bool assumesFiniteMath)
+        : jit_(std::move(jit)), hooks_(hooks), assumesFiniteMath_(assumesFiniteMath),
+          module_(linkProgram(context_, units, libraries)), signatures_(signaturesOf(*module_)) {}
+
+    const std::vector<KernelSignature>& signatures() const { return signatures_; }
+
+    const Kernel& kernel(const std::string& name) override {
+        std::unique_ptr<Loaded>& loaded = loaded_[name];
+        if (!loaded) {
+            const auto signature = std::ranges::find(signatures_, name, &KernelSignature::name);
+            if (signature == signatures_.end()) {
+                throw Unsupported("the program has no such kernel");
+            }
+            loaded = load(*signature);
+        }
+        return loaded->kernel;
+    }
+
+private:
+    struct Loaded {
+        Kernel kernel;
+        std::shared_ptr<void> code;
+    };
+
+    std::unique_ptr<Loaded> load(const KernelSignature& signature) {
+        auto loaded = std::make_unique<Loaded>();
+        Kernel& kernel = loaded->kernel;
+        kernel.signature = signature;
+        kernel.writesTo.resize(signature.parameters.size());
+
+        const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*module_);
+        const FlatKernel flat = flatten(*module, signature.name);
+        for (const llvm::Instruction* argument : flat.arguments) {
+            kernel.byAddress.push_back(argument->getType()->isPointerTy());
+        }
+        Structure structure(flat, kernel);
+        lint(structure, assumesFiniteMath_);
+        std::vector<llvm::AllocaInst*> inRegisters = instrument(structure, hooks_);
+        llvm::append_range(inRegisters, structure.plainVariables());
+        placeVariables(structure, inRegisters);
+        harden(*module, *flat.function);
+
+        kernel.frameBytes = stackBytesOf(*module);
+        loaded->code = jit_->load(llvm::wrap(module.get()), llvm::wrap(flat.function));
+        kernel.entry = reinterpret_cast<decltype(kernel.entry)>(loaded->code.get());
+        return loaded;
+    }
+
+    std::shared_ptr<Jit> jit_;
+    Hooks hooks_;
+    bool assumesFiniteMath_;
+    llvm::LLVMContext context_;
+    std::unique_ptr<llvm::Module> module_;
+    std::vector<KernelSignature> signatures_;
+    std::map<std::string, std::unique_ptr<Loaded>> loaded_;
+};
+
+[[noreturn]] void failForWantOf(const fs::path& file) {
+    throw MachineError("the engine needs " + file.string() +
+                       ", which is gone. Install it, or build the kit again.");
+}
+
+} // namespace
+
+struct Compiler::State {
+    Hooks hooks;
+    std::vector<std::string> options;
+    std::vector<std::unique_ptr<llvm::MemoryBuffer>> files;
+    std::vector<llvm::MemoryBufferRef> libraries;
+    std::shared_ptr<Jit> jit = std::make_shared<Jit>();
+};
+
+Compiler::Compiler(const Hooks& hooks, std::vector<std::string> macros, const fs::path& data)
+    : state_(std::make_unique<State>()) {
+    state_->hooks = hooks;
+    state_->options = std::move(macros);
+    state_->options.insert(state_->options.end(), {"-include", data / "prelude.h"});
+    if (findProgram(clangProgram()).empty()) {
+        failForWantOf(clangProgram());
+    }
+    for (const fs::path& library : {data / "builtins.bc", fs::path(toolchain::libclc)}) {
+        auto file = llvm::MemoryBuffer::getFile(library.string(), false, false);
+        if (!file) {
+            failForWantOf(library);
+        }
+        state_->libraries.push_back(**file);
+        state_->files.push_back(std::move(*file));
+    }
+}
+
+Compiler::~Compiler() = default;
+
+BuildReport Compiler::compile(const SourceUnit& unit) {
+    Translation translation = translate(unit, state_->options);
+    return {translation.status, std::move(translation.log)};
+}
+
+std::shared_ptr<Program> Compiler::build(const std::vector<SourceUnit>& units,
+                                         BuildReport& report) {
+    report = {};
+    std::vector<std::string> bitcode;
+    bool assumesFiniteMath = false;
+    for (const SourceUnit& unit : units) {
+        Translation translation = translate(unit, state_->options);
+        report.log += translation.log;
+        if (translation.status != BuildStatus::Built) {
+            report.status = translation.status;
+            return nullptr;
+        }
+        bitcode.push_back(std::move(translation.bitcode));
+        assumesFiniteMath |= translation.assumesFiniteMath;
+    }
+    try {
+        auto program = std::make_shared<LinkedProgram>(state_->jit, state_->hooks, bitcode,
+                                                       state_->libraries, assumesFiniteMath);
+        report.status = BuildStatus::Built;
+        report.kernels = program->signatures();
+        return program;
+    } catch (const Unsupported& refusal) {
+        report.log += std::string(refusal.what()) + "\n";
+        return nullptr;
+    }
+}
+
+} // namespace gpulab::engine

@@ -1,0 +1,263 @@
+#include "engine/compiler/flatten.h"
+
+#include "engine/compiler/compiler.h"
+#include "engine/compiler/primitives.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+#include <map>
+
+namespace gpulab::engine {
+namespace {
+
+constexpr std::size_t mostInstructions = 500'000;
+
+llvm::AllocaInst* newVariable(llvm::Function& function, llvm::Type* type) {
+    llvm::BasicBlock& entry = function.getEntryBlock();
+    return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
+}
+
+/// Moves the body of `kernel` into a function that loads its arguments from slots.
+FlatKernel makeEntry(llvm::Function& kernel) {
+    llvm::Module& module = *kernel.getParent();
+    llvm::LLVMContext& context = module.getContext();
+    llvm::Type* pointer = llvm::PointerType::get(context, 0);
+    FlatKernel flat{llvm::Function::Create(
+        llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer}, false),
+        llvm::GlobalValue::ExternalLinkage, "entry", module)};
+    flat.function->setSubprogram(kernel.getSubprogram());
+    kernel.setSubprogram(nullptr);
+    while (!kernel.empty()) {
+        llvm::BasicBlock& block = kernel.front();
+        block.removeFromParent();
+        block.insertInto(flat.function);
+    }
+    kernel.setLinkage(llvm::GlobalValue::ExternalLinkage);
+
+    llvm::IRBuilder<> builder(&*llvm::find_if(
+        flat.function->getEntryBlock(), [](const auto& i) { return !isa<llvm::AllocaInst>(i); }));
+    for (llvm::Argument& argument : kernel.args()) {
+        llvm::Value* slot = builder.CreateConstGEP1_64(
+            builder.getInt8Ty(), flat.function->getArg(2), argument.getArgNo() * slotBytes);
+        llvm::Instruction* value =
+            builder.CreateAlignedLoad(argument.getType(), slot, llvm::Align(1));
+        flat.arguments.push_back(value);
+        if (argument.hasByValAttr()) { // The work-item may change its copy of a struct.
+            llvm::Type* type = argument.getParamByValType();
+            llvm::AllocaInst* copy = newVariable(*flat.function, type);
+            copy->setAlignment(std::max(copy->getAlign(), argument.getParamAlign().valueOrOne()));
+            rememberName(*copy, argument.getName());
+            builder.CreateMemCpy(copy, llvm::Align(1), value, llvm::Align(1),
+                                 allocatedBytes(type, module));
+            value = copy;
+        }
+        argument.replaceAllUsesWith(value);
+    }
+    return flat;
+}
+
+/// The type of what a maths function stores through its last argument, or null.
+llvm::Type* secondResultOf(const llvm::CallInst& call) {
+    const std::string name = builtinCalledBy(call);
+    if (name == "fract" || name == "modf" || name == "sincos") {
+        return call.getType();
+    }
+    if (name == "frexp" || name == "lgamma_r" || name == "remquo") {
+        return call.getType()->getWithNewType(llvm::Type::getInt32Ty(call.getContext()));
+    }
+    return nullptr;
+}
+
+/// Lets such a function run unchecked, like the rest of the maths: a wrapper takes its second
+/// result in a variable of its own, and is called once for each result.
+void wrapSecondResult(llvm::CallInst& call, llvm::Type* type) {
+    llvm::Function* callee = call.getCalledFunction();
+    const unsigned last = call.arg_size() - 1;
+    const auto wrapper = [&](bool second) {
+        llvm::Function* made = llvm::Function::Create(
+            llvm::FunctionType::get(second ? type : call.getType(),
+                                    callee->getFunctionType()->params().drop_back(), false),
+            llvm::GlobalValue::InternalLinkage, "result", callee->getParent());
+        llvm::IRBuilder<> builder(llvm::BasicBlock::Create(call.getContext(), "", made));
+        llvm::Value* variable = builder.CreateAlloca(type);
+        builder.CreateStore(llvm::Constant::getNullValue(type), variable);
+        llvm::SmallVector<llvm::Value*> arguments(llvm::make_pointer_range(made->args()));
+        arguments.push_back(builder.CreatePointerBitCastOrAddrSpaceCast(
+            variable, call.getArgOperand(last)->getType()));
+        llvm::Value* first = builder.CreateCall(callee, arguments);
+        builder.CreateRet(second ? builder.CreateLoad(type, variable) : first);
+        return made;
+    };
+    llvm::IRBuilder<> builder(&call);
+    const llvm::SmallVector<llvm::Value*> arguments(call.arg_begin(), call.arg_begin() + last);
+    builder.CreateStore(builder.CreateCall(wrapper(true), arguments), call.getArgOperand(last));
+    call.replaceAllUsesWith(builder.CreateCall(wrapper(false), arguments));
+    call.eraseFromParent();
+}
+
+class Inliner {
+public:
+    void inlineInto(llvm::Function& function) {
+        std::vector<llvm::CallBase*> calls;
+        for (llvm::Instruction* instruction : instructionsOf(function)) {
+            if (auto* call = dyn_cast<llvm::CallInst>(instruction)) {
+                calls.push_back(call);
+            }
+        }
+        std::size_t size = function.getInstructionCount();
+        while (!calls.empty()) {
+            auto* call = cast<llvm::CallInst>(calls.back());
+            calls.pop_back();
+            llvm::Function& callee = *call->getCalledFunction();
+            if (llvm::Type* type = secondResultOf(*call)) {
+                wrapSecondResult(*call, type);
+            } else if (mustBeChecked(callee)) {
+                size += callee.getInstructionCount();
+                llvm::InlineFunctionInfo info;
+                if (size > mostInstructions || !llvm::InlineFunction(*call, info).isSuccess()) {
+                    throw Unsupported("with its calls inlined, it has more than 500,000 "
+                                      "instructions, or a call that cannot be inlined");
+                }
+                calls.insert(calls.end(), info.InlinedCallSites.begin(),
+                             info.InlinedCallSites.end());
+            }
+        }
+    }
+
+private:
+    bool mustBeChecked(llvm::Function& function) {
+        if (function.hasFnAttribute(userAttribute)) {
+            return true;
+        }
+        if (function.isDeclaration() || isPrimitive(unmangled(function.getName()))) {
+            return false;
+        }
+        const bool takesPointer =
+            llvm::any_of(function.args(), [](const auto& a) { return a.getType()->isPointerTy(); });
+        if (!takesPointer && !reachesRuntime(function)) {
+            return false;
+        }
+        llvm::MDNode* mark = llvm::MDNode::get(function.getContext(), {});
+        for (llvm::Instruction& instruction : llvm::instructions(function)) {
+            instruction.setMetadata(builtinMetadata, mark);
+        }
+        return true;
+    }
+
+    bool reachesRuntime(llvm::Function& function) {
+        const auto [known, added] = reaches_.try_emplace(&function, false);
+        for (llvm::Instruction& instruction : llvm::instructions(function)) {
+            const auto* call = dyn_cast<llvm::CallInst>(&instruction);
+            llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+            if (!added || known->second) {
+                break;
+            }
+            known->second = callee != nullptr && !callee->isIntrinsic() &&
+                            (isPrimitive(unmangled(callee->getName())) || reachesRuntime(*callee));
+        }
+        return known->second;
+    }
+
+    std::map<llvm::Function*, bool> reaches_;
+};
+
+/// Turns the uses of a whole struct that was loaded into accesses of a copy, which lies at `from`.
+void splitUses(llvm::Instruction& whole, llvm::Value* from) {
+    for (llvm::User* user : llvm::make_early_inc_range(whole.users())) {
+        auto* instruction = cast<llvm::Instruction>(user);
+        llvm::IRBuilder<> builder(instruction);
+        if (auto* store = dyn_cast<llvm::StoreInst>(user)) {
+            builder.CreateMemCpy(store->getPointerOperand(), store->getAlign(), from,
+                                 llvm::Align(1),
+                                 allocatedBytes(whole.getType(), *whole.getModule()));
+        } else if (auto* extract = dyn_cast<llvm::ExtractValueInst>(user)) {
+            llvm::SmallVector<llvm::Value*> indices{builder.getInt32(0)};
+            for (const unsigned index : extract->indices()) {
+                indices.push_back(builder.getInt32(index));
+            }
+            llvm::Value* member = builder.CreateGEP(whole.getType(), from, indices);
+            if (extract->getType()->isAggregateType()) {
+                splitUses(*extract, member);
+            } else {
+                extract->replaceAllUsesWith(
+                    builder.CreateAlignedLoad(extract->getType(), member, llvm::Align(1)));
+            }
+        }
+        if (!instruction->use_empty() || instruction->isTerminator() ||
+            isa<llvm::CallInst>(instruction)) {
+            throw Unsupported(placeOf(*instruction) +
+                              " uses a struct in a way that it cannot check");
+        }
+        instruction->eraseFromParent();
+    }
+}
+
+/// A struct that a function returns is one value, whose members could not be unset one by one.
+void splitStructs(llvm::Function& function) {
+    std::vector<llvm::LoadInst*> loads;
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        if (isa<llvm::LoadInst>(instruction) && instruction.getType()->isAggregateType()) {
+            loads.push_back(cast<llvm::LoadInst>(&instruction));
+        }
+    }
+    for (llvm::LoadInst* load : loads) {
+        llvm::AllocaInst* copy = newVariable(function, load->getType());
+        llvm::IRBuilder<>(load).CreateMemCpy(copy, llvm::Align(1), load->getPointerOperand(),
+                                             load->getAlign(),
+                                             allocatedBytes(load->getType(), *load->getModule()));
+        splitUses(*load, copy);
+        load->eraseFromParent();
+    }
+}
+
+void lowerTrivialCalls(llvm::Function& function) {
+    for (llvm::Instruction* instruction : instructionsOf(function)) {
+        const std::string name = builtinCalledBy(*instruction);
+        if (name == samplerInitializer) {
+            instruction->replaceAllUsesWith(
+                llvm::IRBuilder<>(instruction)
+                    .CreateIntToPtr(instruction->getOperand(0), instruction->getType()));
+        }
+        if (name == samplerInitializer || (hasNoEffect(name) && instruction->use_empty()) ||
+            isa<llvm::FenceInst>(instruction)) {
+            instruction->eraseFromParent();
+        }
+    }
+}
+
+/// Makes the blocks as long as they can be, except where a work-item may have to wait.
+void shapeBlocks(llvm::Function& function) {
+    llvm::EliminateUnreachableBlocks(function);
+    for (llvm::BasicBlock& block : llvm::make_early_inc_range(function)) {
+        llvm::MergeBlockIntoPredecessor(&block);
+    }
+    for (llvm::Instruction* instruction : instructionsOf(function)) {
+        const auto operation = operationNamed(builtinCalledBy(*instruction));
+        if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
+            instruction->getParent()->splitBasicBlock(instruction->getIterator());
+        } else if (operation >= Operation::Barrier && operation <= Operation::Ballot) {
+            instruction->getParent()->splitBasicBlock(std::next(instruction->getIterator()));
+        }
+    }
+}
+
+} // namespace
+
+FlatKernel flatten(llvm::Module& module, const std::string& kernel) {
+    // From Clang 21 on, a kernel only calls another function, which has its body.
+    llvm::Function* body = module.getFunction("__clang_ocl_kern_imp_" + kernel);
+    const FlatKernel flat = makeEntry(body != nullptr && body->hasFnAttribute(userAttribute)
+                                          ? *body
+                                          : *module.getFunction(kernel));
+    Inliner().inlineInto(*flat.function);
+    lowerTrivialCalls(*flat.function);
+    splitStructs(*flat.function);
+    shapeBlocks(*flat.function);
+    return flat;
+}
+
+} // namespace gpulab::engine

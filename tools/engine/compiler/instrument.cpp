@@ -1,0 +1,326 @@
+#include "engine/compiler/instrument.h"
+
+#include "engine/compiler/data_flow.h"
+#include "engine/compiler/primitives.h"
+#include "engine/compiler/runtime_calls.h"
+#include "engine/compiler/unset_analysis.h"
+
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LowerAtomic.h>
+
+namespace gpulab::engine {
+namespace {
+
+class Instrumenter {
+public:
+    Instrumenter(Structure& structure, const Hooks& hooks)
+        : structure_(structure), builder_(structure.function().getContext()),
+          shadows_(builder_, structure.kernel().laneMaps),
+          calls_(structure, hooks, builder_, shadows_), guesses_(findGuesses(structure)) {}
+
+    std::vector<llvm::AllocaInst*> run() {
+        findWaits();
+        splitAtomics();
+        unset_ = analyzeUnset(structure_);
+        std::vector<std::vector<llvm::Instruction*>> original;
+        for (llvm::BasicBlock* block : structure_.blocks()) {
+            const auto range = llvm::make_pointer_range(*block);
+            original.emplace_back(range.begin(), range.end());
+        }
+        findComponentStores();
+        addShadowVariables();
+        for (std::size_t i = 0; i < original.size(); ++i) {
+            beginBlock(*structure_.blocks()[i], original[i]);
+            for (llvm::Instruction* instruction : original[i]) {
+                if (!isa<llvm::PHINode, llvm::AllocaInst>(instruction)) {
+                    builder_.SetInsertPoint(instruction);
+                    visit(*instruction);
+                }
+            }
+        }
+        for (const auto& [phi, shadow] : phis_) {
+            for (unsigned i = 0; i < phi->getNumIncomingValues(); ++i) {
+                shadow->addIncoming(shadows_.of(phi->getIncomingValue(i)),
+                                    phi->getIncomingBlock(i));
+            }
+        }
+        for (llvm::Instruction* instruction : replaced_) {
+            instruction->eraseFromParent();
+        }
+        return added_;
+    }
+
+private:
+    void findWaits() {
+        for (const llvm::Loop* loop : structure_.loops.getLoopsInPreorder()) {
+            const LoopExit exit = analyzeExit(structure_, *loop);
+            structure_.loopOf(*loop).retries = exit.retries;
+            if (exit.polls && !exit.retries && exit.state.size() <= slotCount) {
+                waits_[loop->getHeader()].assign(exit.state.begin(), exit.state.end());
+            }
+        }
+    }
+
+    /// No other work-item runs inside a block, so a load and a store will do.
+    void splitAtomics() {
+        for (llvm::BasicBlock* block : structure_.blocks()) {
+            if (!structure_.blockOf(block).beginsWithAtomic) {
+                continue;
+            }
+            llvm::Instruction& atomic = block->front();
+            const bool checks = checksGuess(atomic);
+            if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&atomic)) {
+                llvm::lowerAtomicRMWInst(update);
+            } else {
+                llvm::lowerAtomicCmpXchgInst(cast<llvm::AtomicCmpXchgInst>(&atomic));
+            }
+            atomics_[&block->front()] = checks;
+            atomics_[&*llvm::find_if(*block, [](auto& i) { return isa<llvm::StoreInst>(i); })] =
+                checks;
+        }
+    }
+
+    void findComponentStores() {
+        for (llvm::Instruction* instruction : instructionsOf(structure_.function())) {
+            auto* store = dyn_cast<llvm::StoreInst>(instruction);
+            if (const auto part = store != nullptr ? asComponentStore(*store) : std::nullopt) {
+                components_[store] = components_[part->load] = part->lanes;
+            }
+        }
+    }
+
+    llvm::AllocaInst* addShadowVariable(Shadow first) {
+        llvm::BasicBlock& entry = structure_.function().getEntryBlock();
+        llvm::IRBuilder<> builder(&entry, entry.begin());
+        added_.push_back(builder.CreateAlloca(builder.getInt32Ty()));
+        builder.CreateStore(builder.getInt32(first), added_.back());
+        return added_.back();
+    }
+
+    static Shadow unassignedShadowOf(const llvm::AllocaInst& variable) {
+        return unassigned | lowLanes(lanesOf(variable.getAllocatedType()));
+    }
+
+    void addShadowVariables() {
+        for (llvm::AllocaInst* variable : structure_.plainVariables()) {
+            if (unset_.mayBeUnset.contains(variable)) {
+                shadowVariables_[variable] = addShadowVariable(unassignedShadowOf(*variable));
+            }
+            // Left undefined, it would take on whatever value suits the compiler.
+            llvm::IRBuilder<>(variable->getNextNode())
+                .CreateStore(llvm::Constant::getNullValue(variable->getAllocatedType()), variable);
+        }
+        for (const auto& [branch, choice] : unset_.choices) {
+            shadowVariables_[branch] = addShadowVariable(0);
+            choicesEndingAt_[choice.join].push_back(branch);
+        }
+    }
+
+    llvm::Value* loadShadow(const llvm::Value* owner) {
+        llvm::AllocaInst* shadow = shadowVariables_.lookup(owner);
+        return shadow != nullptr
+                   ? static_cast<llvm::Value*>(builder_.CreateLoad(builder_.getInt32Ty(), shadow))
+                   : builder_.getInt32(0);
+    }
+
+    void storeShadow(const llvm::Value* owner, llvm::Value* value) {
+        if (llvm::AllocaInst* shadow = shadowVariables_.lookup(owner)) {
+            builder_.CreateStore(value, shadow);
+        }
+    }
+
+    void beginBlock(llvm::BasicBlock& block, const std::vector<llvm::Instruction*>& original) {
+        const std::size_t firstPhi = phis_.size();
+        for (llvm::Instruction* instruction : original) {
+            if (isa<llvm::PHINode>(instruction) && unset_.mayBeUnset.contains(instruction)) {
+                builder_.SetInsertPoint(instruction);
+                phis_.emplace_back(cast<llvm::PHINode>(instruction),
+                                   builder_.CreatePHI(builder_.getInt32Ty(), 2));
+            }
+        }
+        builder_.SetInsertPoint(&block, block.getFirstInsertionPt());
+        calls_.enterBlock(structure_.blockOf(&block));
+        llvm::Value* decided = joinChoices(block);
+        for (std::size_t i = firstPhi; i < phis_.size(); ++i) {
+            const unsigned lanes = lanesOf(phis_[i].first->getType());
+            shadows_.set(phis_[i].first,
+                         shadows_.join(phis_[i].second, shadows_.spread(decided, lanes), lanes));
+        }
+        if (const auto wait = waits_.find(&block); wait != waits_.end()) {
+            std::vector<llvm::Value*> state;
+            for (llvm::AllocaInst* variable : wait->second) {
+                state.push_back(builder_.CreateLoad(variable->getAllocatedType(), variable));
+            }
+            calls_.call(structure_.addSite(Operation::Poll, *block.getTerminator()), state,
+                        builder_.getInt32(0), builder_.getInt32(0));
+        }
+    }
+
+    /// Returns the shadow of what decided the way into `block`.
+    llvm::Value* joinChoices(llvm::BasicBlock& block) {
+        llvm::Value* decided = builder_.getInt32(0);
+        for (llvm::Instruction* branch : choicesEndingAt_.lookup(&block)) {
+            llvm::Value* condition = loadShadow(branch);
+            storeShadow(branch, builder_.getInt32(0));
+            decided = shadows_.join(decided, condition, 1);
+            for (llvm::AllocaInst* variable : unset_.choices[branch].assigned) {
+                const unsigned lanes = lanesOf(variable->getAllocatedType());
+                llvm::Value* before = loadShadow(variable);
+                storeShadow(variable,
+                            shadows_.join(before, shadows_.spread(condition, lanes), lanes));
+            }
+        }
+        return decided;
+    }
+
+    void visit(llvm::Instruction& instruction) {
+        if (auto* load = dyn_cast<llvm::LoadInst>(&instruction)) {
+            visitLoad(*load);
+        } else if (auto* store = dyn_cast<llvm::StoreInst>(&instruction)) {
+            visitStore(*store);
+        } else if (instruction.isTerminator()) {
+            visitTerminator(instruction);
+        } else if (!visitPrimitive(instruction)) {
+            checkRange(instruction);
+            if (unset_.mayBeUnset.contains(&instruction)) {
+                shadows_.set(&instruction, shadows_.compute(instruction));
+            }
+            checkDivision(instruction);
+        }
+    }
+
+    void visitLoad(llvm::LoadInst& load) {
+        if (structure_.parameterOf(&load) != none) {
+            return;
+        }
+        if (const llvm::AllocaInst* variable = structure_.plainVariable(load.getPointerOperand())) {
+            llvm::Value* shadow = loadShadow(variable);
+            if (unset_.earlyReads.contains(&load) && !components_.count(&load)) {
+                Site& site = structure_.addSite(Operation::Variable, load);
+                site.name = sourceNameOf(*variable);
+                shadow = calls_.inspect(site, shadow);
+            }
+            shadows_.set(&load, shadow);
+        } else if (components_.count(&load)) { // The store leaves the other lanes alone.
+            load.replaceAllUsesWith(llvm::Constant::getNullValue(load.getType()));
+            replaced_.push_back(&load);
+        } else {
+            const bool isGuess = guesses_.contains(&load) && !atomics_.count(&load);
+            Site& site =
+                calls_.load(load, atomics_.count(&load) ? Operation::Atomic : Operation::Load);
+            site.isGuess = isGuess;
+            site.checksGuess = atomics_.lookup(&load);
+        }
+    }
+
+    void visitStore(llvm::StoreInst& store) {
+        if (const llvm::AllocaInst* variable = structure_.plainVariable(store.getOperand(1))) {
+            storeShadow(variable, shadows_.of(store.getValueOperand()));
+        } else {
+            calls_.store(store, atomics_.count(&store) ? Operation::AtomicStore : Operation::Store,
+                         components_.count(&store) ? components_[&store] : laneBits);
+        }
+    }
+
+    void visitTerminator(llvm::Instruction& end) {
+        if (isa<llvm::UnreachableInst>(end)) {
+            calls_.call(structure_.addSite(Operation::Trap, end), {}, builder_.getInt32(0),
+                        builder_.getInt32(0));
+        } else if (end.getNumSuccessors() > 1 &&
+                   !Shadows::isClean(shadows_.of(end.getOperand(0)))) {
+            llvm::Value* condition = shadows_.of(end.getOperand(0));
+            if (unset_.choices.count(&end) != 0) {
+                storeShadow(&end, condition);
+            } else {
+                calls_.inspect(structure_.addSite(Operation::Branch, end), condition);
+            }
+        }
+    }
+
+    bool visitPrimitive(llvm::Instruction& instruction) {
+        const std::string name = builtinCalledBy(instruction);
+        const auto query = queryNamed(name);
+        const auto operation = operationNamed(name);
+        if (!query && !operation) {
+            return false;
+        }
+        auto& call = cast<llvm::CallInst>(instruction);
+        const llvm::AllocaInst* variable =
+            operation == Operation::Forget
+                ? structure_.plainVariable(call.getArgOperand(call.arg_size() - 1))
+                : nullptr;
+        if (query) {
+            calls_.query(call, *query);
+        } else if (variable != nullptr) {
+            storeShadow(variable, builder_.getInt32(unassignedShadowOf(*variable)));
+        } else {
+            calls_.primitive(call, *operation);
+        }
+        replaced_.push_back(&call);
+        return true;
+    }
+
+    /// The quotient is some value, so it is followed like an unset one.
+    void checkDivision(llvm::Instruction& instruction) {
+        if (!mayDivideByZero(instruction)) {
+            return;
+        }
+        llvm::Value* divisor = instruction.getOperand(1);
+        llvm::Value* zeros = builder_.CreateAnd(shadows_.bitsOf(builder_.CreateIsNull(divisor)),
+                                                builder_.CreateNot(shadows_.of(divisor)));
+        llvm::Value* shadow =
+            calls_.inspect(structure_.addSite(Operation::Division, instruction), zeros);
+        shadows_.set(&instruction, shadows_.join(shadows_.of(&instruction), shadow,
+                                                 lanesOf(instruction.getType())));
+    }
+
+    void checkRange(llvm::Instruction& instruction) {
+        const std::string name = builtinCalledBy(instruction);
+        if (name != "mul24" && name != "mad24") {
+            return;
+        }
+        const bool isUnsigned = cast<llvm::CallInst>(instruction)
+                                    .getCalledFunction()
+                                    ->getName()
+                                    .contains('j'); // As in "_Z5mul24jj".
+        llvm::Value* outside = builder_.getInt32(0);
+        for (llvm::Value* factor : {instruction.getOperand(0), instruction.getOperand(1)}) {
+            const auto constant = [&](unsigned value) {
+                return llvm::ConstantInt::get(factor->getType(), value);
+            };
+            llvm::Value* large = builder_.CreateICmpUGE(
+                builder_.CreateAdd(factor, constant(isUnsigned ? 0 : 1U << 23)),
+                constant(1U << 24));
+            outside = builder_.CreateOr(
+                outside, builder_.CreateAnd(shadows_.bitsOf(large),
+                                            builder_.CreateNot(shadows_.of(factor))));
+        }
+        Site& site = structure_.addSite(Operation::Range, instruction);
+        site.name = name;
+        calls_.inspect(site, outside);
+    }
+
+    Structure& structure_;
+    llvm::IRBuilder<> builder_;
+    Shadows shadows_;
+    RuntimeCalls calls_;
+    llvm::DenseSet<const llvm::Instruction*> guesses_;
+    UnsetAnalysis unset_;
+    llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::AllocaInst*>> waits_;
+    llvm::DenseMap<const llvm::Instruction*, bool> atomics_; ///< Whether each checks a guess.
+    llvm::DenseMap<const llvm::Instruction*, std::uint32_t> components_;
+    /// For a variable, and for the condition of a choice by its branch.
+    llvm::DenseMap<const llvm::Value*, llvm::AllocaInst*> shadowVariables_;
+    llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::Instruction*>> choicesEndingAt_;
+    std::vector<std::pair<llvm::PHINode*, llvm::PHINode*>> phis_; ///< Each with its shadow.
+    std::vector<llvm::AllocaInst*> added_;
+    std::vector<llvm::Instruction*> replaced_;
+};
+
+} // namespace
+
+std::vector<llvm::AllocaInst*> instrument(Structure& structure, const Hooks& hooks) {
+    return Instrumenter(structure, hooks).run();
+}
+
+} // namespace gpulab::engine

@@ -1,0 +1,143 @@
+// What can be known of a kernel before it runs. All its calls are inlined, so a site implies its
+// call stack. This is plain data: whoever includes it needs nothing of LLVM.
+#pragma once
+
+#include "result/finding.h"
+#include "result/program.h"
+
+#include <array>
+#include <deque>
+
+namespace gpulab::engine {
+
+enum class Space : std::uint8_t { Private, Global, Constant, Local };
+
+/// An array, a struct, or any other variable that has an address.
+struct Variable {
+    std::string name;
+    Space space = Space::Private;
+    std::uint64_t bytes = 0;
+    std::uint32_t elementBytes = 0, alignment = 1;
+    std::string initialValue; ///< Of a constant.
+};
+
+enum class Operation : std::uint8_t {
+    // Memory.
+    Load,
+    Store,
+    Atomic,      ///< Its load.
+    AtomicStore, ///< The second half of an atomic, which no observer hears of.
+    Copy,        ///< The load of a struct's assignment. The next site is its store.
+    Fill,
+    AsyncCopy, ///< Arguments: to, from, count, stride, event.
+    Forget,    ///< A private variable comes into scope anew.
+    // Work-items meet.
+    Barrier,
+    WaitForCopies,
+    WarpBarrier,
+    Shuffle,
+    Ballot,
+    // The library.
+    Print,
+    ReadImage,
+    WriteImage,
+    QueryImage,
+    // Checks.
+    Variable, ///< Reads a variable that may never have been assigned.
+    Branch,   ///< On a value that may be unset.
+    Division,
+    Range,  ///< Of mul24's or mad24's factors.
+    Member, ///< Indexes an array inside a struct.
+    Poll,   ///< Begins a pass of a loop that may be a wait. Its arguments are the loop's state.
+    Trap,
+};
+
+struct ValueType {
+    enum class Kind : std::uint8_t { Integer, Float, Pointer };
+    Kind kind = Kind::Integer;
+    std::uint32_t lanes = 1, laneBytes = 0;
+};
+
+constexpr std::uint32_t none = ~0U;
+
+/// A place at which the kernel calls the runtime.
+struct Site {
+    Operation operation = Operation::Load;
+    std::uint32_t id = 0;       ///< Within a block, ids are in the order of execution.
+    std::uint32_t block = 0;    ///< Into Kernel::blocks.
+    std::uint32_t line = 0;     ///< Into Kernel::lines.
+    std::uint32_t callLine = 0; ///< Of the call in the kernel's own body that it is inside of.
+
+    // Of an access.
+    std::uint32_t bytes = 0; ///< 0 if it varies. Of an element for AsyncCopy, an array for Member.
+    std::uint32_t lanes = 1, laneBytes = 0;
+    std::uint32_t usedLanes = 1; ///< `v[i].x` touches one component only.
+    bool partial = false;        ///< Whether some lane is not used.
+    std::uint32_t alignment = 1;
+    std::uint32_t pieceBytes = 16;  ///< The widest access that hardware would use for it.
+    std::uint32_t slot = none;      ///< Its place in Block::accesses.
+    std::uint32_t parameter = none; ///< The one that its pointer comes from, where that is plain.
+    bool writes = false, isVolatile = false;
+    bool isGuess = false;     ///< A load whose value only goes to an atomic that checks it.
+    bool checksGuess = false; ///< Such an atomic: a compare-and-swap, a minimum or a maximum.
+
+    std::string name; ///< Of the variable that it reads, or of the built-in that it calls.
+    std::vector<ValueType> arguments;
+};
+
+/// What one pass through a block costs a source line.
+struct LineCost {
+    std::uint32_t line = 0;
+    std::uint32_t instructions = 0, floatOperations = 0, integerOperations = 0;
+};
+
+/// Straight-line code. An atomic begins a block, and a call at which work-items meet ends one.
+struct Block {
+    std::uint32_t id = 0; ///< Apart from going round a loop, control passes to higher ids only.
+    std::uint32_t steps = 0;
+    std::uint32_t loop = none, depth = 0; ///< The innermost loop, and how many there are.
+    bool isHeader = false;
+    bool beginsWithAtomic = false, endsWithBarrier = false;
+    std::uint32_t branchLine = 0; ///< Where it chooses among successors, if it does.
+    std::uint32_t floatOperations = 0;
+    std::vector<const Site*> accesses; ///< Those that may reach memory other than private.
+    std::vector<LineCost> costs;
+    std::vector<std::uint32_t> successors;
+};
+
+struct Loop {
+    std::uint32_t header = 0, parent = none, line = 0;
+    std::uint32_t end = 0; ///< The loops inside it are those that follow it, up to here.
+    bool retries = false;  ///< It repeats an atomic with fresh values until that succeeds.
+};
+
+/// For each lane of two operands, the lanes of the result that it reaches.
+using LaneMap = std::array<std::uint16_t, 32>;
+
+struct Kernel {
+    KernelSignature signature;
+    std::vector<bool> writesTo;      ///< For each parameter, whether a store may go through it.
+    std::vector<bool> byAddress;     ///< Likewise, whether its slot holds a pointer.
+    std::vector<Variable> variables; ///< Their regions follow those of the parameters.
+    std::vector<SourceLocation> lines{{}}; ///< Line 0 stands for code that has none.
+    std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
+    std::deque<Block> blocks;
+    std::deque<LaneMap> laneMaps;
+    std::vector<Loop> loops;
+    std::vector<Finding> findings, warnings; ///< What the text alone shows.
+    std::size_t frameBytes = 0;              ///< The most stack that its machine code needs.
+
+    /// `exchange` is the area of abi.h, and `arguments` holds a slot for each parameter.
+    void (*entry)(void* context, std::byte* exchange, const std::byte* arguments) = nullptr;
+
+    SourceLocation place(std::uint32_t line, std::string note = "") const {
+        return {lines[line].file, lines[line].line, std::move(note)};
+    }
+
+    /// Whether the loop `inner`, which may be `none`, is the loop `outer` or lies inside it.
+    bool encloses(std::uint32_t outer, std::uint32_t inner) const {
+        return inner >= outer && inner < loops[outer].end;
+    }
+};
+
+} // namespace gpulab::engine

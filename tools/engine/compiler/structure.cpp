@@ -1,0 +1,142 @@
+#include "engine/compiler/structure.h"
+
+#include "engine/compiler/compiler.h"
+#include "engine/compiler/primitives.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+namespace gpulab::engine {
+namespace {
+
+/// The race check keeps a site's id in 16 bits.
+constexpr std::size_t mostSites = 0xFFFF;
+
+void addCost(const llvm::Instruction& instruction, LineCost& cost) {
+    ++cost.instructions;
+    unsigned operations = 0;
+    if (instruction.isBinaryOp()) {
+        operations = lanesOf(instruction.getType());
+    } else if (isa<llvm::CallInst>(instruction) && !instruction.getType()->isVoidTy()) {
+        operations =
+            operationsOfBuiltin(builtinCalledBy(instruction), cast<llvm::CallInst>(instruction));
+    }
+    if (instruction.getType()->isFPOrFPVectorTy()) {
+        cost.floatOperations += operations;
+    } else if (!instruction.hasMetadata(builtinMetadata)) { // Such as vload's own arithmetic.
+        cost.integerOperations += operations;
+    }
+}
+
+} // namespace
+
+Structure::Structure(const FlatKernel& flat, Kernel& kernel)
+    : dominators(*flat.function), postDominators(*flat.function), loops(dominators), flat_(flat),
+      kernel_(kernel) {
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(flat.function)) {
+        described_[block] = &kernel.blocks.emplace_back();
+        blockOf(block).id = static_cast<std::uint32_t>(blocks_.size());
+        blocks_.push_back(block);
+    }
+    for (const llvm::Loop* loop : loops) {
+        describeLoop(*loop, none);
+    }
+    for (llvm::BasicBlock* block : blocks_) {
+        describeBlock(*block);
+    }
+}
+
+void Structure::describeLoop(const llvm::Loop& loop, std::uint32_t parent) {
+    const auto number = static_cast<std::uint32_t>(kernel_.loops.size());
+    kernel_.loops.push_back(
+        {blockOf(loop.getHeader()).id, parent, lineOf(loop.getStartLoc().get())});
+    blockOf(loop.getHeader()).isHeader = true;
+    for (const llvm::BasicBlock* block : loop.blocks()) {
+        blockOf(block).loop = number;
+        ++blockOf(block).depth;
+    }
+    for (const llvm::Loop* inner : loop) {
+        describeLoop(*inner, number);
+    }
+    kernel_.loops[number].end = static_cast<std::uint32_t>(kernel_.loops.size());
+}
+
+void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
+    Block& block = blockOf(&basicBlock);
+    std::map<std::uint32_t, LineCost> costs;
+    for (llvm::Instruction& instruction : basicBlock) {
+        if (auto* slot = dyn_cast<llvm::AllocaInst>(&instruction)) {
+            if (!slot->getAllocatedType()->isAggregateType() && llvm::isAllocaPromotable(slot)) {
+                plainVariables_.push_back(slot);
+                isPlain_.insert(slot);
+            }
+            continue;
+        }
+        ++block.steps;
+        addCost(instruction, costs[lineOf(instruction.getDebugLoc().get())]);
+        const auto operation = operationNamed(builtinCalledBy(instruction));
+        block.endsWithBarrier |=
+            operation == Operation::Barrier || operation == Operation::WaitForCopies;
+    }
+    for (auto& [line, cost] : costs) {
+        cost.line = line;
+        block.floatOperations += cost.floatOperations;
+        block.costs.push_back(cost);
+    }
+    block.beginsWithAtomic = isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(basicBlock.front());
+    for (const llvm::BasicBlock* next : llvm::successors(&basicBlock)) {
+        block.successors.push_back(blockOf(next).id);
+    }
+    if (block.successors.size() > 1) {
+        block.branchLine = lineOf(basicBlock.getTerminator()->getDebugLoc().get());
+    }
+}
+
+std::uint32_t Structure::parameterOf(const llvm::Value* value) const {
+    const auto found = llvm::find(flat_.arguments, value);
+    return found != flat_.arguments.end()
+               ? static_cast<std::uint32_t>(found - flat_.arguments.begin())
+               : none;
+}
+
+llvm::AllocaInst* Structure::plainVariable(llvm::Value* pointer) const {
+    return isPlain_.contains(pointer) ? cast<llvm::AllocaInst>(pointer) : nullptr;
+}
+
+std::uint32_t Structure::lineOf(const llvm::DILocation* location) {
+    if (location == nullptr || location->getLine() == 0) {
+        return 0;
+    }
+    const auto [entry, added] =
+        lines_.try_emplace({location->getFile(), location->getLine()}, kernel_.lines.size());
+    if (added) {
+        const llvm::StringRef file = location->getFilename();
+        kernel_.lines.push_back(
+            {file.substr(file.rfind('/') + 1).str(), static_cast<int>(location->getLine())});
+    }
+    return entry->second;
+}
+
+SourceLocation Structure::placeOf(const llvm::Instruction& instruction) {
+    return kernel_.place(lineOf(instruction.getDebugLoc().get()));
+}
+
+Site& Structure::addSite(Operation operation, const llvm::Instruction& instruction) {
+    if (kernel_.sites.size() >= mostSites) {
+        throw Unsupported("with its calls inlined, it has more than 65,535 accesses and checks");
+    }
+    Site& site = kernel_.sites.emplace_back();
+    site.operation = operation;
+    site.id = static_cast<std::uint32_t>(kernel_.sites.size() - 1);
+    site.block = blockOf(instruction.getParent()).id;
+    const llvm::DILocation* location = instruction.getDebugLoc().get();
+    site.line = lineOf(location);
+    while (location != nullptr && location->getInlinedAt() != nullptr) {
+        location = location->getInlinedAt();
+        site.callLine = lineOf(location);
+    }
+    return site;
+}
+
+} // namespace gpulab::engine

@@ -1,0 +1,91 @@
+#include "engine/compiler/variables.h"
+
+#include "engine/compiler/abi.h"
+#include "engine/compiler/compiler.h"
+#include "engine/compiler/signature.h"
+
+#include <llvm/Analysis/ConstantFolding.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
+
+namespace gpulab::engine {
+namespace {
+
+constexpr std::uint64_t largestVariable = 16 << 20;
+
+llvm::Constant* addVariable(Kernel& kernel, const llvm::Value& owner, llvm::Type* type, Space space,
+                            llvm::Align alignment, const llvm::Module& module) {
+    Variable variable{sourceNameOf(owner), space, allocatedBytes(type, module)};
+    if (variable.bytes > largestVariable) {
+        throw Unsupported("its array `" + variable.name + "` has " +
+                          std::to_string(variable.bytes) +
+                          " bytes, which no GPU has room for; keep it in a buffer");
+    }
+    while (type->isArrayTy()) {
+        type = type->getArrayElementType();
+    }
+    variable.elementBytes = static_cast<std::uint32_t>(allocatedBytes(type, module));
+    variable.alignment = static_cast<std::uint32_t>(alignment.value());
+    const std::uint64_t region =
+        firstParameterRegion + kernel.signature.parameters.size() + kernel.variables.size();
+    kernel.variables.push_back(std::move(variable));
+    return llvm::ConstantExpr::getIntToPtr(
+        llvm::ConstantInt::get(llvm::Type::getInt64Ty(module.getContext()),
+                               addressOfRegion(region)),
+        owner.getType());
+}
+
+std::string bytesOf(llvm::Constant* value, std::uint64_t count, const llvm::DataLayout& layout) {
+    std::string bytes(count, '\0');
+    llvm::Type* byte = llvm::Type::getInt8Ty(value->getContext());
+    value = llvm::ConstantFoldConstant(value, layout);
+    for (std::uint64_t at = 0; at < count && !value->isNullValue(); ++at) {
+        if (const auto* found = dyn_cast_or_null<llvm::ConstantInt>(
+                llvm::ConstantFoldLoadFromConst(value, byte, llvm::APInt(64, at), layout))) {
+            bytes[at] = static_cast<char>(found->getZExtValue());
+        }
+    }
+    return bytes;
+}
+
+} // namespace
+
+void placeVariables(Structure& structure, const std::vector<llvm::AllocaInst*>& inRegisters) {
+    llvm::Function& function = structure.function();
+    const llvm::Module& module = *function.getParent();
+    Kernel& kernel = structure.kernel();
+    llvm::PromoteMemToReg(inRegisters, structure.dominators);
+
+    // A built-in that runs unchecked may share a table with one that was inlined, so only this
+    // function's uses change.
+    llvm::ValueToValueMapTy addresses;
+    const std::vector<llvm::GlobalVariable*> globals = globalsUsedBy(function);
+    for (llvm::GlobalVariable* global : globals) {
+        addresses[global] =
+            addVariable(kernel, *global, global->getValueType(),
+                        global->getAddressSpace() == localSpace ? Space::Local : Space::Constant,
+                        global->getAlign().valueOrOne(), module);
+    }
+    for (std::size_t i = 0; i < globals.size(); ++i) {
+        if (Variable& variable = kernel.variables[i]; variable.space == Space::Constant) {
+            variable.initialValue = bytesOf(llvm::MapValue(globals[i]->getInitializer(), addresses),
+                                            variable.bytes, module.getDataLayout());
+        }
+    }
+    for (llvm::Instruction* instruction : instructionsOf(function)) {
+        if (auto* slot = dyn_cast<llvm::AllocaInst>(instruction)) {
+            slot->replaceAllUsesWith(addVariable(kernel, *slot, slot->getAllocatedType(),
+                                                 Space::Private, slot->getAlign(), module));
+            slot->eraseFromParent();
+            continue;
+        }
+        for (llvm::Use& operand : instruction->operands()) {
+            if (isa<llvm::Constant>(operand) && !isa<llvm::ConstantData>(operand)) {
+                operand.set(llvm::MapValue(operand, addresses));
+            }
+        }
+    }
+}
+
+} // namespace gpulab::engine

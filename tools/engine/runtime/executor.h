@@ -1,0 +1,50 @@
+// Runs kernels, and tells observers what they do.
+#pragma once
+
+#include "engine/runtime/observer.h"
+
+#include <map>
+
+namespace gpulab::engine {
+
+/// The functions that a kernel must have been compiled to call.
+const Hooks& runtimeHooks();
+
+/// A launch that is stopped or sampled leaves its buffers incomplete.
+struct LaunchOutcome {
+    std::string printed;
+    std::uint64_t groupsRun = 0, steps = 0;
+    bool stopped = false;
+    std::optional<SourceLocation> stoppedAt; ///< The loop, if a limit on steps did it.
+};
+
+/// Numbers the places at which garbage arises, by file, line and name.
+using Origins = std::map<std::tuple<std::string, int, std::string>, Mark>;
+
+class Fibers;
+
+class Executor {
+public:
+    explicit Executor(std::uint32_t warpWidth);
+    ~Executor();
+
+    /// The observers must outlive the case.
+    void beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers);
+
+    /// The grid and the arguments must suit the kernel. @throws std::bad_alloc
+    LaunchOutcome run(const Kernel& kernel, const Grid& grid, std::span<const Argument> arguments);
+
+private:
+    std::uint32_t warpWidth_;
+    LaunchPolicy policy_;
+    std::vector<Observer*> observers_;
+    Origins origins_;
+    std::uint64_t steps_ = 0;
+    bool reachedLimit_ = false;
+    std::unique_ptr<Fibers> fibers_;
+};
+
+/// The private memory that one work-item needs.
+std::uint64_t privateBytesOf(const Kernel& kernel);
+
+} // namespace gpulab::engine

@@ -1,0 +1,83 @@
+// What a check or a count is told while a kernel runs. Groups run one at a time. Within a group,
+// each work-item runs in turn up to its next barrier or atomic.
+#pragma once
+
+#include "engine/runtime/launch.h"
+
+namespace gpulab::engine {
+
+/// Which memory a barrier orders.
+struct Fences {
+    bool local = false, global = false;
+};
+
+/// Something that the runtime cannot carry out as it is written.
+enum class Incident : std::uint8_t {
+    MemberOverrun, ///< The value is the offset in the member, in bytes.
+    OutsideImage,
+    DivisionByZero,
+    OutOfRange,
+    BadFormat,
+    Trap,
+    Spin,
+    CopyMismatch,
+    CopyNotAwaited,
+    PartialWarpBarrier,
+};
+
+enum class UnsetUse : std::uint8_t { Index, Branch, Store, StoreInOutput };
+
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    /// One that finds faults hears nothing more of a launch once that depends on unknown data.
+    virtual bool findsFaults() const { return true; }
+
+    /// Whether access() is to be called for this region. Private memory is never watched.
+    virtual bool watches(const Region& /*region*/) const { return false; }
+
+    /// Whether enterBlock() is to be called.
+    virtual bool followsBlocks() const { return false; }
+
+    /// The launch stays valid until endLaunch(), which every observer hears.
+    void attach(const Launch& launch) { launch_ = &launch; }
+    virtual void beginLaunch() {}
+    virtual void endLaunch() {}
+    virtual void beginGroup() {}
+    virtual void endGroup() {}
+
+    virtual void enterBlock(const Item& /*item*/, const Block& /*block*/) {}
+
+    /// Each lane of the warp has had its turn. With `settled`, they all wait or have finished.
+    virtual void endTurn(std::uint32_t /*warp*/, bool /*settled*/) {}
+
+    /// Every work-item waits at a barrier or has finished, and now they go on.
+    virtual void barrier(const Site& /*site*/, Fences /*fences*/) {}
+    virtual void warpBarrier(std::uint32_t /*warp*/, Fences /*fences*/) {}
+
+    virtual void access(const Access& /*access*/) {}
+
+    /// It is not carried out. A load gives zeros.
+    virtual void strayAccess(const Access& /*access*/) {}
+
+    /// Its address, or the start of its array, is less aligned than its type.
+    virtual void misalignedAccess(const Access& /*access*/) {}
+
+    virtual void incident(Incident /*what*/, const Item& /*item*/, const Site& /*site*/,
+                          std::int64_t /*value*/) {}
+
+    /// Garbage arises at `source`, for the first time in this case. Its region is null unless it
+    /// is read from memory.
+    virtual void unsetValue(Mark /*origin*/, const Access& /*source*/) {}
+    virtual void unsetUse(Mark /*origin*/, const Site& /*site*/, UnsetUse /*use*/) {}
+
+protected:
+    const Launch& launch() const { return *launch_; }
+    const Kernel& kernel() const { return *launch_->kernel; }
+
+private:
+    const Launch* launch_ = nullptr;
+};
+
+} // namespace gpulab::engine
