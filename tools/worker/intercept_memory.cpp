@@ -42,7 +42,11 @@ void addReferences(cl_mem buffer, int change) {
     Trace& trace = Trace::instance();
     const std::scoped_lock lock(trace.mutex);
     const auto found = trace.buffers.find(buffer);
-    if (found != trace.buffers.end() && (*found->second += change) == 0) {
+    if (found == trace.buffers.end()) {
+        return;
+    }
+    *found->second += change;
+    if (*found->second == 0) {
         trace.buffers.erase(found);
     }
 }

@@ -1,4 +1,4 @@
-// Oclgrind's own checker takes each of these buffers for uninitialised.
+// Each of these buffers is set, though no plain write of the whole sets it.
 #include "args.h"
 
 void solve(gpulab::Resources& resources, const Args& args) {

@@ -1,4 +1,4 @@
-// Oclgrind's own checker takes groups (0,1) and (1,0) for one.
+// Groups (0,1) and (1,0) are two, though their indices add up alike.
 // finds: data-race
 // says: of group (0,1)
 #include "args.h"

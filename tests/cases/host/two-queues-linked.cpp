@@ -7,6 +7,7 @@ void solve(gpulab::Resources& resources, const Args& args) {
     const cl::CommandQueue other(resources.context(), resources.device());
     const cl::Event first = launch(resources, queue, args.in, middle, args.n);
     const cl::Event second = launch(resources, other, middle, args.out, args.n, {first});
+    queue.flush();
     float value = 0;
     other.enqueueReadBuffer(args.out, CL_FALSE, 0, sizeof value, &value);
     other.finish();

@@ -76,8 +76,8 @@ void unmap(cl_command_queue handle, cl_mem object, void* pointer, cl_uint waits,
     });
     require(found != storage.mappings.end(), CL_INVALID_VALUE,
             "the pointer is none that a map of this buffer or image has given");
-    const std::shared_ptr<Mapping> mapping = *found;
-    const auto run = [=](Event& command) {
+    Mapping& ending = **found; // `run` keeps it alive, once it has left the list.
+    const auto run = [memory, mapping = *found](Event& command) {
         command.keptAlive = memory; // An earlier write may take its data from the mapping.
         memory->storage->mappings.remove(mapping);
         if (mapping->writes()) {
@@ -89,7 +89,7 @@ void unmap(cl_command_queue handle, cl_mem object, void* pointer, cl_uint waits,
         }
     };
     enqueue(queue, {.type = CL_COMMAND_UNMAP_MEM_OBJECT, .run = run}, {waits, waitList, event});
-    mapping->unmapEnqueued = true;
+    ending.unmapEnqueued = true;
 }
 
 } // namespace
