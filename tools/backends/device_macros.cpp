@@ -18,6 +18,15 @@ bool isWordCharacter(char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
 
+/// A literal ends with its line at the latest, so that a kernel in a raw string is still read.
+std::size_t literalLength(std::string_view text) {
+    std::size_t at = 1;
+    while (at < text.size() && text[at] != '\n' && text[at] != text[0]) {
+        at += text[at] == '\\' ? 2 : 1;
+    }
+    return at < text.size() && text[at] == text[0] ? at + 1 : at;
+}
+
 /// Joins continued lines, and then blanks comments and literals, as a preprocessor does.
 std::string withoutCommentsAndLiterals(std::string_view source) {
     std::string text;
@@ -37,10 +46,7 @@ std::string withoutCommentsAndLiterals(std::string_view source) {
         } else if (rest.starts_with("//")) {
             at = std::min(text.find('\n', at), text.size()) - 1;
         } else if (rest[0] == '"' || rest[0] == '\'') {
-            // It ends with its line at the latest, so the kernel in a raw string is still read.
-            while (at + 1 < text.size() && text[at + 1] != '\n' && text[++at] != rest[0]) {
-                at += text[at] == '\\' ? 1 : 0;
-            }
+            at += literalLength(rest) - 1;
             code += ' ';
         } else {
             code += rest[0];

@@ -268,9 +268,8 @@ Analysis Simulator::findFaults(const Instance& instance, const Sizes& sizes,
 /// after another, as they do on a CPU.
 std::optional<Finding> Simulator::blameAtomics(const Instance& instance) {
     const auto runInTurn = [&](Schedule schedule) {
-        protocol::control::CaseOptions options{.policy = {.schedule = schedule, .count = true}};
-        options.policy.interleave = false;
-        return ensureWorker() ? std::optional(runCase(instance, options)) : std::nullopt;
+        const LaunchPolicy policy{.schedule = schedule, .interleave = false, .count = true};
+        return ensureWorker() ? std::optional(runCase(instance, {policy})) : std::nullopt;
     };
     const std::optional<EngineRun> forward = runInTurn(Schedule::Forward);
     if (!forward || !forward->isRight(instance)) {
