@@ -74,12 +74,22 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
             earlier.time >= order.warpFences[now.item >> warpShift_]);
 }
 
+[[gnu::always_inline]] inline void Races::record(Touches& touches, Touch now, Kind kind,
+                                                 const Order& order) const {
+    if (!isConcurrent(touches.first, now, order)) {
+        touches.first = now;
+    } else if (kind == Write || (touches.first.item ^ touches.second.item) >> warpShift_ == 0 ||
+               !isConcurrent(touches.second, now, order)) {
+        touches.second = now; // One of another warp is kept: no warp's barrier orders both.
+    }
+}
+
 [[gnu::always_inline]] inline void Races::checkCell(const Access& access, Page& page,
                                                     std::size_t cell, Order& order) {
     const Touch now{
         time_, access.item != nullptr ? static_cast<std::uint16_t>(access.item->local) : copier,
         static_cast<std::uint16_t>(access.site->id)};
-    const Kind kind = access.atomic          ? Atomic
+    const Kind kind = access.atomic          ? (access.keepsValue ? Probe : Atomic)
                       : access.store         ? Write
                       : access.site->isGuess ? Guess
                                              : Read;
@@ -92,9 +102,11 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
             }
         }
     };
-    if (access.store) {
+    if (kind >= Write) {
         check(Read);
         check(Guess);
+        page.firstChange = std::min(page.firstChange, time_);
+        page.lastChange = time_;
     } else if (const Touches* writes = page.cells[Write].get()) {
         // Whatever conflicts with this read conflicts with the work-item's own write too.
         for (const Touch write : {writes[cell].first, writes[cell].second}) {
@@ -107,17 +119,14 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
     if (!access.atomic) {
         check(Atomic);
     }
+    if (kind == Write) {
+        check(Probe);
+    }
 
     if (page.cells[kind].get() == nullptr) [[unlikely]] {
         page.cells[kind] = ZeroedArray<Touches>(pageBytes >> page.cellShift);
     }
-    Touches& touches = page.cells[kind].get()[cell];
-    if (!isConcurrent(touches.first, now, order)) {
-        touches.first = now;
-    } else if (kind == Write || (touches.first.item ^ touches.second.item) >> warpShift_ == 0 ||
-               !isConcurrent(touches.second, now, order)) {
-        touches.second = now; // One of another warp is kept: no warp's barrier orders both.
-    }
+    record(page.cells[kind].get()[cell], now, kind, order);
 }
 
 [[gnu::always_inline]] inline void Races::checkBytes(const Access& access, std::uint64_t begin,
@@ -135,6 +144,26 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
 }
 
 void Races::access(const Access& access) {
+    // Most accesses read a word of a page whose changes all lie behind a barrier.
+    const View& view = views_[access.region->number];
+    const std::uint64_t at = view.offset + access.offset;
+    const Page& page = (*view.pages)[at / pageBytes];
+    const Order& order = *view.order;
+    Touches* reads = page.cells[Read].get();
+    if (!access.store && access.bytes == 4 && at % 4 == 0 && page.cellShift == 2 &&
+        reads != nullptr && page.lastChange < order.fence &&
+        (&order == &local_ || page.firstChange >= groupStart_) && access.item != nullptr &&
+        !access.site->isGuess && !access.site->partial) {
+        record(reads[at % pageBytes / 4],
+               {time_, static_cast<std::uint16_t>(access.item->local),
+                static_cast<std::uint16_t>(access.site->id)},
+               Read, order);
+    } else {
+        checkLanes(access);
+    }
+}
+
+[[gnu::noinline]] void Races::checkLanes(const Access& access) {
     const Site& site = *access.site;
     const auto offset = static_cast<std::uint64_t>(access.offset);
     // A component that `v[i].x` leaves out is not touched, as far as a GPU goes.
@@ -165,7 +194,7 @@ void Races::conflict(const Access& access, Touch earlier, Kind kind, const Order
     const Site& site = *access.site;
     const Site& earlierSite = kernel().sites[earlier.site];
     Excuse excuse = Excuse::None;
-    if (kind == Write && access.keepsValue) {
+    if (kind == Write && access.keepsValue && !access.atomic) {
         excuse = Excuse::SameValue;
     } else if ((kind == Guess && site.checksGuess) || (site.isGuess && earlierSite.checksGuess)) {
         excuse = Excuse::OnlyAGuess;
@@ -180,7 +209,7 @@ void Races::conflict(const Access& access, Touch earlier, Kind kind, const Order
                                                 [](const auto& entry) { return entry.first; });
     report_.add(launch(), {.access = access,
                            .earlier = {&earlierSite, earlier.item != copier ? earlier.item : none,
-                                       std::prev(group)->second, kind >= Write},
+                                       std::prev(group)->second, kind >= Probe},
                            .now = {&site, access.item != nullptr ? access.item->local : none,
                                    launch().group, access.store},
                            .excuse = excuse,

@@ -32,11 +32,13 @@ private:
         Touch first, second;
     };
 
-    enum Kind : std::uint8_t { Read, Guess, Write, Atomic, KindCount };
+    /// A Probe is an atomic that leaves the value as it was, such as an exchange that fails.
+    enum Kind : std::uint8_t { Read, Guess, Probe, Write, Atomic, KindCount };
 
     /// The touches of a stretch of memory. A kind costs nothing until it occurs.
     struct Page {
         unsigned cellShift = 2; ///< A cell is a word, until there has been a smaller access.
+        std::uint32_t firstChange = UINT32_MAX, lastChange = 0; ///< Times of writes and atomics.
         std::array<ZeroedArray<Touches>, KindCount> cells;
     };
 
@@ -55,6 +57,8 @@ private:
     };
 
     bool isConcurrent(Touch earlier, Touch now, const Order& order) const;
+    void record(Touches& touches, Touch now, Kind kind, const Order& order) const;
+    void checkLanes(const Access& access);
     void checkBytes(const Access& access, std::uint64_t begin, std::uint64_t end);
     void checkCell(const Access& access, Page& page, std::size_t cell, Order& order);
     void conflict(const Access& access, Touch earlier, Kind kind, const Order& order);

@@ -111,10 +111,11 @@ Translation translate(const SourceUnit& unit, const std::vector<std::string>& ex
 
     ProcessResult result = runCommand(command);
     if (!result.succeeded()) {
-        const bool refused = result.exitReason == ExitReason::Exited;
-        return {.log =
-                    result.output +
-                    (refused ? "" : "error: the compiler crashed, or ran out of time or memory\n")};
+        const std::size_t dump = result.output.find("PLEASE submit a bug report");
+        const bool refused = result.exitReason == ExitReason::Exited && dump == std::string::npos;
+        return {.log = refused ? result.output
+                               : result.output.substr(0, dump) +
+                                     "error: the compiler crashed, or ran out of time or memory\n"};
     }
     return {BuildStatus::Built, std::move(result.output), readFile(output),
             std::ranges::count(arguments, "-cl-fast-relaxed-math") > 0 ||

@@ -136,6 +136,16 @@ std::optional<ComponentStore> asComponentStore(llvm::StoreInst& store) {
     return ComponentStore{load, lanes};
 }
 
+bool isLoadForSwizzle(const llvm::Instruction& instruction) {
+    if (!isa<llvm::LoadInst>(instruction) || !instruction.use_empty() ||
+        !instruction.getType()->isVectorTy()) {
+        return false;
+    }
+    const llvm::Instruction* next = instruction.getNextNode();
+    next = isa<llvm::ShuffleVectorInst>(next) ? next->getNextNode() : next;
+    return isa<llvm::StoreInst>(next) && next->getOperand(1) == instruction.getOperand(0);
+}
+
 std::uint32_t usedLanesOf(const llvm::LoadInst& load) {
     const std::uint32_t all = lowLanes(lanesOf(load.getType()));
     std::uint32_t used = 0;

@@ -17,6 +17,9 @@ struct ComponentStore {
 /// `v.x = a` is a load, a change and a store. Returns nothing for any other store.
 std::optional<ComponentStore> asComponentStore(llvm::StoreInst& store);
 
+/// `v.wzyx = a` loads `v` as well, and does nothing with it.
+bool isLoadForSwizzle(const llvm::Instruction& instruction);
+
 /// `v.x` loads the whole vector. A real compiler loads the lanes that are used.
 std::uint32_t usedLanesOf(const llvm::LoadInst& load);
 

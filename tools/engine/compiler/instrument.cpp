@@ -85,6 +85,8 @@ private:
             auto* store = dyn_cast<llvm::StoreInst>(instruction);
             if (const auto part = store != nullptr ? asComponentStore(*store) : std::nullopt) {
                 components_[store] = components_[part->load] = part->lanes;
+            } else if (isLoadForSwizzle(*instruction)) {
+                components_[instruction] = 0;
             }
         }
     }
@@ -181,11 +183,11 @@ private:
         } else if (instruction.isTerminator()) {
             visitTerminator(instruction);
         } else if (!visitPrimitive(instruction)) {
-            checkRange(instruction);
             if (unset_.mayBeUnset.contains(&instruction)) {
                 shadows_.set(&instruction, shadows_.compute(instruction));
             }
             checkDivision(instruction);
+            checkRange(instruction);
         }
     }
 
@@ -298,6 +300,16 @@ private:
         Site& site = structure_.addSite(Operation::Range, instruction);
         site.name = name;
         calls_.inspect(site, outside);
+
+        // libclc drops the top bits. The whole product is as valid, and draws no further findings.
+        llvm::Value* whole =
+            builder_.CreateMul(instruction.getOperand(0), instruction.getOperand(1));
+        if (name == "mad24") {
+            whole = builder_.CreateAdd(whole, instruction.getOperand(2));
+        }
+        shadows_.set(whole, shadows_.of(&instruction));
+        instruction.replaceAllUsesWith(whole);
+        replaced_.push_back(&instruction);
     }
 
     Structure& structure_;

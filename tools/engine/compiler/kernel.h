@@ -26,7 +26,7 @@ enum class Operation : std::uint8_t {
     Load,
     Store,
     Atomic,      ///< Its load.
-    AtomicStore, ///< The second half of an atomic, which no observer hears of.
+    AtomicStore, ///< Its store, which follows at once.
     Copy,        ///< The load of a struct's assignment. The next site is its store.
     Fill,
     AsyncCopy, ///< Arguments: to, from, count, stride, event.

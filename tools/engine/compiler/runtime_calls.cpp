@@ -3,7 +3,7 @@
 #include "engine/compiler/compiler.h"
 #include "engine/compiler/data_flow.h"
 
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
 
 namespace gpulab::engine {
@@ -64,6 +64,23 @@ llvm::GEPOperator* memberArrayOf(llvm::Value* pointer) {
         }
     }
     return nullptr;
+}
+
+/// What the type of an access demands. Where a cast of an array's own address shows Clang that this
+/// may not hold, it asks for less, though OpenCL's rule stands.
+std::uint32_t alignmentOf(const llvm::Instruction& access, llvm::Type* type, llvm::Align asked) {
+    const llvm::Value* array = llvm::getUnderlyingObject(llvm::getLoadStorePointerOperand(&access));
+    llvm::Type* element =
+        isa<llvm::AllocaInst>(array)       ? cast<llvm::AllocaInst>(array)->getAllocatedType()
+        : isa<llvm::GlobalVariable>(array) ? cast<llvm::GlobalVariable>(array)->getValueType()
+                                           : nullptr;
+    while (element != nullptr && element->isArrayTy()) {
+        element = element->getArrayElementType();
+    }
+    const bool isCast = type->isVectorTy() && element != nullptr && !element->isStructTy() &&
+                        !access.hasMetadata(builtinMetadata);
+    return static_cast<std::uint32_t>(isCast ? allocatedBytes(type, *access.getModule())
+                                             : asked.value());
 }
 
 } // namespace
@@ -164,7 +181,7 @@ Site& RuntimeCalls::load(llvm::LoadInst& load, Operation operation) {
     checkMember(load, pointer, allocatedBytes(load.getType(), *load.getModule()));
     Site& site = addAccess(operation, load, pointer, operation == Operation::Atomic);
     takeShape(site, load.getType(), usedLanesOf(load));
-    site.alignment = static_cast<std::uint32_t>(load.getAlign().value());
+    site.alignment = alignmentOf(load, load.getType(), load.getAlign());
     site.isVolatile = load.isVolatile();
     shadows_.set(&load, callNative(builder_, hooks_.load,
                                    {context(), constantPointer(builder_, &site), addressOf(pointer),
@@ -185,7 +202,7 @@ void RuntimeCalls::store(llvm::StoreInst& store, Operation operation, std::uint3
     }
     Site& site = addAccess(operation, store, pointer, true);
     takeShape(site, value->getType(), lanes);
-    site.alignment = static_cast<std::uint32_t>(store.getAlign().value());
+    site.alignment = alignmentOf(store, value->getType(), store.getAlign());
     store.setOperand(1, slot(0));
     store.setAlignment(llvm::Align(1));
     store.setAtomic(llvm::AtomicOrdering::NotAtomic);

@@ -172,6 +172,7 @@ void Machine::awaitCopies(const Site& site) {
             return;
         }
         std::memcpy(&event, entry.data, sizeof event);
+        state_->given = mixHash(state_->given, event);
         for (std::size_t k = firstPendingCopy_; k < state_->copiesIssued; ++k) {
             copies_[k].awaited |= copies_[k].event == event;
         }

@@ -114,6 +114,7 @@ private:
     alignas(64) std::array<std::byte, slotBytes * slotCount> exchange_{};
     Item* item_ = nullptr; ///< The one that is running.
     ItemState* state_ = nullptr;
+    const Site* atomicSite_ = nullptr; ///< The load of the atomic that is under way.
     std::uint64_t privateOffset_ = 0;
     std::uint64_t steps_ = 0, endOfSlice_ = 0;
     std::uint64_t changes_ = 0; ///< Counts the stores of new values.

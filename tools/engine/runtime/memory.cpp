@@ -149,7 +149,11 @@ Shadow Machine::load(const Site& site, std::uint64_t address, Shadow ofAddress) 
         std::memset(slot(0), 0, site.bytes);
         return 0;
     }
-    announce(target.access);
+    if (atomic) { // The observers hear of it with its store, when its effect is known.
+        atomicSite_ = &site;
+    } else {
+        announce(target.access);
+    }
     if (site.bytes == 4 && !target.access.region->incomplete &&
         (target.marks == nullptr || wordAt<std::uint32_t>(target.marks) == ~0U)) [[likely]] {
         std::memcpy(slot(0), target.data, 4);
@@ -221,9 +225,11 @@ void Machine::store(const Site& site, std::uint64_t address, Shadow ofAddress, S
         ++state_->changes;
         ++changes_;
     }
-    if (site.operation == Operation::Store) {
-        announce(target.access);
+    if (site.operation == Operation::AtomicStore) {
+        target.access.site = atomicSite_;
+        target.access.atomic = true;
     }
+    announce(target.access);
 }
 
 void Machine::storeLanes(Target& target, Shadow ofValue) {

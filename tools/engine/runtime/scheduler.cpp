@@ -239,6 +239,13 @@ bool Machine::releaseBarrier() {
     if (first == launch_.items.end()) {
         return false;
     }
+    if (first->waitingAt->operation == Operation::WaitForCopies &&
+        std::ranges::any_of(launch_.items, [&](const Item& item) {
+            return item.waitingAt == first->waitingAt &&
+                   states_[item.local].given != states_[first->local].given;
+        })) {
+        report(Incident::CopyMismatch, *first->waitingAt);
+    }
     advanceCopies();
     for (Observer* observer : observers_) {
         observer->barrier(*first->waitingAt, fencesOf(states_[first->local].selector));
