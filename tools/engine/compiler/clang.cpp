@@ -100,6 +100,9 @@ Translation translate(const SourceUnit& unit, const std::vector<std::string>& ex
                 "error: '" + *unknown + "' is not a build option of OpenCL 1.2\n"};
     }
     arguments.emplace_back("-I.");
+    if (unit.text.find("cl_khr_subgroup") != std::string::npos) {
+        arguments.emplace_back("-Wno-ignored-pragmas"); // Clang knows of sub-groups only in 2.0.
+    }
     for (auto header = unit.headers.rbegin(); header != unit.headers.rend(); ++header) {
         if (!liesWithin(headers / header->name, headers) || header->name.empty()) {
             return {.log = "error: '" + header->name + "' cannot be the name of a header\n"};

@@ -9,6 +9,3 @@
 #define cl_khr_subgroup_shuffle 1
 #define cl_khr_subgroup_shuffle_relative 1
 #define __opencl_subgroup_builtins 1
-
-// Clang knows no sub-groups in OpenCL C 1.2, and would warn of a pragma that enables them.
-#pragma clang diagnostic ignored "-Wignored-pragmas"
