@@ -4,7 +4,6 @@
 #include "engine/compiler/compiler.h"
 #include "engine/compiler/signature.h"
 
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
@@ -36,17 +35,40 @@ llvm::Constant* addVariable(Kernel& kernel, const llvm::Value& owner, llvm::Type
         owner.getType());
 }
 
-std::string bytesOf(llvm::Constant* value, std::uint64_t count, const llvm::DataLayout& layout) {
-    std::string bytes(count, '\0');
-    llvm::Type* byte = llvm::Type::getInt8Ty(value->getContext());
-    value = llvm::ConstantFoldConstant(value, layout);
-    for (std::uint64_t at = 0; at < count && !value->isNullValue(); ++at) {
-        if (const auto* found = dyn_cast_or_null<llvm::ConstantInt>(
-                llvm::ConstantFoldLoadFromConst(value, byte, llvm::APInt(64, at), layout))) {
-            bytes[at] = static_cast<char>(found->getZExtValue());
+/// `value`'s pointers have been made numbers. `to` holds zeros.
+void writeConstant(const llvm::Constant* value, char* to, const llvm::DataLayout& layout) {
+    llvm::Type* type = value->getType();
+    const auto writeBits = [&](const llvm::APInt& bits) {
+        std::memcpy(to, bits.getRawData(), layout.getTypeStoreSize(type));
+    };
+    if (const auto* data = dyn_cast<llvm::ConstantDataSequential>(value)) {
+        llvm::copy(data->getRawDataValues(), to);
+    } else if (const auto* integer = dyn_cast<llvm::ConstantInt>(value)) {
+        writeBits(integer->getValue());
+    } else if (const auto* real = dyn_cast<llvm::ConstantFP>(value)) {
+        writeBits(real->getValueAPF().bitcastToAPInt());
+    } else if (isa<llvm::ConstantAggregate>(value)) {
+        auto* record = dyn_cast<llvm::StructType>(type);
+        for (unsigned i = 0; i < value->getNumOperands(); ++i) {
+            const llvm::Constant* part = value->getAggregateElement(i);
+            const std::uint64_t stride = layout.getTypeAllocSize(part->getType());
+            writeConstant(
+                part,
+                to + (record != nullptr
+                          ? std::uint64_t{layout.getStructLayout(record)->getElementOffset(i)}
+                          : i * stride),
+                layout);
         }
+    } else if (type->isPointerTy() && isa<llvm::ConstantExpr>(value)) {
+        llvm::APInt offset(64, 0);
+        const auto* base = dyn_cast<llvm::ConstantExpr>(
+            value->stripAndAccumulateConstantOffsets(layout, offset, true));
+        if (base != nullptr && isa<llvm::ConstantInt>(base->getOperand(0))) {
+            writeBits(offset + cast<llvm::ConstantInt>(base->getOperand(0))->getZExtValue());
+        }
+    } else if (!value->isNullValue() && !isa<llvm::UndefValue>(value)) {
+        throw Unsupported("a constant's initial value is made from an address");
     }
-    return bytes;
 }
 
 } // namespace
@@ -69,8 +91,9 @@ void placeVariables(Structure& structure, const std::vector<llvm::AllocaInst*>& 
     }
     for (std::size_t i = 0; i < globals.size(); ++i) {
         if (Variable& variable = kernel.variables[i]; variable.space == Space::Constant) {
-            variable.initialValue = bytesOf(llvm::MapValue(globals[i]->getInitializer(), addresses),
-                                            variable.bytes, module.getDataLayout());
+            variable.initialValue.resize(variable.bytes);
+            writeConstant(llvm::MapValue(globals[i]->getInitializer(), addresses),
+                          variable.initialValue.data(), module.getDataLayout());
         }
     }
     for (llvm::Instruction* instruction : instructionsOf(function)) {

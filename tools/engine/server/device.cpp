@@ -169,8 +169,12 @@ void Device::markAsOutput(const std::shared_ptr<Buffer>& buffer) {
 void Device::beginCase(const LaunchPolicy& policy, bool readsAreOutput) {
     State& state = *state_;
     for (const auto& [key, weak] : state.buffers) {
+        const auto buffer = weak.lock();
+        if (buffer && buffer->isOutput && policy.sampleGroups != 0) {
+            buffer->incomplete = true;
+        }
         // The origins' numbers mean nothing in another case.
-        if (const auto buffer = weak.lock(); buffer && std::exchange(buffer->holdsGarbage, false)) {
+        if (buffer && std::exchange(buffer->holdsGarbage, false)) {
             std::ranges::replace_if(
                 std::span(buffer->marks(), buffer->bytes()),
                 [](Mark mark) { return mark != neverWritten && mark < unknownMark; }, neverWritten);

@@ -53,7 +53,8 @@ public:
               std::uint64_t bytes);
 
     /// Makes `buffer` an exercise's output: it keeps its data, but counts as unset, and an unset
-    /// value that is in it when the case ends is a finding.
+    /// value that is in it when the case ends is a finding. In a sampled case it counts as
+    /// unknown instead, so it can also stand for an input that is too large to be worth sending.
     void markAsOutput(const std::shared_ptr<Buffer>& buffer);
 
     /// Forgets all findings and counts. With `readsAreOutput`, an unset value that the host reads
