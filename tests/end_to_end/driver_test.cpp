@@ -76,7 +76,12 @@ TEST_CASE("driver: each fault of host code is named, with its line") {
     CHECK(contains(refused["warnings/0/message"], "clCreateBuffer failed with CL_INVALID_BUFFER"));
 }
 
-TEST_CASE("driver: junk on every descriptor of a racy program changes nothing in its report") {
+TEST_CASE("driver: junk on a racy program's descriptors changes nothing in its report") {
+    // It gets none from the kit, so the driver's are all that could lead there.
+    const ScratchFolder scratch;
+    mustRun(scratch.path(), "ls /proc/self/fd >plain; gpulab run ls -- /proc/self/fd >run || true");
+    CHECK(readFile(scratch.path() / "run") == readFile(scratch.path() / "plain"));
+
     const DriverProgram program("host_faults.cpp");
     const Reply plain = program.run("race");
     INFO(plain.output);

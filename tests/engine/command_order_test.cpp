@@ -3,6 +3,7 @@
 #include "support/test.h"
 
 #include <ctime>
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -86,15 +87,36 @@ private:
     bool justWaited_ = false;
 };
 
-/// The CPU time of `count` kernels that update a word each, and wait for those that `after` names.
-double secondsToOrder(std::uint64_t count, std::vector<std::uint64_t> (*after)(std::uint64_t)) {
+using Predecessors = std::vector<std::uint64_t>;
+using QueueShape = Predecessors (*)(std::uint64_t number, std::uint64_t count);
+
+Predecessors oneQueue(std::uint64_t number, std::uint64_t /*count*/) {
+    return {number - 1};
+}
+
+Predecessors threeQueuesWithEvents(std::uint64_t number, std::uint64_t /*count*/) {
+    return {number - 3, number - 7};
+}
+
+Predecessors outOfOrderWithOneBarrier(std::uint64_t number, std::uint64_t count) {
+    Predecessors after(number == count / 2 ? number - 1 : 0);
+    std::iota(after.begin(), after.end(), 1);
+    return number > count / 2 ? Predecessors{count / 2} : after;
+}
+
+/// The CPU time of `count` kernels that update a word each, and of the waits for them.
+double secondsToOrder(std::uint64_t count, QueueShape shape) {
     const std::clock_t began = std::clock();
     engine::CaseRecord record;
     engine::CommandOrder order(record);
     for (std::uint64_t number = 1; number <= count; ++number) {
-        order.begin({.number = number, .kind = SentCommand::Kind::Kernel, .after = after(number)});
+        order.begin(
+            {.number = number, .kind = SentCommand::Kind::Kernel, .after = shape(number, count)});
         order.access(1, 0, 64, false);
         order.access(2, 4 * number, 4 * number + 4, true);
+    }
+    for (std::uint64_t number = count / 2; number <= count; ++number) {
+        order.hostKnows(number);
     }
     CHECK(record.report.unsafe.empty());
     return static_cast<double>(std::clock() - began) / CLOCKS_PER_SEC;
@@ -112,7 +134,8 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
         OrderModel model;
         bool conflict = false;
         for (std::uint64_t number = 1; number <= 25; ++number) {
-            ModelCommand command{static_cast<SentCommand::Kind>(1 + random() % 3), random() % 200};
+            ModelCommand command{static_cast<SentCommand::Kind>(1 + random() % 3),
+                                 random() % (100 + 5 * seed)};
             command.end = command.start + 1 + random() % 12;
             command.writes =
                 command.isKernel() ? random() % 2 == 0 : command.kind == SentCommand::Kind::Upload;
@@ -135,17 +158,12 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
         CHECK(wire::encode(record.counts) == wire::encode(model.counts()));
         conflicts += conflict ? 1 : 0;
     }
-    CHECK((conflicts > 50 && conflicts < 280));
+    CHECK(conflicts > 50);
+    CHECK(conflicts < 280);
 }
 
 TEST_CASE("command order: the time grows with the commands, and not with their square") {
-    using Numbers = std::vector<std::uint64_t>;
-    const auto shape = GENERATE(
-        +[](std::uint64_t number) { return Numbers{number - 1}; }, // One queue.
-        +[](std::uint64_t number) {
-            return Numbers{number - 3, number - 7};
-        },                                         // Three, with events.
-        +[](std::uint64_t) { return Numbers{}; }); // An out-of-order queue.
+    const QueueShape shape = GENERATE(&oneQueue, &threeQueuesWithEvents, &outOfOrderWithOneBarrier);
     CHECK(secondsToOrder(50'000, shape) < 30 * secondsToOrder(5'000, shape) + 0.1);
 }
 

@@ -9,8 +9,13 @@ namespace gpulab::engine {
 struct CommandClock::Node {
     std::uint64_t number = 0;
     std::array<Tree, 2> children;
+    /// The last tree that was found to add nothing. Without it, a clock that takes in many others
+    /// would compare what they share with all that it has gained, again for each.
+    mutable std::weak_ptr<const Node> covers;
 
-    bool operator==(const Node&) const = default;
+    bool operator==(const Node& other) const {
+        return number == other.number && children == other.children;
+    }
 };
 
 bool CommandClock::includes(ChainPosition command) const {
@@ -46,12 +51,17 @@ CommandClock::Tree CommandClock::merged(const Tree& a, const Tree& b) {
     if (!a || !b || a == b) {
         return a ? a : b;
     }
-    Node node{std::max(a->number, b->number),
-              {merged(a->children[0], b->children[0]), merged(a->children[1], b->children[1])}};
-    if (node == *a) {
+    if (a->covers.lock() == b) {
         return a;
     }
-    return node == *b ? b : std::make_shared<const Node>(std::move(node));
+    Node node{std::max(a->number, b->number),
+              {merged(a->children[0], b->children[0]), merged(a->children[1], b->children[1])}};
+    if (node == *b && node != *a) {
+        return b;
+    }
+    Tree result = node == *a ? a : std::make_shared<const Node>(std::move(node));
+    result->covers = b;
+    return result;
 }
 
 } // namespace gpulab::engine
