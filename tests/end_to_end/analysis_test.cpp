@@ -28,8 +28,10 @@ void replaceEngine(Lab& lab, const std::string& script) {
     lab.kit = lab.scratch() / "kit";
     if (!fs::exists(lab.kit)) {
         fs::copy(kitRoot() / "bin", writableFolder(lab.kit / "bin"));
-        fs::copy(kitRoot() / "libexec/gpulab", writableFolder(lab.kit / "libexec/gpulab"),
-                 fs::copy_options::create_symlinks | fs::copy_options::recursive);
+        const fs::path helpers = writableFolder(lab.kit / "libexec/gpulab");
+        for (const fs::path& helper : fs::directory_iterator(kitRoot() / "libexec/gpulab")) {
+            fs::create_symlink(helper, helpers / helper.filename());
+        }
         for (const char* part : {"include", "lib", "share"}) {
             fs::create_directory_symlink(kitRoot() / part, lab.kit / part);
         }

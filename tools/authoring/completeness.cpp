@@ -116,7 +116,7 @@ std::optional<std::string> acceptedShortcut(const Problem& problem, std::uint64_
             shortcuts.emplace_back(
                 "a copy of `" + first.arrays()[i].info.name + "`",
                 [i](const Instance& instance, const detail::ArrayInfo&, std::span<std::byte> data) {
-                    const std::vector<std::byte>& input = instance.arrays().at(i).data;
+                    const std::span<const std::byte> input = instance.arrays().at(i).data;
                     std::copy_n(input.begin(), std::min(input.size(), data.size()), data.begin());
                 });
         }

@@ -16,6 +16,8 @@ CompileJob programJob(const Kit& kit, const fs::path& source, const std::stop_to
     const bool plainC = source.extension() == ".c";
     CompileJob job = compileJob(kit, fs::current_path(), source, "-O1;-g1", stop);
     job.flags.insert(job.flags.end(), {"-x", plainC ? "c" : "c++"});
+    // The cache would else answer with a program whose lines lie in another copy's folder.
+    job.flags.push_back("-fdebug-prefix-map=" + job.folder.string() + "=.");
     job.flags.emplace_back(plainC ? "-std=gnu11" : "-std=gnu++20");
     return job;
 }

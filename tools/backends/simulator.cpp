@@ -182,7 +182,7 @@ Analysis Simulator::sample(const Sizes& sizes) {
     if (!ensureWorker()) {
         return {.skipReason = startFailure_};
     }
-    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
+    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
     // Host code may wait for ever for a result that the missing groups would have made.
     worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
     const EngineRun outcome = runCase(instance, {.policy = sampling}, {.discardOutputs = true});

@@ -121,11 +121,18 @@ Run WorkerProcess::run(const Instance& instance, const Options& options, const C
 void WorkerProcess::exchange(const Instance& instance, const Options& options,
                              const CaseHooks& hooks, Run& run) {
     process_.restartClock(transferTimeout);
-    const Load load = loadOf(instance, options);
+    Load load = loadOf(instance, options);
+    for (std::size_t i = 0; i < load.arrays.size(); ++i) {
+        if (instance.arrays()[i].blank) { // In a sampled case, the engine takes those for unknown.
+            load.arrays[i].role = detail::Role::Output;
+        }
+    }
     const auto firstByte = std::chrono::steady_clock::now();
     send(process_, load);
     for (const JobArray& array : instance.arrays()) {
-        sendBytes(process_, array.data);
+        if (!array.blank) {
+            sendBytes(process_, array.data);
+        }
     }
     if (const auto ready = receive<Signal>(process_); !ready.error.empty()) {
         throw MachineError("case " + instance.name() + " cannot be set up: " + ready.error);

@@ -60,7 +60,7 @@ void addPicture(const JudgeContext& context, WorkerProcess& worker, const Pictur
         throw UsageError("problem.cpp has a picture of '" + picture.array +
                          "', but no 2-D array of that name");
     }
-    std::vector<std::byte> data = array->data;
+    std::vector<std::byte> data(array->data.begin(), array->data.end());
     if (array->info.role == detail::Role::Output) {
         const std::optional<Run> run = runFor(context, worker, instance, figure);
         if (!run) {

@@ -38,6 +38,9 @@ Instance::Instance(const Problem& problem, const Sizes& sizes, std::uint64_t see
     : name_(caseName(sizes)) {
     const bool exact = draw == Draw::SmallIntegers;
     JobAccess::seed(job_, oneWay(fmt::format("inputs {} {} {}", seed, name_, exact)), exact);
+    if (draw == Draw::Sparing) {
+        JobAccess::drawAtMost(job_, 1 << 20);
+    }
     for (std::size_t i = 0; i < sizes.size(); ++i) {
         job_.scalar(problem.sizes.at(i), sizes[i]);
     }

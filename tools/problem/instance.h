@@ -15,13 +15,18 @@ struct JobAccess {
         job.state_ = seed;
         job.exact_ = exact;
     }
+    static void drawAtMost(Job& job, std::size_t bytes) { job.mostDrawnBytes_ = bytes; }
 };
 
 } // namespace detail
 
 using JobArray = detail::JobAccess::Array;
 
-enum class Draw : std::uint8_t { SmallIntegers, Reals };
+enum class Draw : std::uint8_t {
+    SmallIntegers,
+    Reals,
+    Sparing, ///< Reals, but large floating-point inputs stay blank. Nobody compares its outputs.
+};
 
 class Instance {
 public:
@@ -41,7 +46,7 @@ public:
     /// For choosing samples that the student's code cannot foresee.
     std::uint64_t samplingSeed() const { return samplingSeed_; }
 
-    // The references point into the arrays, which a move keeps in place and a copy would not.
+    // The references point into the arrays, which a move keeps in place.
     Instance(Instance&&) = default;
     Instance& operator=(Instance&&) = default;
 

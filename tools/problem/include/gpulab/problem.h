@@ -7,8 +7,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <span>
 #include <stdexcept>
 
@@ -84,16 +86,25 @@ public:
 
     /// Adds a row-major input array and returns it, to read or to change. It is filled with small
     /// non-zero integers if exact(), and else with reals between -1 and 1, or integers below 1000.
-    /// The student's code must leave it as it is, unless `overwritable`.
+    /// The student's code must leave it as it is, unless `overwritable`. When only a few groups of
+    /// a timed case are checked for safety, a floating-point array of over 1 MiB holds zeros.
     template <typename T>
     std::span<T> input(const std::string& name, std::vector<std::size_t> shape,
                        bool overwritable = false) {
         const auto role = overwritable ? detail::Role::OverwritableInput : detail::Role::Input;
         Array& array = arrays_.emplace_back();
         array.info = {name, detail::elementTypeOf<T>(), role, std::move(shape)};
-        array.data.resize(array.info.bytes());
-        const std::span<T> values(reinterpret_cast<T*>(array.data.data()), array.info.count());
-        std::generate(values.begin(), values.end(), [this] { return randomElement<T>(); });
+        // Pages that are never written cost nothing.
+        array.storage.reset(std::calloc(array.info.bytes() + 1, 1), std::free);
+        if (!array.storage) {
+            throw std::bad_alloc();
+        }
+        const std::span<T> values(static_cast<T*>(array.storage.get()), array.info.count());
+        array.data = std::as_bytes(values);
+        array.blank = std::is_floating_point_v<T> && array.info.bytes() > mostDrawnBytes_;
+        if (!array.blank) {
+            std::generate(values.begin(), values.end(), [this] { return randomElement<T>(); });
+        }
         return values;
     }
 
@@ -105,7 +116,8 @@ public:
         arrays_.push_back(
             {{name, detail::elementTypeOf<T>(), detail::Role::Output, std::move(shape)},
              {},
-             std::move(reference)});
+             std::move(reference),
+             nullptr});
     }
 
     /// States what the job needs.
@@ -128,8 +140,10 @@ private:
     /// @cond
     struct Array {
         detail::ArrayInfo info;
-        std::vector<std::byte> data;
+        std::span<const std::byte> data;
         std::function<Expected(std::size_t)> reference;
+        std::shared_ptr<void> storage;
+        bool blank = false; ///< Its values were not drawn.
     };
     /// @endcond
 
@@ -149,6 +163,7 @@ private:
     Work work_;
     std::uint64_t state_ = 0;
     bool exact_ = false;
+    std::size_t mostDrawnBytes_ = SIZE_MAX;
 };
 
 /// One line of a Sweep.
