@@ -16,7 +16,11 @@ namespace {
 class EditedSolution {
 public:
     EditedSolution(const Kit& kit, const Course& course, const Exercise& exercise)
-        : submission_(readSolution(exercise)),
+        : EditedSolution(kit, course, exercise, readSolution(exercise)) {}
+
+    EditedSolution(const Kit& kit, const Course& course, const Exercise& exercise,
+                   Submission submission)
+        : submission_(std::move(submission)),
           check_{kit.root / "bin/gpulab", "check", exercise.id, "--course", course.root, "--from",
                  folder_.path()} {
         for (const auto& [name, text] : submission_.files) {
@@ -55,6 +59,15 @@ private:
     Submission submission_;
     std::vector<std::string> check_;
 };
+
+Submission withLargeTiles(const Kit& kit, const Exercise& exercise) {
+    Submission submission = readSolution(exercise);
+    submission.files["kernel.cl"] = readFile(kit.source() / "tools/bench/large_tiles.cl");
+    std::string& host = submission.files.at("host.cpp");
+    const std::string_view tile = "tile = 64";
+    host.replace(host.find(tile), tile.size(), "tile = 128");
+    return submission;
+}
 
 } // namespace
 
@@ -106,20 +119,22 @@ void benchWatch(const Kit& kit, const Course& course) {
 
 void benchStages(const Kit& kit, const Course& course) {
     std::size_t peakBytes = 0;
-    for (const Exercise& exercise : course.exercises) {
-        if (!readSolution(exercise).files.contains("kernel.cl")) {
-            continue;
-        }
-        EditedSolution solution(kit, course, exercise);
+    const auto compare = [&](const std::string& name, EditedSolution&& solution) {
         const std::vector<double> seconds =
             inTurn(3, {[&] { return solution.check({"correctness"}); },
                        [&] {
                            return solution.check({"correctness", "safety", "technique"});
                        }});
-        printRatio(exercise.id + ": with / without the engine", seconds[1], seconds[0], "s",
-                   {0, 1.3});
+        printRatio(name + ": with / without the engine", seconds[1], seconds[0], "s", {0, 1.3});
         peakBytes = std::max(peakBytes, solution.peakBytes);
+    };
+    for (const Exercise& exercise : course.exercises) {
+        if (readSolution(exercise).files.contains("kernel.cl")) {
+            compare(exercise.id, {kit, course, exercise});
+        }
     }
+    const Exercise& registers = course.exercise("matmul-registers");
+    compare("128x128 tiles", {kit, course, registers, withLargeTiles(kit, registers)});
     printRatio("largest process / limit", static_cast<double>(peakBytes) * 1e-6, 300, "MB", {0, 1});
 }
 
