@@ -14,8 +14,8 @@ using protocol::Reads;
 /// About one second of the engine's time, and four.
 constexpr std::uint64_t stepsPerGroup = 400'000'000, stepsPerCase = 2'000'000'000;
 
-/// The first group of each launch, its last, and one between.
-constexpr LaunchPolicy sampling{.sampleGroups = 3, .stepsInAll = 60'000'000};
+/// The first group of each launch and its last.
+constexpr LaunchPolicy sampling{.sampleGroups = 2, .stepsInAll = 25'000'000};
 
 /// The step limits end a kernel. This only ends host code that hangs.
 Seconds hostTimeout(const JudgeContext& context) {
@@ -109,7 +109,7 @@ bool Simulator::ensureWorker() {
 
 Simulator::EngineRun Simulator::runCase(const Instance& instance,
                                         protocol::control::CaseOptions options,
-                                        const protocol::Options& workerOptions) {
+                                        const protocol::Options& workerOptions, bool abandon) {
     if (options.policy.stepsInAll == 0) {
         options.policy.stepsPerGroup = stepsPerGroup;
         options.policy.stepsInAll = stepsPerCase;
@@ -125,7 +125,7 @@ Simulator::EngineRun Simulator::runCase(const Instance& instance,
         open = false;
     };
     try {
-        outcome.run = worker_->run(instance, workerOptions, {begin, end});
+        outcome.run = worker_->run(instance, workerOptions, {begin, end, abandon});
     } catch (const MachineError& error) { // The engine could not take the case's arrays.
         stopWorker();
         return {{.report = {.exception = error.what()}},
@@ -178,14 +178,15 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
 
-Analysis Simulator::sample(const Sizes& sizes) {
+Analysis Simulator::sample(const Sizes& sizes, bool last) {
     if (!ensureWorker()) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
     // Host code may wait for ever for a result that the missing groups would have made.
     worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
-    const EngineRun outcome = runCase(instance, {.policy = sampling}, {.discardOutputs = true});
+    const EngineRun outcome =
+        runCase(instance, {.policy = sampling}, {.discardOutputs = true}, last);
     Analysis analysis = seenFaults(instance, outcome);
     analysis.cases = 1;
     analysis.kernels = kernelsOf(outcome.seen.kernels);
@@ -197,7 +198,7 @@ Analysis Simulator::sample(const Sizes& sizes) {
             nameCase(instance, analysis);
         }
     }
-    if (workerHasExited()) {
+    if (last || workerHasExited()) {
         stopWorker();
     } else if (worker_) {
         worker_->setTimeLimit(hostTimeout(context_));

@@ -41,6 +41,14 @@ int tileOf(std::size_t which, std::size_t sizeCount, const LaunchProbe& probe) {
     };
     int low = 1;
     int high = widestTile + 1;
+    // Most tiles divide the widest, and each probe may have to build the kernels anew.
+    const auto& [kernel, groups] = *growing.begin();
+    const auto guess = static_cast<int>(widestTile * least[kernel] / (groups - least[kernel]));
+    for (const int value : {guess, guess + 1}) {
+        if (low < value && value < high) {
+            (allGrew(value) ? high : low) = value;
+        }
+    }
     while (high - low > 1) {
         const int middle = high > 4 * low ? 2 * low : (low + high) / 2;
         (allGrew(middle) ? high : low) = middle;
