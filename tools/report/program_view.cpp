@@ -9,18 +9,21 @@ namespace gpulab {
 namespace {
 
 std::string programHeadline(const ProgramReport& report, const Style& style) {
-    std::string found = report.findings.empty() ? "no fault found"
-                                                : headline({}, Check{.findings = report.findings});
+    CheckStatus status = CheckStatus::Passed;
+    std::string found = "no fault found";
+    if (report.verdict() == Verdict::Failed) {
+        status = CheckStatus::Failed;
+        found = headline({}, Check{.findings = report.findings});
+    } else if (report.verdict() == Verdict::Incomplete) {
+        status = CheckStatus::NotRun;
+        found = "not checked in full";
+    }
     if (!report.warnings.empty()) {
         found += ", " + counted(report.warnings.size(), "warning");
     }
     if (!report.launches.empty()) {
         found += fmt::format("; {} on a modelled GPU", counted(report.launches.size(), "launch"));
     }
-    const Verdict verdict = report.verdict();
-    const CheckStatus status = verdict == Verdict::Passed   ? CheckStatus::Passed
-                               : verdict == Verdict::Failed ? CheckStatus::Failed
-                                                            : CheckStatus::NotRun;
     return fmt::format("gpulab run: {}  {}\n", statusText(status, style), found);
 }
 

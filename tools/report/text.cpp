@@ -233,7 +233,10 @@ std::string headline(const Result& result, const Check& check) {
         return speedText(*result.measured);
     }
     if (check.status == CheckStatus::NotRun) {
-        return check.blockedBy ? check.reason : "not run";
+        if (check.blockedBy) {
+            return check.reason;
+        }
+        return std::ranges::count(result.review, check.reason) > 0 ? "held for review" : "not run";
     }
     if (check.findings.empty() && check.status == CheckStatus::Failed) {
         return "";
@@ -320,8 +323,9 @@ std::string resultText(const Result& result, const std::string& replay, const St
     }
     text.resize(text.find_last_not_of('\n') + 2);
     for (const std::string& reason : result.review) {
-        const bool shown = std::ranges::count(result.checks, reason, &Check::reason) > 0;
-        text += "\n" + wrapped(shown ? "For review: see above." : "For review: " + reason, 2);
+        if (std::ranges::count(result.checks, reason, &Check::reason) == 0) {
+            text += "\n" + wrapped("For review: " + reason, 2);
+        }
     }
     if (!result.output.empty()) {
         text += outputText(result);
