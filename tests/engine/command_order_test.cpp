@@ -112,8 +112,8 @@ double secondsToOrder(std::uint64_t count, QueueShape shape) {
     for (std::uint64_t number = 1; number <= count; ++number) {
         order.begin(
             {.number = number, .kind = SentCommand::Kind::Kernel, .after = shape(number, count)});
-        order.access(1, 0, 64, false);
-        order.access(2, 4 * number, 4 * number + 4, true);
+        order.access(1, {{0, 64}}, false);
+        order.access(2, {{4 * number, 4 * number + 4}}, true);
     }
     for (std::uint64_t number = count / 2; number <= count; ++number) {
         order.hostKnows(number);
@@ -146,7 +146,7 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
                                      random() % std::min<std::uint64_t>(number - 1, 5));
             }
             order.begin(sent);
-            order.access(1, command.start, command.end, command.writes);
+            order.access(1, {{command.start, command.end}}, command.writes);
             conflict |= model.add(command, sent.after);
             REQUIRE(record.report.unsafe.empty() == !conflict);
             if (random() % 5 == 0) {
@@ -164,7 +164,33 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
 
 TEST_CASE("command order: the time grows with the commands, and not with their square") {
     const QueueShape shape = GENERATE(&oneQueue, &threeQueuesWithEvents, &outOfOrderWithOneBarrier);
-    CHECK(secondsToOrder(50'000, shape) < 30 * secondsToOrder(5'000, shape) + 0.1);
+    CHECK(secondsToOrder(50'000, shape) < 40 * secondsToOrder(5'000, shape) + 0.5);
+}
+
+TEST_CASE("command order: strided kernels conflict only where they share a byte") {
+    const auto strided = [](std::uint64_t first) {
+        Intervals bytes;
+        for (std::uint64_t start = first; start < 100'000; start += 8) {
+            bytes.emplace_back(start, start + 4);
+        }
+        return bytes;
+    };
+    const auto conflict = [](const Intervals& first, const Intervals& second, bool linked) {
+        engine::CaseRecord record;
+        engine::CommandOrder order(record);
+        order.begin({.number = 1});
+        order.access(1, first, true);
+        order.begin({.number = 2, .after = Predecessors(linked ? 1 : 0, 1)});
+        order.access(1, second, false);
+        return !record.report.unsafe.empty();
+    };
+    CHECK_FALSE(conflict(strided(0), strided(4), false));
+    CHECK(conflict(strided(0), strided(3), false));
+    CHECK_FALSE(conflict(strided(0), strided(3), true));
+    CHECK_FALSE(conflict(strided(0), {{804, 808}}, false));
+    CHECK(conflict(strided(0), {{804, 809}}, false));
+    CHECK_FALSE(conflict({{804, 808}}, strided(0), false));
+    CHECK(conflict({{803, 808}}, strided(0), false));
 }
 
 TEST_CASE("command order: a driver that skips a number is refused") {

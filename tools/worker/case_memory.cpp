@@ -132,6 +132,11 @@ void CaseMemory::unmapAll() {
     }
 }
 
+void CaseMemory::discard() {
+    mappings_.clear();
+    slots_.clear();
+}
+
 void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, std::size_t poison) {
     if (bytes == 0) {
         return;

@@ -37,6 +37,9 @@ public:
     /// Ends the mappings that hostArray() made.
     void unmapAll();
 
+    /// Drops them and all the buffers, which saves writing their data back.
+    void discard();
+
 private:
     struct Slot { // NOLINT(bugprone-exception-escape): the bindings' move
         detail::ArrayInfo info;

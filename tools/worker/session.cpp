@@ -115,15 +115,19 @@ void Session::run() {
         report_.exception = "something that is not a std::exception";
     }
     Trace::instance().endCase();
-    if (Trace::instance().setup.onEngine) {
+    if (Trace::instance().setup.onEngine && !load_.options.discardOutputs) {
         memory_.unmapAll(); // The engine looks at the outputs before report() is called.
     }
 }
 
 protocol::Report Session::report() {
     Trace::instance().fillIn(report_);
+    if (load_.options.discardOutputs) {
+        memory_.discard();
+        return report_;
+    }
     memory_.unmapAll();
-    for (std::size_t i = 0; i < load_.arrays.size() && !load_.options.discardOutputs; ++i) {
+    for (std::size_t i = 0; i < load_.arrays.size(); ++i) {
         report_.arrays.push_back(memory_.inspect(i));
         if (load_.arrays[i].role == detail::Role::Output) {
             addTime(report_.times.staging, [&] { memory_.download(i); });

@@ -1,42 +1,95 @@
 #include "engine/server/access_history.h"
 
 namespace gpulab::engine {
+namespace {
+
+constexpr std::size_t scatteredPieces = 4096, scatteredLimit = 16;
+
+bool intersect(const Intervals& a, const Intervals& b) {
+    if (a.size() > b.size()) {
+        return intersect(b, a);
+    }
+    return std::ranges::any_of(a, [&](const auto& one) {
+        const auto next =
+            std::ranges::upper_bound(b, one.first, {}, &Intervals::value_type::second);
+        return next != b.end() && next->first < one.second;
+    });
+}
+
+} // namespace
 
 AccessHistory::Label AccessHistory::access(const Label& command, const CommandClock& clock,
-                                           std::uint64_t start, std::uint64_t end, bool writes) {
-    const auto isOrdered = [&](const Label& other) { return clock.includes(other->position); };
-    const auto first = splitAt(start);
-    const auto last = splitAt(end);
-    Label conflict;
-    for (auto at = first; at != last && !conflict; ++at) {
-        const Segment& segment = at->second;
-        if (segment.writer && !isOrdered(segment.writer)) {
-            conflict = segment.writer;
+                                           const Intervals& bytes, bool writes) {
+    Label conflict = findConflict(clock, bytes, writes);
+    if (bytes.size() >= scatteredPieces) {
+        std::erase_if(scattered_, [&](const Scattered& old) {
+            return (writes || !old.writes) && clock.includes(old.command->position) &&
+                   old.bytes == bytes;
+        });
+        if (scattered_.size() == scatteredLimit) {
+            scattered_.erase(scattered_.begin());
         }
-        for (const Label& reader : segment.readers) {
-            if (writes && !isOrdered(reader)) {
-                conflict = reader;
+        scattered_.push_back({command, bytes, writes});
+        return conflict;
+    }
+    for (const auto& [start, end] : bytes) {
+        if (writes) {
+            const auto first = splitAt(start);
+            const auto next = segments_.erase(first, splitAt(end));
+            segments_.emplace_hint(next, start, Segment{end, command});
+        } else {
+            addRead(command, clock, start, end);
+        }
+    }
+    return conflict;
+}
+
+AccessHistory::Label AccessHistory::findConflict(const CommandClock& clock, const Intervals& bytes,
+                                                 bool writes) const {
+    const auto isUnordered = [&](const Label& other) {
+        return other && !clock.includes(other->position);
+    };
+    for (const Scattered& old : scattered_) {
+        if ((writes || old.writes) && isUnordered(old.command) && intersect(old.bytes, bytes)) {
+            return old.command;
+        }
+    }
+    for (const auto& [start, end] : bytes) {
+        auto at = segments_.upper_bound(start);
+        if (at != segments_.begin() && std::prev(at)->second.end > start) {
+            --at;
+        }
+        for (; at != segments_.end() && at->first < end; ++at) {
+            if (isUnordered(at->second.writer)) {
+                return at->second.writer;
+            }
+            for (std::size_t i = 0; writes && i < at->second.readers.size(); ++i) {
+                if (isUnordered(at->second.readers[i])) {
+                    return at->second.readers[i];
+                }
             }
         }
     }
-    if (writes) {
-        segments_.emplace_hint(segments_.erase(first, last), start, Segment{end, command});
-        return conflict;
-    }
+    return nullptr;
+}
+
+void AccessHistory::addRead(const Label& command, const CommandClock& clock, std::uint64_t start,
+                            std::uint64_t end) {
+    const auto first = splitAt(start);
+    const auto last = splitAt(end);
     for (auto at = first; start < end; ++at) {
         if (at == last || at->first > start) {
             at = segments_.emplace_hint(at, start, Segment{at == last ? end : at->first});
         }
         // Whatever conflicts with a read that this one follows conflicts with this one too.
         std::vector<Label>& readers = at->second.readers;
-        std::erase_if(readers, isOrdered);
+        std::erase_if(readers, [&](const Label& other) { return clock.includes(other->position); });
         if (readers.size() == concurrentCommandLimit) {
             readers.erase(readers.begin());
         }
         readers.push_back(command);
         start = at->second.end;
     }
-    return conflict;
 }
 
 AccessHistory::Segments::iterator AccessHistory::splitAt(std::uint64_t offset) {

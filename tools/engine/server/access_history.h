@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/server/clock.h"
+#include "result/intervals.h"
 
 #include <map>
 #include <string>
@@ -23,10 +24,10 @@ class AccessHistory {
 public:
     using Label = std::shared_ptr<const CommandLabel>;
 
-    /// Notes an access by `command`, which `clock` includes. Returns a command outside `clock` that
-    /// conflicts with it, or null.
-    Label access(const Label& command, const CommandClock& clock, std::uint64_t start,
-                 std::uint64_t end, bool writes);
+    /// Notes an access by `command`, which `clock` includes, to sorted and disjoint intervals.
+    /// Returns a command outside `clock` that conflicts with it, or null.
+    Label access(const Label& command, const CommandClock& clock, const Intervals& bytes,
+                 bool writes);
 
 private:
     struct Segment {
@@ -36,10 +37,22 @@ private:
     };
     using Segments = std::map<std::uint64_t, Segment>;
 
+    /// An access in so many pieces that a segment for each would cost more than its kernel did.
+    struct Scattered {
+        Label command;
+        Intervals bytes;
+        bool writes = false;
+    };
+
+    Label findConflict(const CommandClock& clock, const Intervals& bytes, bool writes) const;
+    void addRead(const Label& command, const CommandClock& clock, std::uint64_t start,
+                 std::uint64_t end);
+
     /// Returns the first segment that starts at `offset` or later, once none lies across it.
     Segments::iterator splitAt(std::uint64_t offset);
 
     Segments segments_;
+    std::vector<Scattered> scattered_; ///< The last few.
 };
 
 } // namespace gpulab::engine

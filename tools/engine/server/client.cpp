@@ -307,11 +307,8 @@ Client::Reply Client::launch(const request::Launch& request) {
     }
     for (const std::uint64_t number : used) {
         const Footprint& footprint = result.footprints[buffers_[number].memory.get()];
-        for (const bool writes : {false, true}) {
-            for (const auto& [start, end] : writes ? footprint.written : footprint.read) {
-                touch(number, {start, end - start}, writes);
-            }
-        }
+        noteAccess(number, footprint.read, false);
+        noteAccess(number, footprint.written, true);
     }
     return {.data = std::move(result.printed), .steps = result.steps};
 }
@@ -401,7 +398,18 @@ Buffer& Client::touch(std::uint64_t number, request::Run run, bool writes) {
     if (run.offset > buffer.bytes || run.bytes > buffer.bytes - run.offset) {
         throw Refusal("the range lies outside its buffer");
     }
-    order_->access(number, run.offset, run.offset + run.bytes, writes);
+    if (run.bytes > 0) {
+        noteAccess(number, {{run.offset, run.offset + run.bytes}}, writes);
+    }
+    return *buffer.memory;
+}
+
+void Client::noteAccess(std::uint64_t number, const Intervals& bytes, bool writes) {
+    if (bytes.empty()) {
+        return;
+    }
+    order_->access(number, bytes, writes);
+    OwnedBuffer& buffer = bufferNumbered(number);
     if (const CommandLabel* command = order_->current(); command && buffer.madeInHostMemory) {
         if (!writes) {
             buffer.unfetchedWrite.reset();
@@ -409,7 +417,6 @@ Buffer& Client::touch(std::uint64_t number, request::Run run, bool writes) {
             buffer.unfetchedWrite = *command;
         }
     }
-    return *buffer.memory;
 }
 
 bool Client::scrambles() const {

@@ -60,20 +60,20 @@ void CommandOrder::noteHostData(const protocol::request::Command& command) {
     }
 }
 
-void CommandOrder::access(std::uint64_t buffer, std::uint64_t start, std::uint64_t end,
-                          bool writes) {
-    if (!current_ || start >= end) {
+void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, bool writes) {
+    if (!current_) {
         return;
     }
     const Command& command = commands_.back();
-    if (current_->uploads) {
-        overlap_.noteUploaded(buffer, start, end);
-    } else if (current_->unfedKernel && overlap_.wasUploaded(buffer, start, end)) {
-        overlap_.addKernel(command.label->position, command.clock);
-        current_->unfedKernel = false;
+    for (const auto& [start, end] : bytes) {
+        if (current_->uploads) {
+            overlap_.noteUploaded(buffer, start, end);
+        } else if (current_->unfedKernel && overlap_.wasUploaded(buffer, start, end)) {
+            overlap_.addKernel(command.label->position, command.clock);
+            current_->unfedKernel = false;
+        }
     }
-    const auto earlier =
-        histories_[buffer].access(command.label, command.clock, start, end, writes);
+    const auto earlier = histories_[buffer].access(command.label, command.clock, bytes, writes);
     if (earlier && !std::exchange(current_->conflicted, true)) {
         addFault(record_.report.unsafe,
                  {{.kind = FindingKind::MissingWait,

@@ -18,7 +18,8 @@ public:
     /// The accesses that follow are this command's. @throws wire::Malformed for a wrong number.
     void begin(protocol::request::Command command);
 
-    void access(std::uint64_t buffer, std::uint64_t start, std::uint64_t end, bool writes);
+    /// `bytes` are sorted and disjoint.
+    void access(std::uint64_t buffer, const Intervals& bytes, bool writes);
 
     /// Null for one of the kit's own.
     const CommandLabel* current() const {
