@@ -137,8 +137,8 @@ TEST_CASE("barriers: asynchronous copies are made together, and awaited") {
     CHECK(right.out[70] == 11);
     CHECK(right.seen.profile.total().global.cost == 2 * (5 + 5 + 4 + 4));
     CHECK(copy("id", "wait_group_events(1, &e);").findings() == Words{"barrier-divergence"});
-    CHECK(copy("64",
-               "event_t both[2]; both[0] = e; both[1] = 0; wait_group_events(1, both + id % 2);")
+    CHECK(copy("64", "event_t both[2], other = 0; both[0] = e; both[1] = other; "
+                     "wait_group_events(1, both + id % 2);")
               .findings() == Words{"barrier-divergence"});
 
     const KernelOutcome forgotten = copy("64", "");

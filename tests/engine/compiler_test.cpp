@@ -43,7 +43,7 @@ TEST_CASE("compiler: calls that double at each level are refused before they fil
 }
 
 TEST_CASE("compiler: only OpenCL's options reach Clang") {
-    for (const char* options : {"-Xclang -load", "-o out.bc", "-D @file", "-cl-std=CL2.0", "-I"}) {
+    for (const char* options : {"-Xclang -load", "-o out.bc", "-D @file", "-cl-std=CLC++", "-I"}) {
         CHECK(contains(runKernel({.options = options}).refusal, "is not a build option"));
     }
     CHECK(runKernel({.body = "out[gid] = A + B;", .options = "-D A=2 -DB=\"1 + 4\" -cl-mad-enable"})

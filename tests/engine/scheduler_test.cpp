@@ -91,6 +91,24 @@ TEST_CASE("scheduler: a sample has the first group, the last and an even spread"
               .findings() == Words{"out-of-bounds"});
 }
 
+TEST_CASE("scheduler: a sample leaves the buffers that it only reads as they were") {
+    engine::Device device(gpuModelNamed("nvidia"), {}, kitRoot());
+    BuildReport report;
+    const auto program = device.build(
+        {{"kernel void gather(global int* out, global int* index) { out[index[0]] = 1; }"}},
+        report);
+    REQUIRE(program);
+    const engine::Argument index{.buffer = device.allocate(4), .bytes = 4};
+    const std::array value{3};
+    device.write(*index.buffer, 0, std::as_bytes(std::span(value)));
+    device.beginCase({.sampleGroups = 1}, true);
+    for (const std::uint64_t bytes : {16U, 12U}) { // Only the second is too short.
+        device.launch(*program, "gather", {1, {2, 1, 1}},
+                      {{.buffer = device.allocate(bytes), .bytes = bytes}, index});
+    }
+    CHECK(KernelOutcome::kindsOf(device.endCase().findings) == Words{"out-of-bounds"});
+}
+
 TEST_CASE("scheduler: what a sample left out raises no alarm in a later launch") {
     engine::Device device(gpuModelNamed("nvidia"), {}, kitRoot());
     BuildReport report;

@@ -10,9 +10,9 @@ void Barriers::barrier(const Site& site, Fences /*fences*/) {
     if (first.block->depth > 0) {
         repeated_[site.line] |= first.passes[first.block->depth].iteration > 0;
     }
-    const std::uint64_t path = first.path();
+    const std::uint64_t path = first.path;
     const auto other = std::ranges::find_if(
-        items, [&](const Item& item) { return item.waitingAt != &site || item.path() != path; });
+        items, [&](const Item& item) { return item.waitingAt != &site || item.path != path; });
     if (other != items.end() && findings.empty()) {
         report(first, *other);
     }

@@ -30,6 +30,9 @@ void Bounds::strayAccess(const Access& access) {
             what = fmt::format("writes to {}, which no pointer that may write leads to", name);
             advice = "Constant memory cannot be written, and a pointer must not be made from "
                      "another array's address.";
+        } else if (length == 0) {
+            what = fmt::format("{} {} bytes at byte {} of {}, which has {} bytes", verb,
+                               access.bytes, access.offset, name, access.region->bytes);
         } else {
             what = fmt::format("{} {}element {} of {}, which has {}", verb,
                                startsInside ? fmt::format("{} bytes from ", access.bytes) : "",

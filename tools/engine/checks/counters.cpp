@@ -14,6 +14,10 @@ void forEachBit(std::uint64_t bits, const auto& action) {
     }
 }
 
+std::uint64_t addressOf(const Access& access) {
+    return (std::uint64_t{access.region->number} << regionShift) + access.offset;
+}
+
 std::uint64_t lowBits(std::uint64_t count) {
     return count < 64 ? (1ULL << count) - 1 : ~0ULL;
 }
@@ -40,27 +44,33 @@ void Counters::beginGroup() {
     work_.assign(launch().items.size(), 0);
 }
 
-void Counters::enterBlock(const Item& item, const Block& block) {
-    traces_[item.warp].enter(item.lane, block, item.path());
-    work_[item.local] += block.floatOperations;
+void Counters::endTurn(const Item& item) {
+    work_[item.local] +=
+        traces_[item.warp].add(item.lane, launch().turn, touches_) + touches_.size();
+    touches_.clear();
 }
 
 void Counters::access(const Access& access) {
-    const std::uint64_t address =
-        (std::uint64_t{access.region->number} << regionShift) + access.offset;
-    if (const Item* item = access.item) [[likely]] {
-        if (access.site->slot != none) [[likely]] {
-            traces_[item->warp].add(item->lane, access.site->slot, *access.region, address);
-            ++work_[item->local];
-        }
-    } else if (!access.pending) {
+    if (access.item == nullptr) [[unlikely]] {
+        addCopied(access);
+    } else if (access.site->slot != none) [[likely]] {
+        WarpTrace::Touch& touch = touches_.emplace_back();
+        touch.run = static_cast<std::uint32_t>(launch().turn.size() - 1);
+        touch.slot = access.site->slot;
+        touch.region = access.region;
+        touch.address = addressOf(access);
+    }
+}
+
+[[gnu::noinline]] void Counters::addCopied(const Access& access) {
+    if (!access.pending) {
         Copied& copied = copied_[access.store ? 1 : 0];
         if (copied.count == model_.warpWidth || copied.site != access.site) {
             settleCopy(access.store);
         }
         copied.site = access.site;
         copied.region = access.region;
-        copied.addresses[copied.count++] = address;
+        copied.addresses[copied.count++] = addressOf(access);
     }
 }
 
@@ -74,7 +84,7 @@ void Counters::settleCopy(bool store) {
     }
 }
 
-void Counters::endTurn(std::uint32_t warp, bool settled) {
+void Counters::endWarpTurn(std::uint32_t warp, bool settled) {
     if (settled || traces_[warp].size() > longestTrace) {
         settle(warp);
     }
@@ -88,12 +98,14 @@ void Counters::barrier(const Site& site, Fences /*fences*/) {
 
 void Counters::settle(std::uint32_t warp) {
     WarpTrace& trace = traces_[warp];
-    for (const WarpTrace::Visit& visit : trace.finish()) {
+    for (const WarpTrace::Visit& visit : trace.visits()) {
         auto& [lanes, warps] = blockVisits_[visit.block->id];
         lanes += std::popcount(visit.lanes);
         ++warps;
-        std::size_t index = visit.firstRequest;
-        for (const Site* site : visit.block->accesses) {
+    }
+    for (const WarpTrace::Visit* visit : trace.visitsWithAccesses()) {
+        std::size_t index = visit->firstRequest;
+        for (const Site* site : visit->block->accesses) {
             if (const WarpTrace::Request& request = trace.request(index); request.lanes != 0) {
                 addPieces(*site, *request.region, request.lanes, trace.addresses(index),
                           site->writes);
@@ -167,13 +179,16 @@ void Counters::countPieces() {
 }
 
 void Counters::countAtomic(const Piece& piece) {
-    std::array<std::uint64_t, 64> addresses;
-    std::size_t lanes = 0;
-    std::size_t collisions = 0;
+    std::array<std::uint8_t, 256> lastLanes{}; // A hash table of the addresses, by lane + 1.
+    const auto lanes = static_cast<std::uint64_t>(std::popcount(piece.lanes));
+    std::uint64_t collisions = 0;
     forEachBit(piece.lanes, [&](int lane) {
-        const auto* end = addresses.cbegin() + lanes;
-        collisions += std::find(addresses.cbegin(), end, piece.addresses[lane]) != end ? 1 : 0;
-        addresses[lanes++] = piece.addresses[lane];
+        auto at = static_cast<std::uint8_t>(mixHash(0, piece.addresses[lane]));
+        while (lastLanes[at] != 0 && piece.addresses[lastLanes[at] - 1] != piece.addresses[lane]) {
+            ++at;
+        }
+        collisions +=
+            std::exchange(lastLanes[at], static_cast<std::uint8_t>(lane + 1)) != 0 ? 1 : 0;
     });
     Counts& counts = counts_[piece.site->line];
     const bool local = piece.region->space == Space::Local;

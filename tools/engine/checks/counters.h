@@ -27,8 +27,8 @@ public:
     void endLaunch() override;
     void beginGroup() override;
     void endGroup() override;
-    void enterBlock(const Item& item, const Block& block) override;
-    void endTurn(std::uint32_t warp, bool settled) override;
+    void endTurn(const Item& item) override;
+    void endWarpTurn(std::uint32_t warp, bool settled) override;
     void barrier(const Site& site, Fences fences) override;
     void access(const Access& access) override;
 
@@ -76,6 +76,7 @@ private:
     void countAtomic(const Piece& piece);
     Cost costOf(const Piece& piece);
     static std::vector<LaneAccess> lanesOf(const Piece& piece);
+    void addCopied(const Access& access);
     void settleCopy(bool store);
 
     GpuModel model_;
@@ -90,7 +91,8 @@ private:
 
     // Of the group.
     std::vector<WarpTrace> traces_;
-    std::vector<std::uint64_t> work_; ///< By work-item.
+    std::vector<WarpTrace::Touch> touches_; ///< Of the running work-item's turn.
+    std::vector<std::uint64_t> work_;       ///< By work-item.
     std::vector<Piece> pieces_;
     std::array<Copied, 2> copied_; ///< Loads, and stores.
 };

@@ -13,24 +13,29 @@ constexpr std::uint16_t copier = 0xFFFF;
 } // namespace
 
 void Races::beginLaunch() {
-    histories_.clear();
+    endLaunch(); // The last one may have failed to start.
     groups_.clear();
     reported_.clear();
     time_ = 0;
     warpShift_ = static_cast<unsigned>(std::countr_zero(launch().warpWidth));
+    const auto pagesOf = [&](const void* owner, std::uint64_t bytes) {
+        return histories_.try_emplace(owner, bytes / pageBytes + 1).first->second.get();
+    };
     views_.assign(launch().regions.size(), {});
     for (const Region& region : launch().regions) {
         const Argument* argument = region.argument;
         if (argument != nullptr && region.mayBeWritten) {
-            std::vector<Page>& pages = histories_[argument->buffer.get()];
-            pages.resize(argument->buffer->bytes() / pageBytes + 1);
-            views_[region.number] = {&pages, argument->offset, &global_};
+            const Buffer& buffer = *argument->buffer;
+            views_[region.number] = {pagesOf(&buffer, buffer.bytes()), argument->offset, &global_};
         } else if (region.space == Space::Local) {
-            std::vector<Page>& pages = histories_[&region];
-            pages.resize(region.bytes / pageBytes + 1);
-            views_[region.number] = {&pages, 0, &local_};
+            views_[region.number] = {pagesOf(&region, region.bytes), 0, &local_};
         }
     }
+}
+
+void Races::endLaunch() {
+    histories_.clear();
+    pages_.clear();
 }
 
 void Races::beginGroup() {
@@ -134,7 +139,11 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
     const View& view = views_[access.region->number];
     const bool wholeWords = (view.offset + begin) % 4 == 0 && (end - begin) % 4 == 0;
     for (std::uint64_t at = view.offset + begin; at < view.offset + end;) {
-        Page& page = (*view.pages)[at / pageBytes];
+        Page*& entry = view.pages[at / pageBytes];
+        if (entry == nullptr) [[unlikely]] {
+            entry = &pages_.emplace_back();
+        }
+        Page& page = *entry;
         if (!wholeWords && page.cellShift != 0) [[unlikely]] {
             refine(page);
         }
@@ -147,12 +156,12 @@ void Races::access(const Access& access) {
     // Most accesses read a word of a page whose changes all lie behind a barrier.
     const View& view = views_[access.region->number];
     const std::uint64_t at = view.offset + access.offset;
-    const Page& page = (*view.pages)[at / pageBytes];
+    const Page* page = view.pages[at / pageBytes];
     const Order& order = *view.order;
-    Touches* reads = page.cells[Read].get();
-    if (!access.store && access.bytes == 4 && at % 4 == 0 && page.cellShift == 2 &&
-        reads != nullptr && page.lastChange < order.fence &&
-        (&order == &local_ || page.firstChange >= groupStart_) && access.item != nullptr &&
+    Touches* reads = page != nullptr ? page->cells[Read].get() : nullptr;
+    if (!access.store && access.bytes == 4 && at % 4 == 0 && reads != nullptr &&
+        page->cellShift == 2 && page->lastChange < order.fence &&
+        (&order == &local_ || page->firstChange >= groupStart_) && access.item != nullptr &&
         !access.site->isGuess && !access.site->partial) {
         record(reads[at % pageBytes / 4],
                {time_, static_cast<std::uint16_t>(access.item->local),

@@ -12,7 +12,7 @@ class Races final : public Observer {
 public:
     bool watches(const Region& region) const override { return region.mayBeWritten; }
     void beginLaunch() override;
-    void endLaunch() override { histories_.clear(); }
+    void endLaunch() override;
     void beginGroup() override;
     void barrier(const Site& site, Fences fences) override;
     void warpBarrier(std::uint32_t warp, Fences fences) override;
@@ -51,7 +51,7 @@ private:
     };
 
     struct View {
-        std::vector<Page>* pages = nullptr;
+        Page** pages = nullptr; ///< Null until they are touched.
         std::uint64_t offset = 0;
         Order* order = nullptr;
     };
@@ -64,8 +64,9 @@ private:
     void conflict(const Access& access, Touch earlier, Kind kind, const Order& order);
     static void refine(Page& page);
 
-    std::map<const void*, std::vector<Page>> histories_; ///< By buffer, or by local region.
-    std::vector<View> views_;                            ///< By region.
+    std::deque<Page> pages_;
+    std::map<const void*, ZeroedArray<Page*>> histories_; ///< By buffer, or by local region.
+    std::vector<View> views_;                             ///< By region.
     Order local_, global_;
     std::uint32_t time_ = 0, groupStart_ = 0, lastBarrier_ = 0;
     unsigned warpShift_ = 5;

@@ -1,6 +1,7 @@
 #include "engine/checks/warp_trace.h"
 
 #include <bit>
+#include <utility>
 
 namespace gpulab::engine {
 
@@ -8,6 +9,8 @@ void WarpTrace::clear() {
     visits_.assign(1, {});
     requests_.clear();
     cursors_ = {};
+    route_.start = none;
+    route_.followers = 0;
     adders_ = 0;
     index_.clear();
     indexed_ = 1;
@@ -39,7 +42,7 @@ std::uint32_t WarpTrace::findOrAdd(std::uint64_t bit, const Block& block, std::u
         }
     }
     adders_ |= bit;
-    visits_.push_back({&block, path, 0, static_cast<std::uint32_t>(requests_.size()), 0, 0});
+    visits_.push_back({&block, path, 0, static_cast<std::uint32_t>(requests_.size()), 0, {}});
     requests_.resize(requests_.size() + block.accesses.size());
     if (addresses_.size() < requests_.size() * width_) {
         addresses_.resize(2 * requests_.size() * width_);
@@ -47,12 +50,77 @@ std::uint32_t WarpTrace::findOrAdd(std::uint64_t bit, const Block& block, std::u
     return static_cast<std::uint32_t>(visits_.size() - 1);
 }
 
-std::span<const WarpTrace::Visit> WarpTrace::finish() {
-    const std::span real = std::span(visits_).subspan(1);
-    if (!std::has_single_bit(adders_)) {
-        std::ranges::stable_sort(real, {}, &Visit::rank);
+void WarpTrace::closeRoute() {
+    if (const std::uint64_t followers = std::exchange(route_.followers, 0); followers != 0) {
+        for (const std::uint32_t visit : route_.visits) {
+            visits_[visit].lanes |= followers;
+        }
     }
-    return real;
+}
+
+[[gnu::noinline]] void WarpTrace::followRoute(std::uint32_t lane, std::span<const BlockRun> turn) {
+    closeRoute();
+    const std::uint64_t bit = 1ULL << lane;
+    std::uint32_t at = route_.start = cursors_[lane];
+    route_.turn.assign(turn.begin(), turn.end());
+    route_.visits.resize(turn.size());
+    route_.firstRequests.resize(turn.size());
+    std::uint64_t operations = 0;
+    for (std::size_t i = 0; i < turn.size(); ++i) {
+        const auto [block, path] = turn[i];
+        const std::uint32_t from = std::exchange(at, visits_[at].next[block->arm]);
+        if (const Visit& guess = visits_[at];
+            guess.block != block || guess.path != path || (guess.lanes & bit) != 0) {
+            at = findOrAdd(bit, *block, path);
+            visits_[from].next[block->arm] = at;
+            visits_[at].rank = std::max(visits_[at].rank, visits_[from].rank + 1);
+        }
+        visits_[at].lanes |= bit;
+        route_.visits[i] = at;
+        route_.firstRequests[i] = visits_[at].firstRequest;
+        operations += block->floatOperations;
+    }
+    route_.end = at;
+    route_.floatOperations = operations;
+}
+
+std::uint64_t WarpTrace::add(std::uint32_t lane, std::span<const BlockRun> turn,
+                             std::span<const Touch> touches) {
+    const auto same = [](const BlockRun& one, const BlockRun& other) {
+        return one.block == other.block && one.path == other.path;
+    };
+    if (route_.start == cursors_[lane] && std::ranges::equal(turn, route_.turn, same)) {
+        route_.followers |= 1ULL << lane;
+    } else {
+        followRoute(lane, turn);
+    }
+    cursors_[lane] = route_.end;
+    for (const Touch& touch : touches) {
+        const std::size_t request = route_.firstRequests[touch.run] + touch.slot;
+        requests_[request].lanes |= 1ULL << lane;
+        requests_[request].region = touch.region;
+        addresses_[request * width_ + lane] = touch.address;
+    }
+    return route_.floatOperations;
+}
+
+std::span<const WarpTrace::Visit> WarpTrace::visits() {
+    closeRoute();
+    return std::span(visits_).subspan(1);
+}
+
+std::span<const WarpTrace::Visit* const> WarpTrace::visitsWithAccesses() {
+    ordered_.clear();
+    for (const Visit& visit : visits()) {
+        if (!visit.block->accesses.empty()) {
+            ordered_.push_back(&visit);
+        }
+    }
+    if (!std::has_single_bit(adders_)) {
+        std::ranges::sort(ordered_, {},
+                          [](const Visit* visit) { return std::pair(visit->rank, visit); });
+    }
+    return ordered_;
 }
 
 } // namespace gpulab::engine

@@ -15,8 +15,8 @@ public:
         std::uint64_t path;
         std::uint64_t lanes;
         std::uint32_t firstRequest; ///< One follows for each of the block's accesses.
-        std::uint32_t next;         ///< The visit that the last lane went on to.
-        std::uint32_t rank;         ///< Higher than that of any lane's previous visit.
+        std::uint32_t rank;         ///< Higher than that of the visit that any lane came from.
+        std::array<std::uint32_t, 2> next; ///< Where lanes have gone on to, by Block::arm.
     };
 
     struct Request {
@@ -24,34 +24,23 @@ public:
         const Region* region;
     };
 
+    /// One lane's part in a request.
+    struct Touch {
+        std::uint32_t run, slot; ///< Into the turn, and into that block's accesses.
+        const Region* region;
+        std::uint64_t address;
+    };
+
     explicit WarpTrace(std::uint32_t width) : width_(width) { clear(); }
 
-    void enter(std::uint32_t lane, const Block& block, std::uint64_t path) {
-        // Most lanes do just what the one before them did.
-        Cursor& cursor = cursors_[lane];
-        std::uint32_t index = visits_[cursor.visit].next;
-        const std::uint64_t bit = 1ULL << lane;
-        if (const Visit& guess = visits_[index];
-            guess.block != &block || guess.path != path || (guess.lanes & bit) != 0) [[unlikely]] {
-            index = findOrAdd(bit, block, path);
-            visits_[cursor.visit].next = index;
-        }
-        Visit& visit = visits_[index];
-        visit.lanes |= bit;
-        visit.rank = std::max(visit.rank, visits_[cursor.visit].rank + 1);
-        cursor = {index, visit.firstRequest};
-    }
+    /// Adds one lane's turn. Returns its floating-point operations.
+    std::uint64_t add(std::uint32_t lane, std::span<const BlockRun> turn,
+                      std::span<const Touch> touches);
 
-    /// An access by the block that `lane` has last entered.
-    void add(std::uint32_t lane, std::uint32_t slot, const Region& region, std::uint64_t address) {
-        const std::size_t request = cursors_[lane].firstRequest + slot;
-        requests_[request].lanes |= 1ULL << lane;
-        requests_[request].region = &region;
-        addresses_[request * width_ + lane] = address;
-    }
+    std::span<const Visit> visits();
 
-    /// In an order in which the warp could have made them. Only clear() may follow.
-    std::span<const Visit> finish();
+    /// Those that have accesses, in an order in which the warp could have made them.
+    std::span<const Visit* const> visitsWithAccesses();
 
     const Request& request(std::size_t index) const { return requests_[index]; }
     const std::uint64_t* addresses(std::size_t index) const { return &addresses_[index * width_]; }
@@ -59,21 +48,30 @@ public:
     void clear();
 
 private:
-    struct Cursor {
-        std::uint32_t visit = 0, firstRequest = 0;
+    /// The last turn that differed from the one before it. Most lanes do just the same.
+    struct Route {
+        std::uint32_t start = none, end = 0; ///< Visits.
+        std::vector<BlockRun> turn;
+        std::vector<std::uint32_t> visits, firstRequests; ///< For each run of the turn.
+        std::uint64_t floatOperations = 0;
+        std::uint64_t followers = 0; ///< Lanes that have taken it, and are not in its visits yet.
     };
 
+    void followRoute(std::uint32_t lane, std::span<const BlockRun> turn);
+    void closeRoute();
     std::uint32_t findOrAdd(std::uint64_t bit, const Block& block, std::uint64_t path);
     std::uint32_t& slotOf(const Block* block, std::uint64_t path);
 
     std::uint32_t width_;
-    std::array<Cursor, 64> cursors_;
+    std::array<std::uint32_t, 64> cursors_; ///< Each lane's last visit.
+    Route route_;
     std::vector<Visit> visits_; ///< The first is where all lanes start, and no real one.
     std::vector<Request> requests_;
     std::vector<std::uint64_t> addresses_; ///< For each request, one for each lane.
     std::uint64_t adders_ = 0;             ///< The lanes that have added a visit.
     std::vector<std::uint32_t> index_;     ///< A hash table, made when lanes first part ways.
     std::size_t indexed_ = 1;
+    std::vector<const Visit*> ordered_;
 };
 
 } // namespace gpulab::engine

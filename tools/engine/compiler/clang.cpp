@@ -32,8 +32,11 @@ const std::set<std::string_view> passedOn{"-w",
                                           "-cl-fast-relaxed-math",
                                           "-cl-finite-math-only"};
 
-/// These only allow or forbid optimisations, and the engine makes none.
+/// Most only allow or forbid optimisations, and the engine makes none. Code that asks for a later
+/// version of the language seldom needs it, and gets an error with a line where it does.
 const std::set<std::string_view> withoutEffect{"-g",
+                                               "-cl-std=CL2.0",
+                                               "-cl-std=CL3.0",
                                                "-cl-opt-disable",
                                                "-cl-mad-enable",
                                                "-cl-no-signed-zeros",

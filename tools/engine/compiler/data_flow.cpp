@@ -174,6 +174,9 @@ llvm::Value* rootOf(const Structure& structure, llvm::Value* pointer) {
     for (std::size_t i = 0; i < seen.size(); ++i) { // It grows.
         llvm::Value* value = seen[i];
         auto* load = dyn_cast<llvm::LoadInst>(value);
+        if (isa<llvm::ConstantPointerNull>(value)) { // Every variable starts as that.
+            continue;
+        }
         if (isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::BitCastOperator>(value)) {
             seen.insert(cast<llvm::User>(value)->getOperand(0));
         } else if (load != nullptr && structure.plainVariable(load->getOperand(0)) != nullptr) {

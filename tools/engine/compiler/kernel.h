@@ -96,6 +96,7 @@ struct Block {
     std::uint32_t id = 0; ///< Apart from going round a loop, control passes to higher ids only.
     std::uint32_t steps = 0;
     std::uint32_t loop = none, depth = 0; ///< The innermost loop, and how many there are.
+    std::uint8_t arm = 0; ///< 0 or 1. As a rule it tells the two successors of a branch apart.
     bool isHeader = false;
     bool beginsWithAtomic = false, endsWithBarrier = false;
     std::uint32_t branchLine = 0; ///< Where it chooses among successors, if it does.

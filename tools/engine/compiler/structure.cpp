@@ -89,6 +89,7 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
         block.successors.push_back(blockOf(next).id);
     }
     if (block.successors.size() > 1) {
+        kernel_.blocks[block.successors.back()].arm = 1;
         block.branchLine = lineOf(basicBlock.getTerminator()->getDebugLoc().get());
     }
 }

@@ -26,7 +26,10 @@ const Hooks& runtimeHooks() {
             return shadow != 0 ? machineOf(context).inspect(*site, shadow) : 0;
         },
         [](void* context, const Site* site, Shadow ofOthers, Shadow ofValue) {
-            return machineOf(context).call(*site, ofOthers, ofValue);
+            Machine& machine = machineOf(context);
+            return site->operation == Operation::Barrier && ofOthers == 0
+                       ? machine.barrier(*site)
+                       : machine.call(*site, ofOthers, ofValue);
         }};
     return hooks;
 }

@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include <bit>
+#include <utility>
 
 namespace gpulab::engine {
 namespace {
@@ -29,9 +30,11 @@ void Fibers::reset(Body body, void* argument, std::size_t stackBytes) {
         wanted > stackBytes_) {
         stackBytes_ = wanted;
         fibers_.clear();
+        fibers_.emplace_back();
     }
     free_.clear();
-    for (std::size_t fiber = fibers_.size(); fiber-- > 0;) {
+    for (std::size_t fiber = fibers_.size(); --fiber > scheduler;) {
+        fibers_[fiber].context = nullptr;
         free_.push_back(static_cast<std::uint32_t>(fiber));
     }
 }
@@ -49,24 +52,27 @@ std::uint32_t Fibers::create() {
     }
     const std::uint32_t number = free_.back();
     free_.pop_back();
+    if (fibers_[number].context != nullptr) {
+        return number;
+    }
     // Tops that all lay on a page boundary would share a few sets of the CPU's cache.
     const std::size_t usable = stackBytes_ - guardBytes - number * 13 % 512 * 64;
     fibers_[number].context = context::make_fcontext(
         fibers_[number].stack.get() + guardBytes + usable, usable, [](context::transfer_t from) {
             auto* self = static_cast<Fibers*>(from.data);
-            self->scheduler_ = from.fctx;
+            self->fibers_[self->paused_].context = from.fctx;
             self->body_(self->argument_);
         });
     return number;
 }
 
-void Fibers::resume(std::uint32_t fiber) {
-    void* paused = context::jump_fcontext(fibers_[fiber].context, this).fctx;
-    fibers_[fiber].context = paused;
-}
-
-void Fibers::pause() {
-    scheduler_ = context::jump_fcontext(scheduler_, nullptr).fctx;
+void Fibers::switchTo(std::uint32_t fiber) {
+    if (fiber == running_) {
+        return;
+    }
+    paused_ = std::exchange(running_, fiber);
+    void* previous = context::jump_fcontext(fibers_[fiber].context, this).fctx;
+    fibers_[paused_].context = previous;
 }
 
 } // namespace gpulab::engine

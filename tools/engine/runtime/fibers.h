@@ -15,13 +15,16 @@ public:
     /// Abandons all fibers. Those that follow run `body`, and may use `stackBytes`.
     void reset(Body body, void* argument, std::size_t stackBytes);
 
-    /// Returns a small number, which is used again after release(). @throws std::bad_alloc
+    /// Returns a number from 1 on. One that was released goes on where it paused, so a body is a
+    /// loop. @throws std::bad_alloc
     std::uint32_t create();
     void release(std::uint32_t fiber) { free_.push_back(fiber); }
 
-    /// Runs a fiber until it calls pause(). Its body must not return.
-    void resume(std::uint32_t fiber);
-    void pause();
+    /// Pauses the caller, and goes on with `fiber`. A fiber's body must not return.
+    void switchTo(std::uint32_t fiber);
+
+    /// Stands for the thread's own stack.
+    static constexpr std::uint32_t scheduler = 0;
 
 private:
     struct Unmap {
@@ -34,11 +37,11 @@ private:
     };
 
     std::vector<Fiber> fibers_;
+    std::uint32_t running_ = scheduler, paused_ = scheduler;
     std::vector<std::uint32_t> free_;
     std::size_t stackBytes_ = 0;
     Body body_ = nullptr;
     void* argument_ = nullptr;
-    void* scheduler_ = nullptr;
 };
 
 } // namespace gpulab::engine

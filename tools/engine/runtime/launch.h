@@ -54,8 +54,8 @@ struct Item {
     std::uint32_t lastBranchLine = 0;
     LoopPass* passes = nullptr; ///< By depth. The first stands for the kernel's body.
 
-    /// Lanes execute an instruction together only if they agree on this.
-    std::uint64_t path() const { return passes[block->depth].path; }
+    /// That of its innermost pass. Lanes run a block together only if they agree on it.
+    std::uint64_t path = 0;
 };
 
 /// A load, a store, or an atomic, which is both.
@@ -70,6 +70,12 @@ struct Access {
     bool pending = false;    ///< Of a copy that is not awaited yet: it might happen now.
 };
 
+/// A block that a work-item has run, and the pass that it was in.
+struct BlockRun {
+    const Block* block;
+    std::uint64_t path;
+};
+
 struct Launch {
     const Kernel* kernel = nullptr;
     Grid grid;
@@ -77,6 +83,7 @@ struct Launch {
     std::vector<Region> regions; ///< By their numbers.
     std::uint64_t group = 0;     ///< Its place in the grid, dimension 0 first.
     std::vector<Item> items;
+    std::vector<BlockRun> turn; ///< What the running work-item has done since it last went on.
 
     std::uint32_t warpCount() const {
         return static_cast<std::uint32_t>((items.size() + warpWidth - 1) / warpWidth);

@@ -88,6 +88,7 @@ Shadow Machine::call(const Site& site, Shadow ofOthers, Shadow ofValue) {
         break;
     case Operation::Trap:
         report(Incident::Trap, site);
+        trapped_ = true;
         pause(Item::State::Finished, nullptr);
         break;
     default:

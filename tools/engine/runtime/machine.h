@@ -43,6 +43,9 @@ public:
     Shadow inspect(const Site& site, Shadow shadow);
     Shadow call(const Site& site, Shadow ofOthers, Shadow ofValue);
 
+    /// The commonest call, by a shorter way.
+    Shadow barrier(const Site& site);
+
 private:
     /// Where an access leads. `data` is null if it strays.
     struct Target {
@@ -70,9 +73,11 @@ private:
 
     // scheduler.cpp
     bool runGroup(std::uint64_t stepLimit);
+    void resetFibers();
     void beginGroup();
     bool takeTurn(std::uint32_t warp);
-    void resume(Item& item);
+    void giveWay(const Item& item, const Block& block);
+    void resumeNext(Item* warp);
     void pause(Item::State state, const Site* site);
     bool releaseBarrier();
     std::uint64_t releaseWarpCall(std::uint32_t warp);
@@ -118,7 +123,7 @@ private:
     std::uint64_t privateOffset_ = 0;
     std::uint64_t steps_ = 0, endOfSlice_ = 0;
     std::uint64_t changes_ = 0; ///< Counts the stores of new values.
-    std::vector<Observer*> followers_;
+    Observer* follower_ = nullptr;
 
     Launch launch_;
     const Kernel& kernel_;
@@ -137,10 +142,12 @@ private:
     std::vector<LoopPass> passes_;
     std::vector<std::uint64_t> runnable_; ///< For each warp, a bit for each lane.
     std::vector<std::uint64_t> atWarpCall_;
+    std::uint64_t lanesLeft_ = 0; ///< Of the warp whose turn it is.
     std::array<std::uint64_t, 3> groupId_{};
     std::vector<AsyncCopy> copies_;
     std::size_t firstPendingCopy_ = 0;
     bool sampled_ = false;
+    bool trapped_ = false;  ///< Whether a fiber of this group has stopped inside the kernel.
     bool guessing_ = false; ///< Whether unknown data has decided an index or a branch.
     LaunchOutcome outcome_;
 };

@@ -344,7 +344,6 @@ void Machine::stopFindingFaults() {
     const auto findsFaults = [](const Observer* observer) { return observer->findsFaults(); };
     if (!std::exchange(guessing_, true)) {
         std::erase_if(observers_, findsFaults);
-        std::erase_if(followers_, findsFaults);
         for (Region& region : launch_.regions) {
             std::erase_if(region.observers, findsFaults);
         }

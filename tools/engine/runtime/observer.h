@@ -37,7 +37,7 @@ public:
     /// Whether access() is to be called for this region. Private memory is never watched.
     virtual bool watches(const Region& /*region*/) const { return false; }
 
-    /// Whether enterBlock() is to be called.
+    /// Whether endTurn() and endWarpTurn() are to be called. Only one observer may ask for that.
     virtual bool followsBlocks() const { return false; }
 
     /// The launch stays valid until endLaunch(), which every observer hears.
@@ -47,10 +47,11 @@ public:
     virtual void beginGroup() {}
     virtual void endGroup() {}
 
-    virtual void enterBlock(const Item& /*item*/, const Block& /*block*/) {}
+    /// The work-item pauses or ends. Launch::turn has the blocks that it has run.
+    virtual void endTurn(const Item& /*item*/) {}
 
     /// Each lane of the warp has had its turn. With `settled`, they all wait or have finished.
-    virtual void endTurn(std::uint32_t /*warp*/, bool /*settled*/) {}
+    virtual void endWarpTurn(std::uint32_t /*warp*/, bool /*settled*/) {}
 
     /// Every work-item waits at a barrier or has finished, and now they go on.
     virtual void barrier(const Site& /*site*/, Fences /*fences*/) {}

@@ -54,7 +54,7 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
         observer->attach(launch_);
         observer->beginLaunch();
         if (observer->followsBlocks()) {
-            followers_.push_back(observer);
+            follower_ = observer;
         }
         for (Region& region : launch_.regions) {
             if (region.space != Space::Private && observer->watches(region)) {
@@ -62,11 +62,18 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
             }
         }
     }
+    resetFibers();
+}
+
+void Machine::resetFibers() {
     fibers_.reset(
         [](void* self) {
             auto& machine = *static_cast<Machine*>(self);
-            machine.kernel_.entry(self, machine.slot(0), machine.argumentSlots_.data());
-            machine.pause(State::Finished, nullptr);
+            while (true) {
+                machine.kernel_.entry(self, machine.slot(0), machine.argumentSlots_.data());
+                machine.fibers_.release(machine.state_->fiber);
+                machine.pause(State::Finished, nullptr);
+            }
         },
         this, kernel_.frameBytes);
 }
@@ -114,6 +121,9 @@ void Machine::beginGroup() {
         item.state = State::New;
         runnable_[item.warp] |= 1ULL << item.lane;
     }
+    if (std::exchange(trapped_, false)) {
+        resetFibers();
+    }
     copies_.clear();
     firstPendingCopy_ = 0;
     for (Observer* observer : observers_) {
@@ -157,80 +167,98 @@ bool Machine::runGroup(std::uint64_t stepLimit) {
 
 /// Runs each lane that can. Returns whether some lane could go on.
 bool Machine::takeTurn(std::uint32_t warp) {
-    std::uint64_t lanes = runnable_[warp];
-    if (lanes == 0) {
+    lanesLeft_ = runnable_[warp];
+    if (lanesLeft_ == 0) {
         return false;
     }
-    Item* const items = &launch_.items[std::size_t{warp} * launch_.warpWidth];
-    while (lanes != 0) {
-        const int lane = policy_.schedule == Schedule::Forward ? std::countr_zero(lanes)
-                                                               : 63 - std::countl_zero(lanes);
-        lanes &= ~(1ULL << lane);
-        resume(items[lane]);
-    }
+    resumeNext(&launch_.items[std::size_t{warp} * launch_.warpWidth]);
     if (runnable_[warp] == 0 && atWarpCall_[warp] != 0) {
         runnable_[warp] = releaseWarpCall(warp);
     }
-    for (Observer* observer : followers_) {
-        observer->endTurn(warp, runnable_[warp] == 0);
+    if (follower_ != nullptr) {
+        follower_->endWarpTurn(warp, runnable_[warp] == 0);
     }
     return runnable_[warp] != 0;
 }
 
-void Machine::resume(Item& item) {
-    item_ = &item;
-    state_ = &states_[item.local];
-    const bool isNew = item.state == State::New;
+/// Each lane of a turn hands over to the next, and the last one to the scheduler.
+void Machine::resumeNext(Item* warp) {
+    if (lanesLeft_ == 0) {
+        fibers_.switchTo(Fibers::scheduler);
+        return;
+    }
+    const int lane = policy_.schedule == Schedule::Forward ? std::countr_zero(lanesLeft_)
+                                                           : 63 - std::countl_zero(lanesLeft_);
+    lanesLeft_ &= ~(1ULL << lane);
+    item_ = &warp[lane];
+    state_ = &states_[item_->local];
+    const bool isNew = item_->state == State::New;
     if (isNew) {
         *state_ = {.fiber = fibers_.create()};
-        item.block = &kernel_.blocks.front();
-        item.lastBranchLine = 0;
+        item_->block = &kernel_.blocks.front();
+        item_->lastBranchLine = 0;
     }
-    privateOffset_ = 2 * privateBytes_ * state_->fiber;
+    privateOffset_ = 2 * privateBytes_ * (state_->fiber - 1);
     if (isNew && privateBytes_ != 0) {
         std::memset(privateData_.get() + privateOffset_, 0, 2 * privateBytes_);
     }
     endOfSlice_ = steps_ + stepsPerSlice;
-    fibers_.resume(state_->fiber);
-
-    const std::uint64_t bit = 1ULL << item.lane;
-    if (item.state != State::Ready) {
-        runnable_[item.warp] &= ~bit;
-    }
-    if (item.state == State::AtWarpCall) {
-        atWarpCall_[item.warp] |= bit;
-    } else if (item.state == State::Finished) {
-        fibers_.release(state_->fiber);
-    }
+    fibers_.switchTo(state_->fiber);
 }
 
 void Machine::pause(State state, const Site* site) {
-    item_->state = state;
-    item_->waitingAt = site;
-    fibers_.pause();
+    Item& item = *item_;
+    item.state = state;
+    item.waitingAt = site;
+    if (follower_ != nullptr) {
+        follower_->endTurn(item);
+    }
+    launch_.turn.clear();
+    const std::uint64_t bit = 1ULL << item.lane;
+    if (state != State::Ready) {
+        runnable_[item.warp] &= ~bit;
+    }
+    if (state == State::AtWarpCall) {
+        atWarpCall_[item.warp] |= bit;
+    }
+    resumeNext(&item - item.lane);
 }
 
 void Machine::enterBlock(const Block& block) {
     Item& item = *item_;
     const Block& previous = *std::exchange(item.block, &block);
     item.lastBranchLine = previous.branchLine != 0 ? previous.branchLine : item.lastBranchLine;
+    LoopPass& pass = item.passes[block.depth];
     if (block.isHeader) {
-        LoopPass& pass = item.passes[block.depth];
-        pass.iteration = kernel_.encloses(block.loop, previous.loop) ? pass.iteration + 1 : 0;
+        pass.iteration = previous.id >= block.id ? pass.iteration + 1 : 0;
         pass.path = mixHash(item.passes[block.depth - 1].path, pass.iteration);
     }
+    item.path = pass.path;
     steps_ += block.steps;
     if (steps_ > endOfSlice_ || block.beginsWithAtomic) [[unlikely]] {
-        // One failure shows whether a retry works. With more, n lanes would take n squared turns.
-        const bool retries = block.loop != none && kernel_.loops[block.loop].retries &&
-                             item.passes[block.depth].iteration > 0;
-        if (steps_ > endOfSlice_ || (policy_.interleave && !retries)) {
-            pause(State::Ready, nullptr);
-        }
+        giveWay(item, block);
+    } else {
+        BlockRun& run = launch_.turn.emplace_back();
+        run.block = &block;
+        run.path = pass.path;
     }
-    for (Observer* observer : followers_) {
-        observer->enterBlock(item, block);
+}
+
+[[gnu::noinline]] void Machine::giveWay(const Item& item, const Block& block) {
+    // One failure shows whether a retry works. With more, n lanes would take n squared turns.
+    const bool retries = block.loop != none && kernel_.loops[block.loop].retries &&
+                         item.passes[block.depth].iteration > 0;
+    if (steps_ > endOfSlice_ || (policy_.interleave && !retries)) {
+        pause(State::Ready, nullptr);
     }
+    launch_.turn.push_back({&block, item.path});
+}
+
+Shadow Machine::barrier(const Site& site) {
+    std::memcpy(&state_->selector, slot(0), sizeof state_->selector);
+    ++state_->changes;
+    pause(State::AtBarrier, &site);
+    return 0;
 }
 
 /// Returns whether any work-item was waiting.
@@ -290,7 +318,7 @@ std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
     ItemState* const states = &states_[first];
     Item* hindmost = &items[std::countr_zero(atWarpCall_[warp])];
     const auto isWithHindmost = [&](const Item& item) {
-        return item.waitingAt == hindmost->waitingAt && item.path() == hindmost->path();
+        return item.waitingAt == hindmost->waitingAt && item.path == hindmost->path;
     };
     forEachLane(atWarpCall_[warp], [&](std::uint32_t lane) {
         if (!isWithHindmost(items[lane]) && isAhead(*hindmost, items[lane])) {
