@@ -74,9 +74,8 @@ void addTimedCases(Simulator& simulator, const JudgeContext& context, Analysis& 
     const std::vector<Sizes>& timed = context.problem.timedCases;
     for (std::size_t i = 0; i < timed.size(); ++i) {
         const bool open = !analysis.isDecided(context.exercise.rubric) && !analysis.wrongResult;
-        const bool last = i + 1 == timed.size();
-        if (open && (i == 0 || last)) {
-            analysis.append(simulator.sample(timed[i], last), context.exercise.rubric);
+        if (open && (i == 0 || i + 1 == timed.size())) {
+            analysis.append(simulator.sample(timed[i]), context.exercise.rubric);
         }
     }
 }
@@ -239,7 +238,7 @@ private:
                    std::ranges::count(analysis.kernels, name, &KernelId::first) == 0;
         };
         if (isMissing() && asDevice_) {
-            analysis.append(asDevice_->sample(sizes, true), rubric());
+            analysis.append(asDevice_->sample(sizes), rubric());
         }
         if (isMissing()) {
             analysis.skipReason = fmt::format(

@@ -109,7 +109,7 @@ bool Simulator::ensureWorker() {
 
 Simulator::EngineRun Simulator::runCase(const Instance& instance,
                                         protocol::control::CaseOptions options,
-                                        const protocol::Options& workerOptions, bool abandon) {
+                                        const protocol::Options& workerOptions) {
     if (options.policy.stepsInAll == 0) {
         options.policy.stepsPerGroup = stepsPerGroup;
         options.policy.stepsInAll = stepsPerCase;
@@ -125,7 +125,7 @@ Simulator::EngineRun Simulator::runCase(const Instance& instance,
         open = false;
     };
     try {
-        outcome.run = worker_->run(instance, workerOptions, {begin, end, abandon});
+        outcome.run = worker_->run(instance, workerOptions, {begin, end});
     } catch (const MachineError& error) { // The engine could not take the case's arrays.
         stopWorker();
         return {{.report = {.exception = error.what()}},
@@ -178,15 +178,14 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
 
-Analysis Simulator::sample(const Sizes& sizes, bool last) {
+Analysis Simulator::sample(const Sizes& sizes) {
     if (!ensureWorker()) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
     // Host code may wait for ever for a result that the missing groups would have made.
     worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
-    const EngineRun outcome =
-        runCase(instance, {.policy = sampling}, {.discardOutputs = true}, last);
+    const EngineRun outcome = runCase(instance, {.policy = sampling}, {.discardOutputs = true});
     Analysis analysis = seenFaults(instance, outcome);
     analysis.cases = 1;
     analysis.kernels = kernelsOf(outcome.seen.kernels);
@@ -198,7 +197,7 @@ Analysis Simulator::sample(const Sizes& sizes, bool last) {
             nameCase(instance, analysis);
         }
     }
-    if (last || workerHasExited()) {
+    if (workerHasExited()) {
         stopWorker();
     } else if (worker_) {
         worker_->setTimeLimit(hostTimeout(context_));

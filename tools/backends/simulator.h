@@ -33,10 +33,8 @@ public:
     CaseResult simulate(const Sizes& sizes, const CaseOptions& options);
 
     /// Runs a few groups of each launch of a large case. Only a fault that is seen counts: the
-    /// outputs are incomplete, and a case that does not finish shows nothing. With `last`, the
-    /// worker is stopped before it puts its arrays away, which would double the time and the
-    /// memory.
-    Analysis sample(const Sizes& sizes, bool last);
+    /// outputs are incomplete, and a case that does not finish shows nothing.
+    Analysis sample(const Sizes& sizes);
 
     /// What shows only when groups, warps and lanes take their turns in the opposite order.
     Analysis runBackward(const Sizes& sizes);
@@ -62,7 +60,7 @@ private:
 
     bool ensureWorker();
     EngineRun runCase(const Instance& instance, protocol::control::CaseOptions options = {},
-                      const protocol::Options& workerOptions = {}, bool abandon = false);
+                      const protocol::Options& workerOptions = {});
     Analysis seenFaults(const Instance& instance, const EngineRun& outcome) const;
     Analysis findFaults(const Instance& instance, const Sizes& sizes, const EngineRun& outcome);
     std::optional<Finding> blameAtomics(const Instance& instance);

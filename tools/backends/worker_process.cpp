@@ -154,9 +154,6 @@ void WorkerProcess::exchange(const Instance& instance, const Options& options,
     if (hooks.afterWork) {
         hooks.afterWork();
     }
-    if (hooks.abandon && run.faults.empty()) {
-        return;
-    }
     process_.restartClock(transferTimeout);
     if (hooks.afterWork) {
         send(process_, Signal{});

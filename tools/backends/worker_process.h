@@ -42,9 +42,6 @@ struct WorkerOptions {
 /// For a worker on the engine, whose case must hold the student's work and nothing else.
 struct CaseHooks {
     std::function<void()> beforeWork, afterWork;
-    /// If set and no call has failed, the worker is not asked for its report, and is of no more
-    /// use.
-    bool abandon = false;
 };
 
 class WorkerProcess {
