@@ -75,7 +75,6 @@ void checkCaseFile() {
 } // namespace
 
 // tests/CMakeLists.txt runs it once for each file.
-TEST_CASE("a submission gets the findings that it names",
-          "[.case-file][device-case][simulated-case]") {
+TEST_CASE("a submission gets the findings that it names", "[.case-file]") {
     checkCaseFile();
 }
