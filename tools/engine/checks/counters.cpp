@@ -1,6 +1,7 @@
 #include "engine/checks/counters.h"
 
 #include <bit>
+#include <utility>
 
 namespace gpulab::engine {
 namespace {

@@ -49,11 +49,10 @@ void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> obse
 
 LaunchOutcome Executor::run(const Kernel& kernel, const Grid& grid,
                             std::span<const Argument> arguments) {
-    const auto machine =
-        std::make_unique<Machine>(Launch{.kernel = &kernel, .grid = grid, .warpWidth = warpWidth_},
-                                  arguments, policy_, observers_, origins_, *fibers_);
+    Machine machine(Launch{.kernel = &kernel, .grid = grid, .warpWidth = warpWidth_}, arguments,
+                    policy_, observers_, origins_, *fibers_);
     const std::uint64_t limit = policy_.stepsInAll != 0 ? policy_.stepsInAll : UINT64_MAX;
-    LaunchOutcome outcome = machine->run(reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
+    LaunchOutcome outcome = machine.run(reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
     steps_ += outcome.steps;
     reachedLimit_ |= outcome.stoppedAt.has_value();
     return outcome;

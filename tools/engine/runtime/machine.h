@@ -6,6 +6,7 @@
 #include "engine/runtime/fibers.h"
 
 #include <cstring>
+#include <utility>
 
 namespace gpulab::engine {
 

@@ -6,7 +6,7 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
+#include <utility>
 
 namespace gpulab::engine {
 namespace {
