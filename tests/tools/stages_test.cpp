@@ -198,6 +198,22 @@ TEST_CASE(
     CHECK(marked(evidence).score() == 3);
 }
 
+TEST_CASE("stages: idle kernels mean host work only if the device is right with the same ones") {
+    Evidence evidence = flawless();
+    evidence.analysis.idleKernels = findingOn("64", FindingKind::HostComputed);
+    evidence.analysis.kernels = {deviceKernel};
+    CHECK(marked(evidence).has(FindingKind::HostComputed));
+    SECTION("they are the kernels for a GPU") {
+        evidence.analysis.kernels = {{"tiled", ""}};
+        CHECK_FALSE(marked(evidence).has(FindingKind::HostComputed));
+    }
+    SECTION("they are an unfinished answer") {
+        evidence.stages = {Stage::Build, Stage::Technique};
+        evidence.publicCases.assessment.findings = {findingOn("1", FindingKind::OutputNotWritten)};
+        CHECK_FALSE(marked(evidence).has(FindingKind::HostComputed));
+    }
+}
+
 TEST_CASE("stages: a wrong private case takes the marks, and the student's view does not show it") {
     Evidence evidence = flawless();
     evidence.privateRun = PrivateRun{.results = {.count = 2}};

@@ -56,6 +56,7 @@ void Analysis::append(Analysis later, const Rubric& rubric) {
     keepFirst(profile, later.profile);
     keepFirst(brokenRules, later.brokenRules);
     keepFirst(hostComputed, later.hostComputed);
+    keepFirst(idleKernels, later.idleKernels);
 }
 
 } // namespace gpulab

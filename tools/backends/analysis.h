@@ -37,6 +37,8 @@ struct Analysis {
     std::vector<Finding> brokenRules;
     bool rulesChecked = false;
     std::optional<Finding> hostComputed;
+    /// The same, seen on a case that the analysis got wrong. It counts if the device is right.
+    std::optional<Finding> idleKernels;
 
     /// The first finding that costs marks under `rubric`, or null.
     const Finding* firstFault(const Rubric& rubric) const;

@@ -34,6 +34,21 @@ bool breaksALaunchRule(const Finding& finding) {
     return finding.kind == FindingKind::BadLaunch || finding.kind == FindingKind::ApiMisuse;
 }
 
+std::optional<std::string> tooFewOperations(const Instance& instance,
+                                            const std::optional<Profile>& profile) {
+    if (!profile || instance.work().integer) {
+        return std::nullopt;
+    }
+    // A quarter leaves room for algorithms that save operations.
+    const std::uint64_t done = profile->total().floatOperations;
+    if (static_cast<double>(done) >= instance.work().operations / 4) {
+        return std::nullopt;
+    }
+    return fmt::format("the result is not made on the device: the kernels do {} floating-point "
+                       "operations, and the job needs {}",
+                       done, instance.work().operations);
+}
+
 /// Why the kernels of a case did not all run to their end, if a limit or the engine is the cause.
 std::optional<std::string> whyCutShort(const Instance& instance, const Simulation& seen) {
     if (seen.stoppedAt) {
@@ -167,13 +182,16 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         profile.operations = instance.work().operations;
         profile.bytes = instance.work().bytes;
     }
-    if (options.findHostWork && outcome.isRight(instance)) {
-        if (auto message = findHostWork(instance, outcome, analysis.profile)) {
-            analysis.hostComputed = {.kind = FindingKind::HostComputed,
-                                     .message = std::move(*message),
-                                     .places = {{"host.cpp", 0}},
-                                     .caseName = instance.name()};
-        }
+    std::optional<std::string> message = tooFewOperations(instance, analysis.profile);
+    const bool right = outcome.isRight(instance);
+    if (!message && right && options.findHostWork) {
+        message = findHostWork(instance, outcome);
+    }
+    if (message) {
+        (right ? analysis.hostComputed : analysis.idleKernels) = {.kind = FindingKind::HostComputed,
+                                                                  .message = std::move(*message),
+                                                                  .places = {{"host.cpp", 0}},
+                                                                  .caseName = instance.name()};
     }
     return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
@@ -299,17 +317,8 @@ std::optional<Finding> Simulator::blameAtomics(const Instance& instance) {
 
 /// If the result changes when the host is shown other data than the device holds, it came from the
 /// host. Returns the finding's message.
-std::optional<std::string> Simulator::findHostWork(const Instance& instance, const EngineRun& plain,
-                                                   const std::optional<Profile>& profile) {
-    if (profile && !instance.work().integer) {
-        // A quarter leaves room for algorithms that save operations.
-        const std::uint64_t done = profile->total().floatOperations;
-        if (static_cast<double>(done) < instance.work().operations / 4) {
-            return fmt::format("the result is not made on the device: the kernels do {} "
-                               "floating-point operations, and the job needs {}",
-                               done, instance.work().operations);
-        }
-    }
+std::optional<std::string> Simulator::findHostWork(const Instance& instance,
+                                                   const EngineRun& plain) {
     const bool onHost = context_.problem.arraysOnHost;
     const bool excused = !onHost && (!plain.seen.hostRead || context_.problem.hostMayFinish);
     if (excused || !ensureWorker()) {

@@ -64,8 +64,7 @@ private:
     Analysis seenFaults(const Instance& instance, const EngineRun& outcome) const;
     Analysis findFaults(const Instance& instance, const Sizes& sizes, const EngineRun& outcome);
     std::optional<Finding> blameAtomics(const Instance& instance);
-    std::optional<std::string> findHostWork(const Instance& instance, const EngineRun& plain,
-                                            const std::optional<Profile>& profile);
+    std::optional<std::string> findHostWork(const Instance& instance, const EngineRun& plain);
 
     JudgeContext context_;
     protocol::control::Setup setup_;

@@ -52,10 +52,14 @@ const WrongResult* wrongOnlyInAnalysis(const Evidence& evidence, const Rubric& r
     return &*analysis.wrongResult;
 }
 
-bool cameFromOtherKernel(const WrongResult& wrong, const Evidence& evidence) {
+bool deviceRanAll(const std::set<KernelId>& kernels, const Evidence& evidence) {
     const KernelCases onDevice = evidence.deviceKernels();
-    return std::ranges::any_of(wrong.gpuKernels,
-                               [&](const KernelId& kernel) { return !onDevice.contains(kernel); });
+    return std::ranges::all_of(kernels,
+                               [&](const KernelId& kernel) { return onDevice.contains(kernel); });
+}
+
+bool cameFromOtherKernel(const WrongResult& wrong, const Evidence& evidence) {
+    return !deviceRanAll(wrong.gpuKernels, evidence);
 }
 
 /// A wrong result of the very kernels that are right on the device. Nobody's fault is known.
@@ -160,6 +164,10 @@ Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
     const Analysis& analysis = evidence.analysis;
     if (analysis.hostComputed) {
         return checkOfCases(analysis.cases, {*analysis.hostComputed});
+    }
+    if (analysis.idleKernels && evidence.deviceFaults().findings.empty() &&
+        deviceRanAll(analysis.kernels, evidence)) {
+        return checkOfCases(analysis.cases, {*analysis.idleKernels});
     }
     if (!analysis.brokenRules.empty() || analysis.rulesChecked) {
         return checkOfCases(analysis.cases, analysis.brokenRules);
