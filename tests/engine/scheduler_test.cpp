@@ -23,6 +23,9 @@ TEST_CASE("scheduler: lanes interleave at atomics, so that a lost update shows")
     CHECK(withSharedTotal(lossy, {.schedule = Schedule::Backward}).out[0] == 1);
     CHECK(withSharedTotal(lossy, {.interleave = false}).out[0] == 64);
 
+    // Nobody looks at these results, but one lane after another would make 113.
+    CHECK(withSharedTotal("atomic_inc(&total); atomic_max(&total, 50);").out[0] == 64);
+
     const char* last = "atomic_xchg(&total, id);";
     CHECK(withSharedTotal(last).out[0] == 63);
     CHECK(withSharedTotal(last, {.schedule = Schedule::Backward}).out[0] == 0);

@@ -99,6 +99,7 @@ struct Block {
     std::uint8_t arm = 0; ///< 0 or 1. As a rule it tells the two successors of a branch apart.
     bool isHeader = false;
     bool beginsWithAtomic = false, endsWithBarrier = false;
+    bool givesWay = false;        ///< Whether it could matter who runs ahead of its atomic.
     std::uint32_t branchLine = 0; ///< Where it chooses among successors, if it does.
     std::uint32_t floatOperations = 0;
     std::vector<const Site*> accesses; ///< Those that may reach memory other than private.

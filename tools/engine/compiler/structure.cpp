@@ -7,6 +7,8 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include <set>
+
 namespace gpulab::engine {
 namespace {
 
@@ -29,6 +31,26 @@ void addCost(const llvm::Instruction& instruction, LineCost& cost) {
     }
 }
 
+/// Whether no order of the atomics can be told from another: they all do one thing, such as adding,
+/// and nobody looks at what they return.
+bool atomicsCommute(const std::vector<llvm::BasicBlock*>& blocks) {
+    std::set<llvm::AtomicRMWInst::BinOp> operations;
+    for (const llvm::BasicBlock* block : blocks) {
+        const auto* update = dyn_cast<llvm::AtomicRMWInst>(&block->front());
+        if (isa<llvm::AtomicCmpXchgInst>(block->front()) ||
+            (update != nullptr && !update->use_empty())) {
+            return false;
+        }
+        if (update != nullptr) {
+            operations.insert(update->getOperation());
+        }
+    }
+    return operations.size() <= 1 && llvm::none_of(operations, [](auto operation) {
+               return operation == llvm::AtomicRMWInst::Xchg ||
+                      llvm::AtomicRMWInst::isFPOperation(operation);
+           });
+}
+
 } // namespace
 
 Structure::Structure(const FlatKernel& flat, Kernel& kernel)
@@ -44,6 +66,11 @@ Structure::Structure(const FlatKernel& flat, Kernel& kernel)
     }
     for (llvm::BasicBlock* block : blocks_) {
         describeBlock(*block);
+    }
+    if (!atomicsCommute(blocks_)) {
+        for (Block& block : kernel.blocks) {
+            block.givesWay = block.beginsWithAtomic;
+        }
     }
 }
 

@@ -51,10 +51,11 @@ struct Item {
     State state = State::New;
     const Block* block = nullptr;
     const Site* waitingAt = nullptr;
-    std::uint32_t lastBranchLine = 0;
-    LoopPass* passes = nullptr; ///< By depth. The first stands for the kernel's body.
+    std::uint32_t lastBranchLine = 0; ///< Once it has finished.
+    LoopPass* passes = nullptr;       ///< By depth. The first stands for the kernel's body.
 
-    /// That of its innermost pass. Lanes run a block together only if they agree on it.
+    /// That of its innermost pass, when it last paused. Lanes run a block together only if they
+    /// agree on it.
     std::uint64_t path = 0;
 };
 

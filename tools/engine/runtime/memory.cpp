@@ -164,8 +164,15 @@ Shadow Machine::load(const Site& site, std::uint64_t address, Shadow ofAddress) 
 
 Shadow Machine::loadLanes(const Target& target) {
     const Site& site = *target.access.site;
-    std::memcpy(slot(0), target.data, site.bytes);
-    if (shadowOfBytes(target, 0, site.partial ? 0 : site.bytes) == 0 && !site.partial) {
+    if (site.bytes == 1) {
+        *slot(0) = *target.data;
+    } else {
+        std::memcpy(slot(0), target.data, site.bytes);
+    }
+    if (target.marks == nullptr && !target.access.region->incomplete) {
+        return 0;
+    }
+    if (!site.partial && shadowOfBytes(target, 0, site.bytes) == 0) {
         return 0;
     }
     Shadow origin = 0;

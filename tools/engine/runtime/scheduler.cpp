@@ -196,7 +196,6 @@ void Machine::resumeNext(Item* warp) {
     if (isNew) {
         *state_ = {.fiber = fibers_.create()};
         item_->block = &kernel_.blocks.front();
-        item_->lastBranchLine = 0;
     }
     privateOffset_ = 2 * privateBytes_ * (state_->fiber - 1);
     if (isNew && privateBytes_ != 0) {
@@ -210,6 +209,13 @@ void Machine::pause(State state, const Site* site) {
     Item& item = *item_;
     item.state = state;
     item.waitingAt = site;
+    item.path = item.passes[item.block->depth].path;
+    if (state == State::Finished) {
+        const auto branch =
+            std::find_if(launch_.turn.rbegin(), launch_.turn.rend(),
+                         [](const BlockRun& run) { return run.block->branchLine != 0; });
+        item.lastBranchLine = branch != launch_.turn.rend() ? branch->block->branchLine : 0;
+    }
     if (follower_ != nullptr) {
         follower_->endTurn(item);
     }
@@ -227,15 +233,13 @@ void Machine::pause(State state, const Site* site) {
 void Machine::enterBlock(const Block& block) {
     Item& item = *item_;
     const Block& previous = *std::exchange(item.block, &block);
-    item.lastBranchLine = previous.branchLine != 0 ? previous.branchLine : item.lastBranchLine;
     LoopPass& pass = item.passes[block.depth];
     if (block.isHeader) {
         pass.iteration = previous.id >= block.id ? pass.iteration + 1 : 0;
         pass.path = mixHash(item.passes[block.depth - 1].path, pass.iteration);
     }
-    item.path = pass.path;
     steps_ += block.steps;
-    if (steps_ > endOfSlice_ || block.beginsWithAtomic) [[unlikely]] {
+    if (steps_ > endOfSlice_ || block.givesWay) [[unlikely]] {
         giveWay(item, block);
     } else {
         BlockRun& run = launch_.turn.emplace_back();
@@ -251,7 +255,7 @@ void Machine::enterBlock(const Block& block) {
     if (steps_ > endOfSlice_ || (policy_.interleave && !retries)) {
         pause(State::Ready, nullptr);
     }
-    launch_.turn.push_back({&block, item.path});
+    launch_.turn.push_back({&block, item.passes[block.depth].path});
 }
 
 Shadow Machine::barrier(const Site& site) {
@@ -400,7 +404,7 @@ bool Machine::allSpin() const {
 }
 
 SourceLocation Machine::longestLoop() const {
-    std::uint32_t line = item_->lastBranchLine;
+    std::uint32_t line = item_->block->costs.back().line; // A cycle of gotos is no loop.
     std::uint32_t most = 0;
     for (const Item& item : launch_.items) {
         std::uint32_t depth = item.block->depth;
