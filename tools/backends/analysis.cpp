@@ -23,7 +23,7 @@ void keepFirst(std::vector<Finding>& first, std::vector<Finding>& later) {
 std::set<KernelId> kernelsOf(const std::vector<protocol::KernelUse>& launches) {
     std::set<KernelId> kernels;
     for (const protocol::KernelUse& use : launches) {
-        kernels.emplace(use.name, use.buildOptions);
+        kernels.emplace(use.name, use.build);
     }
     return kernels;
 }

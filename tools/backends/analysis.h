@@ -8,7 +8,7 @@
 
 namespace gpulab {
 
-using KernelId = std::pair<std::string, std::string>; ///< Its name and its build options.
+using KernelId = std::pair<std::string, std::string>; ///< Its name and its build.
 
 /// The first case on which the device ran each kernel.
 using KernelCases = std::map<KernelId, Sizes>;

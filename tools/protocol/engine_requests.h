@@ -61,7 +61,7 @@ struct Build {
     static constexpr Type type = Type::Build;
     std::uint64_t program = 0; ///< 0 only looks for errors in one unit.
     std::vector<SourceUnit> units;
-    std::string options; ///< As KernelUse names them.
+    std::string options; ///< For buildOf().
 
     void fields(auto& visit) { visit(program, units, options); }
 };

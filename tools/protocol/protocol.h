@@ -13,6 +13,7 @@
 #include "result/simulation.h"
 
 #include <gpulab/base/device_facts.h>
+#include <gpulab/base/files.h>
 #include <gpulab/detail/values.h>
 
 #include <span>
@@ -89,13 +90,19 @@ struct Progress {
     void fields(auto& visit) { visit(fault); }
 };
 
+/// Tells programs apart, so that a kernel counts as checked only if the same text was.
+inline std::string buildOf(const std::string& source, const std::string& options) {
+    return contentHash(source) + contentHash(options);
+}
+
 /// All launches of one kernel, built in one way.
 struct KernelUse {
-    std::string name, buildOptions;
+    std::string name;
+    std::string build; ///< From buildOf().
     std::uint64_t groups = 0;
     std::uint64_t longestGroupSide = 0;
 
-    void fields(auto& visit) { visit(name, buildOptions, groups, longestGroupSide); }
+    void fields(auto& visit) { visit(name, build, groups, longestGroupSide); }
 };
 
 struct ArrayState {

@@ -70,8 +70,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
         if (auto fault = launchFault(command_queue, kernel, use.name, shape, arguments)) {
             return trace.refuse(std::move(*fault));
         }
-        use.buildOptions =
-            trace.buildOptions[query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM)];
+        use.build = trace.builds[query<cl_program>(clGetKernelInfo, kernel, CL_KERNEL_PROGRAM)];
     }
     if (const auto& local = shape.local) {
         use.groups = shape.global[0] / (*local)[0] * (shape.global[1] / (*local)[1]) *

@@ -61,7 +61,8 @@ cl_int compile(cl_program program, const char* options, auto call) {
     setBuilding(false);
     trace.noteSetup(began);
     const std::scoped_lock lock(trace.mutex);
-    trace.buildOptions[program] = asked;
+    trace.builds[program] =
+        protocol::buildOf(queryText(clGetProgramInfo, program, CL_PROGRAM_SOURCE), asked);
     if (status == CL_BUILD_PROGRAM_FAILURE || status == CL_COMPILE_PROGRAM_FAILURE) {
         return trace.failed(protocol::failedBuild(status, buildLog(program)));
     }

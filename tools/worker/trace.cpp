@@ -147,7 +147,7 @@ void Trace::noteLaunch(const protocol::KernelUse& use) {
         std::snprintf(status->kernel, sizeof status->kernel, "%s", use.name.c_str());
     }
     for (protocol::KernelUse& known : kernels_) {
-        if (known.name == use.name && known.buildOptions == use.buildOptions) {
+        if (known.name == use.name && known.build == use.build) {
             known.groups += use.groups;
             known.longestGroupSide = std::max(known.longestGroupSide, use.longestGroupSide);
             return;

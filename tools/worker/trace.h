@@ -91,7 +91,7 @@ public:
     std::function<void(const protocol::Fault&)> onFault;
     std::map<cl_kernel, std::vector<KernelArgument>> kernelArguments;
     std::map<cl_mem, ReferenceCount> buffers;
-    std::map<cl_program, std::string> buildOptions;
+    std::map<cl_program, std::string> builds; ///< As KernelUse names them.
     std::recursive_mutex mutex; ///< Students may use threads, and callbacks run on the driver's.
 
 private:

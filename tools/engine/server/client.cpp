@@ -188,7 +188,8 @@ Client::Reply Client::build(request::Build request) {
     if (request.program == 0) {
         report = device_.compile(request.units[0]);
     } else if (auto code = device_.build(request.units, report)) {
-        programs_[request.program] = {std::move(code), request.options.substr(0, 4096)};
+        programs_[request.program] = {std::move(code),
+                                      protocol::buildOf(request.units[0].text, request.options)};
     }
     return {.data = wire::encode(report)};
 }
@@ -301,7 +302,7 @@ Client::Reply Client::launch(const request::Launch& request) {
     } else if (record_.commands > skippedCommandLimit) {
         throw Refusal("there are too many commands");
     }
-    noteKernelUse(request, program->second.options);
+    noteKernelUse(request, program->second.build);
     if (standalone()) {
         record_.report.launches.push_back({request.kernel, request.grid, result.groupsRun});
     }
@@ -313,16 +314,16 @@ Client::Reply Client::launch(const request::Launch& request) {
     return {.data = std::move(result.printed), .steps = result.steps};
 }
 
-void Client::noteKernelUse(const request::Launch& launch, const std::string& options) {
+void Client::noteKernelUse(const request::Launch& launch, const std::string& build) {
     if (order_->current() == nullptr) {
         return;
     }
     std::vector<protocol::KernelUse>& kernels = record_.report.kernels;
     auto use = std::ranges::find_if(kernels, [&](const protocol::KernelUse& known) {
-        return known.name == launch.kernel && known.buildOptions == options;
+        return known.name == launch.kernel && known.build == build;
     });
     if (use == kernels.end()) {
-        use = kernels.insert(use, {launch.kernel, options});
+        use = kernels.insert(use, {launch.kernel, build});
     }
     if (launch.hostChoseGroups) {
         const Size3& size = launch.grid.groupSize;

@@ -33,7 +33,7 @@ private:
 
     struct OwnedProgram {
         std::shared_ptr<Program> code;
-        std::string options;
+        std::string build;
     };
 
     Reply answer(protocol::request::Type type, std::string_view body);
@@ -56,7 +56,7 @@ private:
     Buffer& touch(std::uint64_t buffer, protocol::request::Run run, bool writes);
     void noteAccess(std::uint64_t buffer, const Intervals& bytes, bool writes);
 
-    void noteKernelUse(const protocol::request::Launch& launch, const std::string& options);
+    void noteKernelUse(const protocol::request::Launch& launch, const std::string& build);
     void noteIfStale(OwnedBuffer& buffer);
     bool scrambles() const;
     bool standalone() const { return !setup_.socketPath.empty(); }
