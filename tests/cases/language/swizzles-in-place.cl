@@ -1,4 +1,4 @@
-// Oclgrind rewrites these stores, and must keep their meaning.
+// Each of these stores reads the vector that it changes.
 kernel void run(global const float* in, global float* out, global float* scratch, int n) {
     const int i = get_global_id(0);
     float4 v = (float4)(0, 1, 2, i < n ? in[i] : 0);

@@ -1,4 +1,4 @@
-// Optimised, Oclgrind refuses each of these.
+// An inline function with restrict, and idioms that an optimiser would turn into intrinsics.
 inline void move(global const float* restrict from, global float* restrict to) {
     *to = *from;
 }

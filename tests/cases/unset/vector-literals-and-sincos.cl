@@ -1,4 +1,4 @@
-// These crash Oclgrind's own checker.
+// Vectors that are built from parts, and a result that comes through a pointer, are all set.
 kernel void run(global const float* in, global float* out, global float* scratch, int n) {
     const int i = get_global_id(0);
     const float4 p = (float4)(i < n ? in[i] : 0, 1, 2, 3);
