@@ -273,6 +273,17 @@ TEST_CASE("analysis: what fails on the device alone is held for review, with no 
     }
 }
 
+TEST_CASE("analysis: a hang on the device alone is held for review too") {
+    const Lab lab;
+    lab.check({"build"}); // So that the short limit is not spent on the driver's first start.
+    lab.edit("exercise.toml", "[limits]", "[limits]\nseconds = 8");
+    lab.write("host.cpp", hostWithBadDriver("for (volatile bool on = true; on;) {}"));
+    const Reply reply = lab.check({"correctness", "safety"});
+    INFO(reply.output);
+    CHECK(reply.status == 3);
+    CHECK_CONTAINS(reply["review/0"], "case 64 does not finish on the device");
+}
+
 TEST_CASE("analysis: code that is wrong when told of the device is not held", "[needs-pocl]") {
     Lab lab;
     lab.environment["GPULAB_DEVICE"] = "cpu";

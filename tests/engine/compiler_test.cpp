@@ -16,6 +16,8 @@ TEST_CASE("compiler: what cannot be checked is refused, with the reason") {
              {"__asm__ volatile(\"nop\");", "", "input.cl:1:1: error: inline assembly"},
              {"", "__asm__(\"nop\");", "assembly"},
              {"out[0] = getpid();", "int getpid(void);", "`getpid` is called, but never defined"},
+             {"__translate_sampler_initializer();", "void __translate_sampler_initializer(void);",
+              "the compiler's own"},
              {"out[0] = table[0];", "extern constant int table[];", "`table` is never defined"},
              {"out[0] = __nvvm_read_ptx_sreg_tid_x();", "", "no part of OpenCL C"},
              {"out[0] = (size_t)__builtin_frame_address(0);", "", "no part of OpenCL C"},

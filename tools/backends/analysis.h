@@ -80,7 +80,9 @@ public:
 
     /// Whether this very data gives the right answer here, with no finding that costs marks, when
     /// the code is told that it runs on the device.
-    virtual bool isRightAndClean(const DeviceSummary& /*device*/, const Instance& /*instance*/) {
+    /// With `inTime`, it must also keep to the time limit that the device has.
+    virtual bool isRightAndClean(const DeviceSummary& /*device*/, const Instance& /*instance*/,
+                                 bool /*inTime*/) {
         return false;
     }
 

@@ -173,10 +173,11 @@ public:
         }
     }
 
-    bool isRightAndClean(const DeviceSummary& device, const Instance& instance) override {
+    bool isRightAndClean(const DeviceSummary& device, const Instance& instance,
+                         bool inTime) override {
         try {
             return !stop_.token().stop_requested() && fitsEngine(instance) &&
-                   imitation(device).isRightAndClean(instance);
+                   imitation(device).isRightAndClean(instance, inTime);
         } catch (const MachineError&) {
             return false;
         }

@@ -363,10 +363,12 @@ Analysis Simulator::runBackward(const Sizes& sizes) {
     return analysis;
 }
 
-bool Simulator::isRightAndClean(const Instance& instance) {
+bool Simulator::isRightAndClean(const Instance& instance, bool inTime) {
     if (!ensureWorker()) {
         return false;
     }
+    worker_->setTimeLimit(inTime ? limitsOf(context_.run, context_.exercise.rubric).time
+                                 : hostTimeout(context_));
     const EngineRun outcome = runCase(instance, {.reads = Reads::Late});
     return outcome.isRight(instance) &&
            seenFaults(instance, outcome).firstFault(context_.exercise.rubric) == nullptr;

@@ -40,7 +40,7 @@ public:
     Analysis runBackward(const Sizes& sizes);
 
     /// Whether it gives the right answer with no finding that costs marks.
-    bool isRightAndClean(const Instance& instance);
+    bool isRightAndClean(const Instance& instance, bool inTime);
 
     bool workerHasExited() const { return worker_ && !worker_->alive(); }
 

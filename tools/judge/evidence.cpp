@@ -43,7 +43,7 @@ bool mayBeTheDriver(const Finding& finding) {
     const FindingKind kind = finding.kind;
     return kind == FindingKind::WrongResult || kind == FindingKind::OutputNotWritten ||
            kind == FindingKind::InputModified || kind == FindingKind::OutOfBounds ||
-           kind == FindingKind::Crash;
+           kind == FindingKind::Crash || kind == FindingKind::Timeout;
 }
 
 /// Gives the analysis a case that failed on the device, unless it knows of a fault already.
@@ -51,11 +51,12 @@ bool isCleanInAnalysis(const JudgeContext& context, Analyzer& analyzer, const Ev
                        const std::vector<Finding>& faults, const CaseId& failed) {
     const Analysis& analysis = evidence.analysis;
     if (faults.empty() || !std::ranges::all_of(faults, mayBeTheDriver) || analysis.wrongResult ||
-        analysis.firstFault(context.exercise.rubric) != nullptr) {
+        analysis.endlessLoop || analysis.firstFault(context.exercise.rubric) != nullptr) {
         return false;
     }
     return analyzer.isRightAndClean(
-        {evidence.device}, Instance(context.problem, failed.sizes, failed.seed, failed.draw));
+        {evidence.device}, Instance(context.problem, failed.sizes, failed.seed, failed.draw),
+        faults.front().kind == FindingKind::Timeout);
 }
 
 Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,

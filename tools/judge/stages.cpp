@@ -81,7 +81,10 @@ std::string driverIsSuspected(const Finding& fault) {
     return fmt::format("case {} {} on the device, but is right and clean on the engine with the "
                        "same inputs, so the driver may be at fault. Ask your instructor to review "
                        "this.",
-                       fault.caseName, fault.kind == FindingKind::Crash ? "crashes" : "is wrong");
+                       fault.caseName,
+                       fault.kind == FindingKind::Crash     ? "crashes"
+                       : fault.kind == FindingKind::Timeout ? "does not finish"
+                                                            : "is wrong");
 }
 
 /// What the device showed is kept, as warnings, for whoever reviews it.

@@ -61,6 +61,11 @@ void checkCall(const llvm::CallBase& call) {
                        "function's definition");
     }
     const std::string name = unmangled(callee->getName());
+    if (name == samplerInitializer && !callee->hasFnAttribute(userAttribute) &&
+        (!call.getType()->isPointerTy() || call.arg_size() != 1 ||
+         !call.getArgOperand(0)->getType()->isIntegerTy())) {
+        refuseAt(call, "this name is the compiler's own");
+    }
     if (callee->hasFnAttribute(userAttribute) || isPrimitive(name) || isArithmeticIntrinsic(name)) {
         return;
     }
