@@ -9,6 +9,7 @@
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 
 #include <set>
@@ -40,6 +41,26 @@ std::unique_ptr<llvm::Module> orRefuse(llvm::Expected<std::unique_ptr<llvm::Modu
         throw Unsupported("error: " + llvm::toString(module.takeError()));
     }
     return std::move(*module);
+}
+
+/// A program can declare one of LLVM's intrinsics itself, and wrongly. LLVM would end the process
+/// over that once it had read the whole module.
+std::unique_ptr<llvm::Module> readUnit(const std::string& bitcode, llvm::LLVMContext& context) {
+    const auto refuseOn = [](llvm::Error error) {
+        if (error) {
+            throw Unsupported("error: " + llvm::toString(std::move(error)));
+        }
+    };
+    auto unit = orRefuse(llvm::getLazyBitcodeModule({bitcode, "unit"}, context));
+    for (llvm::Function& function : *unit) {
+        refuseOn(function.materialize());
+    }
+    bool onlyDebugInfo = false;
+    if (llvm::verifyModule(*unit, nullptr, &onlyDebugInfo)) {
+        throw Unsupported("error: it declares a name of LLVM's own, which is no part of OpenCL C");
+    }
+    refuseOn(unit->materializeAll());
+    return unit;
 }
 
 bool holdsCodeAddress(const llvm::Value* value) {
@@ -204,7 +225,7 @@ std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context,
         }
     };
     for (const std::string& unit : units) {
-        auto module = orRefuse(llvm::parseBitcodeFile({unit, "unit"}, context));
+        auto module = readUnit(unit, context);
         allowRepeats(*module);
         link(std::move(module), llvm::Linker::None);
     }
