@@ -118,7 +118,7 @@ void benchWatch(const Kit& kit, const Course& course) {
 }
 
 void benchStages(const Kit& kit, const Course& course) {
-    std::size_t peakBytes = 0;
+    std::pair<std::size_t, std::string> peak;
     const auto compare = [&](const std::string& name, EditedSolution&& solution) {
         const std::vector<double> seconds =
             inTurn(3, {[&] { return solution.check({"correctness"}); },
@@ -126,7 +126,7 @@ void benchStages(const Kit& kit, const Course& course) {
                            return solution.check({"correctness", "safety", "technique"});
                        }});
         printRatio(name + ": with / without the engine", seconds[1], seconds[0], "s", {0, 1.3});
-        peakBytes = std::max(peakBytes, solution.peakBytes);
+        peak = std::max(peak, {solution.peakBytes, name});
     };
     for (const Exercise& exercise : course.exercises) {
         if (readSolution(exercise).files.contains("kernel.cl")) {
@@ -135,7 +135,8 @@ void benchStages(const Kit& kit, const Course& course) {
     }
     const Exercise& registers = course.exercise("matmul-registers");
     compare("128x128 tiles", {kit, course, registers, withLargeTiles(kit, registers)});
-    printRatio("largest process / limit", static_cast<double>(peakBytes) * 1e-6, 300, "MB", {0, 1});
+    printRatio(peak.second + ": largest process / limit", static_cast<double>(peak.first) * 1e-6,
+               300, "MB", {0, 1});
 }
 
 } // namespace gpulab::bench

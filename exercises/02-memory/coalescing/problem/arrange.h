@@ -1,20 +1,26 @@
 // The lab's own code, which args.h includes. You need not read it.
 #pragma once
 
-#include <algorithm>
+#include <cstring>
+#include <memory>
 #include <string>
-#include <vector>
 
 /// Returns the particles in the layout of placeOf(). This is neither timed nor counted.
 inline gpulab::Buffer<const float> arrange(gpulab::Resources& resources,
                                            const gpulab::Buffer<const float>& records, int n) {
     const gpulab::Aside aside;
-    std::vector<float> values(records.size());
-    resources.download(values, records);
-
     const int limit = fieldCount * (n + 1024);
-    std::vector<float> arranged(limit);
-    std::vector<bool> taken(limit);
+    // Host code is compiled without optimisation, which makes a vector's operator[] a call.
+    const auto values = std::make_unique_for_overwrite<float[]>(records.size());
+    const auto arranged = std::make_unique_for_overwrite<float[]>(limit);
+    const auto marks = std::make_unique_for_overwrite<bool[]>(limit);
+    const float* from = values.get();
+    float* to = arranged.get();
+    bool* taken = marks.get();
+    std::memset(to, 0, limit * sizeof(float));
+    std::memset(taken, 0, limit);
+    resources.download({values.get(), records.size()}, records);
+
     int end = 0;
     for (int i = 0; i < n; ++i) {
         for (int field = 0; field < fieldCount; ++field) {
@@ -28,12 +34,11 @@ inline gpulab::Buffer<const float> arrange(gpulab::Resources& resources,
                             : ", but must be from 0 to " + std::to_string(limit - 1)));
             }
             taken[place] = true;
-            arranged[place] = values[i * fieldCount + field];
-            end = std::max(end, place + 1);
+            to[place] = *from++;
+            end = place < end ? end : place + 1;
         }
     }
-    arranged.resize(end);
-    const gpulab::Buffer<float> particles = resources.allocate<float>(arranged.size());
-    resources.upload(particles, arranged);
+    const gpulab::Buffer<float> particles = resources.allocate<float>(end);
+    resources.upload(particles, {to, particles.size()});
     return particles;
 }
