@@ -10,7 +10,7 @@ llvm_version=${GPULAB_LLVM:-} # The engine's. If it is empty, install_kit_packag
 kit_packages=(
     g++ cmake ninja-build binutils
     ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd
-    bubblewrap libboost-context-dev
+    bubblewrap
     libarchive-dev libkainjow-mustache-dev libpugixml-dev libseccomp-dev nettle-dev
     libcctz-dev libicu-dev libyaml-cpp-dev tzdata
     libcli11-dev libfmt-dev libtoml11-dev libxxhash-dev nlohmann-json3-dev

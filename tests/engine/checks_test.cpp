@@ -1,6 +1,8 @@
 // One test for each observer. tests/cases has many more kernels, judged from end to end.
 #include "engine/test_device.h"
 
+#include <random>
+
 using namespace gpulab;
 using namespace gpulab::test;
 
@@ -72,6 +74,49 @@ TEST_CASE("races: an atomic that changes nothing only reads") {
           Words{"data-race"});
     CHECK(withFlag("if (id == 9) flag = 1; else atomic_or(&flag, 0);").findings() ==
           Words{"data-race"});
+}
+
+TEST_CASE("races: to leave quiet sites out changes no finding") {
+    std::mt19937 random(7);
+    const auto pick = [&](std::initializer_list<const char*> choices) {
+        return std::string(std::data(choices)[random() % choices.size()]);
+    };
+    const auto statements = [&](int count) {
+        std::string text;
+        while (count-- > 0) {
+            text +=
+                pick({"sum += a[id];", "sum += a[63 - id];", "a[id] = gid;", "b[id] = gid;",
+                      "atomic_inc(&a[id / 2]);", "atomic_inc(&b[0]);", "sum += (id ? a : b)[0];",
+                      "if (id == 5) a[0] = 7;"}) +
+                pick({"\n", "barrier(CLK_GLOBAL_MEM_FENCE);\n", "barrier(CLK_LOCAL_MEM_FENCE);\n",
+                      "barrier(CLK_LOCAL_MEM_FENCE);\n", "barrier(CLK_LOCAL_MEM_FENCE);\n",
+                      "if (in[0]) barrier(CLK_LOCAL_MEM_FENCE);\n"});
+        }
+        return text;
+    };
+    std::array<int, 2> cleanAndRacy{};
+    for (int round = 0; round < 30; ++round) {
+        std::string body = "a[id] = b[id] = 0; barrier(CLK_LOCAL_MEM_FENCE); int sum = 0;\n";
+        body += statements(1) + "for (int i = 0; i < 2; ++i) {\n";
+        body += statements(2) + "}\n";
+        body += statements(1) + "out[gid] = sum;";
+        INFO(body);
+        const auto messagesWith = [&](const std::string& start) {
+            const KernelOutcome run = runKernel({"local int a[64], b[64], c[1];" + start + body});
+            REQUIRE(run.refusal.empty());
+            Words messages;
+            for (const Finding& finding : run.seen.findings) {
+                messages.push_back(finding.message);
+            }
+            return messages;
+        };
+        // A kernel that has an asynchronous copy has no quiet sites.
+        const Words all = messagesWith("event_t copy = async_work_group_copy(c, in, 1, 0);"
+                                       "wait_group_events(1, &copy);");
+        CHECK(messagesWith("") == all);
+        ++cleanAndRacy.at(all.empty() ? 0 : 1);
+    }
+    CHECK(std::ranges::min(cleanAndRacy) >= 5);
 }
 
 TEST_CASE("bounds: an index stays inside its member of a struct") {

@@ -18,6 +18,13 @@ TEST_CASE("compiler: what cannot be checked is refused, with the reason") {
              {"out[0] = getpid();", "int getpid(void);", "`getpid` is called, but never defined"},
              {"__translate_sampler_initializer();", "void __translate_sampler_initializer(void);",
               "the compiler's own"},
+             {"out[0] = f(id, 1.0f);", "int f(int, float) __asm__(\"llvm.ctpop.i64\");",
+              "LLVM's own"},
+             {"out[0] = f();", "float f(void) __asm__(\"llvm.fmuladd.f32\");", "error"},
+             {"f(out);", "void f(global int*) __asm__(\"llvm.memcpy.p0.p0.i64\");", "error"},
+             {"out[0] = f(1.0f);", "int f(float) __asm__(\"llvm.ctlz.i32\");", "error"},
+             {"out[0] = f(id, id);", "int f(int, bool) __asm__(\"llvm.ctlz.i32\");", "error"},
+             {"out[0] = f(id);", "int f(int) __asm__(\"llvm.sin.i32\");", "error"},
              {"out[0] = table[0];", "extern constant int table[];", "`table` is never defined"},
              {"out[0] = __nvvm_read_ptx_sreg_tid_x();", "", "no part of OpenCL C"},
              {"out[0] = (size_t)__builtin_frame_address(0);", "", "no part of OpenCL C"},
@@ -96,4 +103,15 @@ TEST_CASE("compiler: inline functions, tables of pointers and large private arra
                    "inline int twice(int x) { return 2 * x; }"});
     CHECK(run.isClean());
     CHECK((run.out[0] == 1028 && run.out[1] == 1034));
+}
+
+TEST_CASE("compiler: a kernel that may need a large stack runs") {
+    // Unoptimised code gives each vector that outlives a call a place of its own.
+    std::string body = "double16 sum = 0; const double16 one = in[1];";
+    for (int i = 0; i < 300; ++i) {
+        body += "sum = sum + (one + in[0]);";
+    }
+    const KernelOutcome run = runKernel({.body = body + "out[gid] = sum.sf;", .groupSize = 2});
+    CHECK(run.isClean());
+    CHECK(run.out[3] == 300);
 }

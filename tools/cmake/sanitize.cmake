@@ -18,9 +18,5 @@ execute_process(COMMAND "${CMAKE_C_COMPILER}" -fPIC -c "${options}.c" -o "${opti
 add_link_options(${checks} "${options}.o")
 list(PREPEND GPULAB_SYSTEM_LIBRARIES "${options}.o" -lasan -lubsan)
 
-# ASan cannot follow the engine's switches between fibers' stacks. LLVM's headers would poison memory
-# that its library, which is not sanitized, then uses.
-foreach(target gpulab_runtime gpulab_compiler)
-    cmake_language(EVAL CODE "cmake_language(DEFER CALL
-        target_compile_options ${target} PRIVATE -fno-sanitize=address)")
-endforeach()
+# LLVM's headers would poison memory that its library, which is not sanitized, then uses.
+cmake_language(DEFER CALL target_compile_options gpulab_compiler PRIVATE -fno-sanitize=address)

@@ -44,8 +44,6 @@ set(GPULAB_LLVM_VERSION ${llvm_major} CACHE INTERNAL "")
 set(GPULAB_CLANG "${llvm_bindir}/clang" CACHE INTERNAL "")
 find_file(GPULAB_LIBCLC nvptx64--.bc HINTS "${llvm_libdir}" "${llvm_libdir}/../share"
     PATHS /usr/lib /usr/lib64 /usr/share PATH_SUFFIXES clc lib/clc share/clc REQUIRED)
-find_path(GPULAB_BOOST_DIR boost/context/detail/fcontext.hpp REQUIRED)
-find_library(GPULAB_BOOST_CONTEXT_LIBRARY NAMES libboost_context.a boost_context REQUIRED)
 
 add_library(gpulab_llvm INTERFACE)
 target_include_directories(gpulab_llvm SYSTEM INTERFACE "${llvm_includedir}")

@@ -2,17 +2,24 @@
 
 namespace gpulab::engine {
 
-bool BufferRules::watches(const Region& region) const {
-    const Argument* argument = region.argument;
-    return argument != nullptr &&
-           (!argument->readable || (!argument->writable && region.mayBeWritten) ||
-            !argument->mappedForReading.empty() || !argument->mappedForWriting.empty());
+bool BufferRules::watchesAccesses() const {
+    return std::ranges::any_of(launch().regions, [](const Region& region) {
+        const Argument* argument = region.argument;
+        return argument != nullptr &&
+               (!argument->readable || (!argument->writable && region.mayBeWritten) ||
+                !argument->mappedForReading.empty() || !argument->mappedForWriting.empty());
+    });
 }
 
-void BufferRules::access(const Access& access) {
-    if (!findings.empty()) {
-        return;
+void BufferRules::accesses(std::span<const Access> all) {
+    for (const Access& access : all) {
+        if (access.region->argument != nullptr && findings.empty()) {
+            check(access);
+        }
     }
+}
+
+[[gnu::always_inline]] inline void BufferRules::check(const Access& access) {
     const Argument& argument = *access.region->argument;
     const std::uint64_t begin = argument.offset + access.offset;
     const auto overlaps = [&](const Intervals& mapped) {

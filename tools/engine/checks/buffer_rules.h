@@ -7,10 +7,13 @@ namespace gpulab::engine {
 
 class BufferRules final : public Observer {
 public:
-    bool watches(const Region& region) const override;
-    void access(const Access& access) override;
+    bool watchesAccesses() const override;
+    void accesses(std::span<const Access> all) override;
 
     std::vector<Finding> findings;
+
+private:
+    void check(const Access& access);
 };
 
 } // namespace gpulab::engine

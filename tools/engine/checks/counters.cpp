@@ -9,25 +9,14 @@ namespace {
 /// A warp's trace is counted when it has this many entries, though its lanes may not have met.
 constexpr std::size_t longestTrace = 4096;
 
-void forEachBit(std::uint64_t bits, const auto& action) {
-    for (; bits != 0; bits &= bits - 1) {
-        action(std::countr_zero(bits));
-    }
-}
-
-std::uint64_t addressOf(const Access& access) {
-    return (std::uint64_t{access.region->number} << regionShift) + access.offset;
-}
-
 std::uint64_t lowBits(std::uint64_t count) {
     return count < 64 ? (1ULL << count) - 1 : ~0ULL;
 }
 
 } // namespace
 
-bool Counters::watches(const Region& region) const {
-    return region.space == Space::Local ||
-           (region.space == Space::Global && region.argument->image.type == 0);
+bool Counters::watchesAccesses() const {
+    return std::ranges::count(kernel().sites, Operation::AsyncCopy, &Site::operation) > 0;
 }
 
 void Counters::beginLaunch() {
@@ -45,33 +34,22 @@ void Counters::beginGroup() {
     work_.assign(launch().items.size(), 0);
 }
 
-void Counters::endTurn(const Item& item) {
-    work_[item.local] +=
-        traces_[item.warp].add(item.lane, launch().turn, touches_) + touches_.size();
-    touches_.clear();
+void Counters::endTurn(const Item& item, const Turn& turn) {
+    work_[item.local] += traces_[item.warp].add(kernel(), item.lane, turn);
 }
 
-void Counters::access(const Access& access) {
-    if (access.item == nullptr) [[unlikely]] {
-        addCopied(access);
-    } else if (access.site->slot != none) [[likely]] {
-        WarpTrace::Touch& touch = touches_.emplace_back();
-        touch.run = static_cast<std::uint32_t>(launch().turn.size() - 1);
-        touch.slot = access.site->slot;
-        touch.region = access.region;
-        touch.address = addressOf(access);
-    }
-}
-
-[[gnu::noinline]] void Counters::addCopied(const Access& access) {
-    if (!access.pending) {
+void Counters::accesses(std::span<const Access> all) {
+    for (const Access& access : all) {
+        if (access.item != nullptr || access.pending || access.region->space == Space::Constant) {
+            continue;
+        }
         Copied& copied = copied_[access.store ? 1 : 0];
         if (copied.count == model_.warpWidth || copied.site != access.site) {
             settleCopy(access.store);
         }
         copied.site = access.site;
         copied.region = access.region;
-        copied.addresses[copied.count++] = addressOf(access);
+        copied.addresses[copied.count++] = WarpTrace::addressOf(access);
     }
 }
 
@@ -100,13 +78,13 @@ void Counters::barrier(const Site& site, Fences /*fences*/) {
 void Counters::settle(std::uint32_t warp) {
     WarpTrace& trace = traces_[warp];
     for (const WarpTrace::Visit& visit : trace.visits()) {
-        auto& [lanes, warps] = blockVisits_[visit.block->id];
+        auto& [lanes, warps] = blockVisits_[visit.run.block()];
         lanes += std::popcount(visit.lanes);
         ++warps;
     }
-    for (const WarpTrace::Visit* visit : trace.visitsWithAccesses()) {
+    for (const WarpTrace::Visit* visit : trace.visitsWithAccesses(kernel())) {
         std::size_t index = visit->firstRequest;
-        for (const Site* site : visit->block->accesses) {
+        for (const Site* site : kernel().blocks[visit->run.block()].accesses) {
             if (const WarpTrace::Request& request = trace.request(index); request.lanes != 0) {
                 addPieces(*site, *request.region, request.lanes, trace.addresses(index),
                           site->writes);
@@ -155,7 +133,7 @@ bool Counters::joinsEarlier(const Piece& piece) {
         if (earlier == recent.end()) {
             return false;
         }
-        forEachBit(left & earlier->lanes, [&](int lane) {
+        forEachLane(left & earlier->lanes, [&](std::uint32_t lane) {
             left &= earlier->addressOf(lane) == piece.addressOf(lane) ? ~(1ULL << lane) : ~0ULL;
         });
         joined[count++] = &*earlier;
@@ -183,7 +161,7 @@ void Counters::countAtomic(const Piece& piece) {
     std::array<std::uint8_t, 256> lastLanes{}; // A hash table of the addresses, by lane + 1.
     const auto lanes = static_cast<std::uint64_t>(std::popcount(piece.lanes));
     std::uint64_t collisions = 0;
-    forEachBit(piece.lanes, [&](int lane) {
+    forEachLane(piece.lanes, [&](std::uint32_t lane) {
         auto at = static_cast<std::uint8_t>(mixHash(0, piece.addresses[lane]));
         while (lastLanes[at] != 0 && piece.addresses[lastLanes[at] - 1] != piece.addresses[lane]) {
             ++at;
@@ -202,8 +180,8 @@ std::vector<LaneAccess> Counters::lanesOf(const Piece& piece) {
     const auto bytes = static_cast<std::uint32_t>(std::bit_width(piece.usedBytes)) - skipped;
     std::vector<LaneAccess> lanes;
     lanes.reserve(std::popcount(piece.lanes));
-    forEachBit(piece.lanes, [&](int lane) {
-        lanes.push_back({static_cast<std::uint32_t>(lane), piece.addressOf(lane) + skipped, bytes});
+    forEachLane(piece.lanes, [&](std::uint32_t lane) {
+        lanes.push_back({lane, piece.addressOf(lane) + skipped, bytes});
     });
     return lanes;
 }
@@ -218,7 +196,7 @@ Cost Counters::costOf(const Piece& piece) {
     const std::uint64_t unit = local ? model_.bankBytes : model_.sectorBytes;
     const std::uint64_t start = piece.addressOf(std::countr_zero(piece.lanes)) & ~(unit - 1);
     std::uint64_t difference = (known->lanes ^ piece.lanes) | (known->usedBytes ^ piece.usedBytes);
-    forEachBit(piece.lanes, [&](int lane) {
+    forEachLane(piece.lanes, [&](std::uint32_t lane) {
         const std::uint64_t offset = piece.addressOf(lane) - start;
         difference |= std::exchange(known->offsets[lane], offset) ^ offset;
     });

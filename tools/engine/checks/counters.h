@@ -19,18 +19,18 @@ public:
 
     bool findsFaults() const override { return false; }
     bool followsBlocks() const override { return true; }
-
-    /// Constant memory and images have caches of their own.
-    bool watches(const Region& region) const override;
+    bool watchesAccesses() const override;
 
     void beginLaunch() override;
     void endLaunch() override;
     void beginGroup() override;
     void endGroup() override;
-    void endTurn(const Item& item) override;
+    void endTurn(const Item& item, const Turn& turn) override;
     void endWarpTurn(std::uint32_t warp, bool settled) override;
     void barrier(const Site& site, Fences fences) override;
-    void access(const Access& access) override;
+
+    /// Only for asynchronous copies.
+    void accesses(std::span<const Access> all) override;
 
     Profile profile() const;
 
@@ -47,7 +47,7 @@ private:
         std::uint32_t usedBytes; ///< A bit for each byte.
         bool store;
 
-        std::uint64_t addressOf(int lane) const { return addresses[lane] + offset; }
+        std::uint64_t addressOf(std::uint32_t lane) const { return addresses[lane] + offset; }
     };
 
     /// The last request at a site. The next is mostly the same, only further on.
@@ -76,7 +76,6 @@ private:
     void countAtomic(const Piece& piece);
     Cost costOf(const Piece& piece);
     static std::vector<LaneAccess> lanesOf(const Piece& piece);
-    void addCopied(const Access& access);
     void settleCopy(bool store);
 
     GpuModel model_;
@@ -91,8 +90,7 @@ private:
 
     // Of the group.
     std::vector<WarpTrace> traces_;
-    std::vector<WarpTrace::Touch> touches_; ///< Of the running work-item's turn.
-    std::vector<std::uint64_t> work_;       ///< By work-item.
+    std::vector<std::uint64_t> work_; ///< By work-item.
     std::vector<Piece> pieces_;
     std::array<Copied, 2> copied_; ///< Loads, and stores.
 };

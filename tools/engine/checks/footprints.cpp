@@ -4,7 +4,7 @@
 
 namespace gpulab::engine {
 
-void Footprints::Bits::set(std::uint64_t from, std::uint64_t to) {
+[[gnu::always_inline]] inline void Footprints::Bits::set(std::uint64_t from, std::uint64_t to) {
     begin = std::min(begin, from / 64);
     end = std::max(end, (to + 63) / 64);
     while (from < to) {
@@ -40,7 +40,15 @@ void Footprints::beginLaunch() {
     }
 }
 
-void Footprints::access(const Access& access) {
+void Footprints::accesses(std::span<const Access> all) {
+    for (const Access& access : all) {
+        if (access.region->argument != nullptr) {
+            add(access);
+        }
+    }
+}
+
+[[gnu::always_inline]] inline void Footprints::add(const Access& access) {
     const Argument& argument = *access.region->argument;
     Bits& bits = (*byRegion_[access.region->number])[access.store ? 1 : 0];
     if (bits.end == 0) [[unlikely]] {

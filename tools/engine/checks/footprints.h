@@ -14,9 +14,9 @@ struct Footprint {
 
 class Footprints final : public Observer {
 public:
-    bool watches(const Region& region) const override { return region.argument != nullptr; }
+    bool watchesAccesses() const override { return true; }
     void beginLaunch() override;
-    void access(const Access& access) override;
+    void accesses(std::span<const Access> all) override;
     void endLaunch() override;
 
     /// Those of the last launch.
@@ -30,6 +30,8 @@ private:
         void set(std::uint64_t from, std::uint64_t to);
         Intervals intervals() const;
     };
+
+    void add(const Access& access);
 
     std::map<const Buffer*, std::array<Bits, 2>> buffers_; ///< Read, and written.
     std::vector<std::array<Bits, 2>*> byRegion_;

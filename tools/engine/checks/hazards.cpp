@@ -16,8 +16,9 @@ void Hazards::incident(Incident what, const Item& item, const Site& site, std::i
     const std::string who = launch().itemName(item.local, launch().group);
     const auto add = [&](std::vector<Finding>& list, FindingKind kind, std::string message,
                          const char* advice) {
-        const std::uint32_t line =
-            what == Incident::Spin ? kernel().loops[item.block->loop].line : site.line;
+        const std::uint32_t line = what == Incident::Spin
+                                       ? kernel().loops[kernel().blocks[site.block].loop].line
+                                       : site.line;
         list.push_back({.kind = kind,
                         .message = std::move(message),
                         .places = {kernel().place(line)},

@@ -110,8 +110,6 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
     if (kind >= Write) {
         check(Read);
         check(Guess);
-        page.firstChange = std::min(page.firstChange, time_);
-        page.lastChange = time_;
     } else if (const Touches* writes = page.cells[Write].get()) {
         // Whatever conflicts with this read conflicts with the work-item's own write too.
         for (const Touch write : {writes[cell].first, writes[cell].second}) {
@@ -152,23 +150,20 @@ void Races::warpBarrier(std::uint32_t warp, Fences fences) {
     }
 }
 
-void Races::access(const Access& access) {
-    // Most accesses read a word of a page whose changes all lie behind a barrier.
-    const View& view = views_[access.region->number];
-    const std::uint64_t at = view.offset + access.offset;
-    const Page* page = view.pages[at / pageBytes];
-    const Order& order = *view.order;
-    Touches* reads = page != nullptr ? page->cells[Read].get() : nullptr;
-    if (!access.store && access.bytes == 4 && at % 4 == 0 && reads != nullptr &&
-        page->cellShift == 2 && page->lastChange < order.fence &&
-        (&order == &local_ || page->firstChange >= groupStart_) && access.item != nullptr &&
-        !access.site->isGuess && !access.site->partial) {
-        record(reads[at % pageBytes / 4],
-               {time_, static_cast<std::uint16_t>(access.item->local),
-                static_cast<std::uint16_t>(access.site->id)},
-               Read, order);
-    } else {
-        checkLanes(access);
+void Races::accesses(std::span<const Access> all) {
+    for (const Access& access : all) {
+        const View& view = views_[access.region->number];
+        if (view.pages == nullptr || (access.site->isQuiet && view.order == &local_)) {
+            continue;
+        }
+        const std::uint64_t at = view.offset + access.offset;
+        Page* page = view.pages[at / pageBytes];
+        if (access.bytes == 4 && at % 4 == 0 && page != nullptr && page->cellShift == 2 &&
+            !access.site->partial) {
+            checkCell(access, *page, at % pageBytes / 4, *view.order);
+        } else {
+            checkLanes(access);
+        }
     }
 }
 

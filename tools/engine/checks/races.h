@@ -10,13 +10,13 @@ namespace gpulab::engine {
 
 class Races final : public Observer {
 public:
-    bool watches(const Region& region) const override { return region.mayBeWritten; }
+    bool watchesAccesses() const override { return true; }
     void beginLaunch() override;
     void endLaunch() override;
     void beginGroup() override;
     void barrier(const Site& site, Fences fences) override;
     void warpBarrier(std::uint32_t warp, Fences fences) override;
-    void access(const Access& access) override;
+    void accesses(std::span<const Access> all) override;
 
     const RaceReport& report() const { return report_; }
 
@@ -38,7 +38,6 @@ private:
     /// The touches of a stretch of memory. A kind costs nothing until it occurs.
     struct Page {
         unsigned cellShift = 2; ///< A cell is a word, until there has been a smaller access.
-        std::uint32_t firstChange = UINT32_MAX, lastChange = 0; ///< Times of writes and atomics.
         std::array<ZeroedArray<Touches>, KindCount> cells;
     };
 
@@ -51,7 +50,7 @@ private:
     };
 
     struct View {
-        Page** pages = nullptr; ///< Null until they are touched.
+        Page** pages = nullptr; ///< Null if nothing writes here. Each is null until it is touched.
         std::uint64_t offset = 0;
         Order* order = nullptr;
     };

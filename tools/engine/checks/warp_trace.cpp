@@ -6,7 +6,8 @@
 namespace gpulab::engine {
 
 void WarpTrace::clear() {
-    visits_.assign(1, {});
+    lastVisits_ = visits_.size();
+    visits_.assign(1, {.run = {~0ULL}});
     requests_.clear();
     cursors_ = {};
     route_.start = none;
@@ -16,38 +17,45 @@ void WarpTrace::clear() {
     indexed_ = 1;
 }
 
-std::uint32_t& WarpTrace::slotOf(const Block* block, std::uint64_t path) {
-    for (std::size_t at = mixHash(path, block->id);; ++at) {
+[[gnu::always_inline]] inline std::uint32_t& WarpTrace::slotOf(BlockRun run) {
+    for (std::size_t at = run.bits * 0x9E3779B97F4A7C15 >> 40;; ++at) {
         std::uint32_t& slot = index_[at & (index_.size() - 1)];
-        if (slot == 0 || (visits_[slot].block == block && visits_[slot].path == path)) {
+        if (slot == 0 || visits_[slot].run == run) {
             return slot;
         }
     }
 }
 
-std::uint32_t WarpTrace::findOrAdd(std::uint64_t bit, const Block& block, std::uint64_t path) {
+std::uint32_t WarpTrace::findOrAdd(const Kernel& kernel, std::uint64_t bit, BlockRun run) {
+    const auto number = static_cast<std::uint32_t>(visits_.size());
     if ((adders_ & ~bit) != 0) { // A lane cannot join a visit of its own.
         if (index_.size() < 2 * visits_.size()) {
-            index_.assign(std::bit_ceil(4 * visits_.size()), 0);
+            index_.assign(std::bit_ceil(4 * std::max(visits_.size(), lastVisits_)), 0);
             indexed_ = 1;
         }
-        for (; indexed_ < visits_.size(); ++indexed_) {
-            slotOf(visits_[indexed_].block, visits_[indexed_].path) =
-                static_cast<std::uint32_t>(indexed_);
+        for (; indexed_ < number; ++indexed_) {
+            slotOf(visits_[indexed_].run) = static_cast<std::uint32_t>(indexed_);
         }
         // A cycle made with goto may be no loop, and then its passes all look alike.
-        if (const std::uint32_t found = slotOf(&block, path);
-            found != 0 && (visits_[found].lanes & bit) == 0) {
-            return found;
+        std::uint32_t& slot = slotOf(run);
+        if (slot != 0 && (visits_[slot].lanes & bit) == 0) {
+            return slot;
         }
+        slot = number;
+        ++indexed_;
     }
     adders_ |= bit;
-    visits_.push_back({&block, path, 0, static_cast<std::uint32_t>(requests_.size()), 0, {}});
-    requests_.resize(requests_.size() + block.accesses.size());
-    if (addresses_.size() < requests_.size() * width_) {
-        addresses_.resize(2 * requests_.size() * width_);
+    const Block& block = kernel.blocks[run.block()];
+    Visit& visit = visits_.emplace_back();
+    visit.run = run;
+    visit.firstRequest = static_cast<std::uint32_t>(requests_.size());
+    if (!block.accesses.empty()) {
+        requests_.resize(requests_.size() + block.accesses.size());
+        if (addresses_.size() < requests_.size() * width_) {
+            addresses_.resize(2 * requests_.size() * width_);
+        }
     }
-    return static_cast<std::uint32_t>(visits_.size() - 1);
+    return number;
 }
 
 void WarpTrace::closeRoute() {
@@ -55,53 +63,79 @@ void WarpTrace::closeRoute() {
         for (const std::uint32_t visit : route_.visits) {
             visits_[visit].lanes |= followers;
         }
+        for (const Stop& stop : route_.stops) {
+            if (stop.request != none) {
+                requests_[stop.request].lanes |= followers;
+            }
+        }
     }
 }
 
-[[gnu::noinline]] void WarpTrace::followRoute(std::uint32_t lane, std::span<const BlockRun> turn) {
+[[gnu::noinline]] void WarpTrace::layRoute(const Kernel& kernel, std::uint32_t lane,
+                                           const Turn& turn) {
     closeRoute();
     const std::uint64_t bit = 1ULL << lane;
     std::uint32_t at = route_.start = cursors_[lane];
-    route_.turn.assign(turn.begin(), turn.end());
-    route_.visits.resize(turn.size());
-    route_.firstRequests.resize(turn.size());
+    route_.turn.assign(turn.blocks.begin(), turn.blocks.end());
+    route_.visits.resize(turn.blocks.size());
+    std::uint32_t* next = route_.visits.data();
     std::uint64_t operations = 0;
-    for (std::size_t i = 0; i < turn.size(); ++i) {
-        const auto [block, path] = turn[i];
-        const std::uint32_t from = std::exchange(at, visits_[at].next[block->arm]);
-        if (const Visit& guess = visits_[at];
-            guess.block != block || guess.path != path || (guess.lanes & bit) != 0) {
-            at = findOrAdd(bit, *block, path);
-            visits_[from].next[block->arm] = at;
-            visits_[at].rank = std::max(visits_[at].rank, visits_[from].rank + 1);
+    const Block* blocks = kernel.blocks.data();
+    Visit* visits = visits_.data();
+    for (const BlockRun run : turn.blocks) {
+        const std::uint32_t from = std::exchange(at, visits[at].next[run.arm()]);
+        if (visits[at].run != run || (visits[at].lanes & bit) != 0) {
+            at = findOrAdd(kernel, bit, run);
+            visits = visits_.data();
+            visits[from].next[run.arm()] = at;
+            visits[at].rank = std::max(visits[at].rank, visits[from].rank + 1);
         }
-        visits_[at].lanes |= bit;
-        route_.visits[i] = at;
-        route_.firstRequests[i] = visits_[at].firstRequest;
-        operations += block->floatOperations;
+        visits[at].lanes |= bit;
+        operations += blocks[run.block()].floatOperations;
+        *next++ = at;
     }
     route_.end = at;
-    route_.floatOperations = operations;
+    route_.work = operations;
+    route_.stops.resize(turn.accesses.size());
+    Stop* stop = route_.stops.data();
+    for (const Access& access : turn.accesses) {
+        std::uint32_t request = none;
+        // Constant memory and images have caches of their own.
+        if (access.site->slot != none && access.region->space != Space::Constant) {
+            request = visits[route_.visits[access.run]].firstRequest + access.site->slot;
+            requests_[request].lanes |= bit;
+            requests_[request].region = access.region;
+            ++route_.work;
+        }
+        *stop++ = {access.site, access.region, access.run, request};
+    }
 }
 
-std::uint64_t WarpTrace::add(std::uint32_t lane, std::span<const BlockRun> turn,
-                             std::span<const Touch> touches) {
-    const auto same = [](const BlockRun& one, const BlockRun& other) {
-        return one.block == other.block && one.path == other.path;
+[[gnu::always_inline]] inline bool WarpTrace::takesRoute(std::uint32_t lane,
+                                                         const Turn& turn) const {
+    const auto same = [](const Access& access, const Stop& stop) {
+        return access.site == stop.site && access.region == stop.region && access.run == stop.run;
     };
-    if (route_.start == cursors_[lane] && std::ranges::equal(turn, route_.turn, same)) {
+    return route_.start == cursors_[lane] && std::ranges::equal(turn.blocks, route_.turn) &&
+           std::ranges::equal(turn.accesses, route_.stops, same);
+}
+
+std::uint64_t WarpTrace::add(const Kernel& kernel, std::uint32_t lane, const Turn& turn) {
+    if (takesRoute(lane, turn)) {
         route_.followers |= 1ULL << lane;
     } else {
-        followRoute(lane, turn);
+        layRoute(kernel, lane, turn);
     }
     cursors_[lane] = route_.end;
-    for (const Touch& touch : touches) {
-        const std::size_t request = route_.firstRequests[touch.run] + touch.slot;
-        requests_[request].lanes |= 1ULL << lane;
-        requests_[request].region = touch.region;
-        addresses_[request * width_ + lane] = touch.address;
+    const std::size_t width = width_;
+    std::uint64_t* addresses = addresses_.data();
+    const Stop* stop = route_.stops.data();
+    for (const Access& access : turn.accesses) {
+        if (const std::size_t request = stop++->request; request != none) {
+            addresses[request * width + lane] = addressOf(access);
+        }
     }
-    return route_.floatOperations;
+    return route_.work;
 }
 
 std::span<const WarpTrace::Visit> WarpTrace::visits() {
@@ -109,10 +143,10 @@ std::span<const WarpTrace::Visit> WarpTrace::visits() {
     return std::span(visits_).subspan(1);
 }
 
-std::span<const WarpTrace::Visit* const> WarpTrace::visitsWithAccesses() {
+std::span<const WarpTrace::Visit* const> WarpTrace::visitsWithAccesses(const Kernel& kernel) {
     ordered_.clear();
     for (const Visit& visit : visits()) {
-        if (!visit.block->accesses.empty()) {
+        if (!kernel.blocks[visit.run.block()].accesses.empty()) {
             ordered_.push_back(&visit);
         }
     }

@@ -1,8 +1,11 @@
 // How a kernel's machine code and the runtime talk. The code never holds a real address of data: a
 // pointer names a region and an offset, and every value passes through a small exchange area.
+// One call of the code is one turn of one work-item, whose variables lie in a frame of its own.
 #pragma once
 
 #include "engine/compiler/kernel.h"
+
+#include <bit>
 
 namespace gpulab::engine {
 
@@ -15,11 +18,64 @@ constexpr std::uint64_t addressOfRegion(std::uint64_t number) {
     return (number << regionShift) + regionMiddle;
 }
 
+constexpr std::uint64_t offsetOf(std::uint64_t address) {
+    return address % (1ULL << regionShift) - regionMiddle;
+}
+
 /// The regions of a kernel's parameters come first, and then those of its variables.
 constexpr std::uint32_t firstParameterRegion = 1;
 
-/// The exchange area has a slot for each argument of a call. A result comes back in the first.
+constexpr std::uint64_t mixHash(std::uint64_t hash, std::uint64_t value) {
+    hash = (hash ^ (value + 0x9E3779B97F4A7C15)) * 0xBF58476D1CE4E5B9;
+    return hash ^ (hash >> 29);
+}
+
+/// A work-item's pass through one of the loops that it is in.
+struct LoopPass {
+    std::uint64_t path = 0; ///< A hash of this iteration and of those of the outer loops.
+    std::uint32_t iteration = 0;
+    std::uint32_t idlePasses = 0; ///< In a row, that changed nothing.
+    std::uint64_t state = 0;      ///< A hash of what the last pass began with.
+};
+
+/// A block that a work-item has run, and the pass that it was in.
+struct BlockRun {
+    /// The bits below are 0 in a path. They have room for a kernel of the greatest length.
+    static constexpr unsigned pathShift = 21;
+
+    std::uint64_t bits;
+
+    static BlockRun of(const Block& block) { return {block.id << 1 | block.arm}; }
+    std::uint32_t block() const { return bits % (1U << pathShift) >> 1; }
+    std::uint32_t arm() const { return bits & 1; }
+    bool operator==(const BlockRun&) const = default;
+};
+
+/// How a frame begins. A LoopPass follows for each depth, and then the variables.
+struct Frame {
+    std::uint64_t resumeAt; ///< 0 before the first turn, and after the last.
+};
+
+constexpr std::size_t offsetOfPass(std::size_t depth) {
+    return sizeof(Frame) + depth * sizeof(LoopPass);
+}
+
 constexpr std::size_t slotBytes = 128, slotCount = 64;
+
+struct Exchange {
+    /// One for each argument of a call. A result comes back in the first. After a wait, its shadow
+    /// comes in the second.
+    std::array<std::byte, slotBytes * slotCount> slots;
+
+    /// A turn ends where it goes round a loop with more steps than `endOfSlice`.
+    std::uint64_t steps, endOfSlice;
+
+    /// There must be room for a run for each step of the slice, and one for each block.
+    BlockRun* nextRun;
+};
+
+/// Those of Kernel::entry.
+enum EntryArgument : unsigned { ContextArgument, ExchangeArgument, SlotsArgument, FrameArgument };
 
 /// Goes with each value: 0 if all its lanes are set. Otherwise the low half has a bit for each lane
 /// that is not, and the high half says where the garbage comes from. Of two origins, the higher
@@ -53,16 +109,26 @@ enum class Query : std::uint32_t {
 
 /// The only functions that a kernel can call, apart from built-ins that compute a value.
 struct Hooks {
-    void (*enterBlock)(void* context, const Block* block);
+    using Load = Shadow (*)(void* context, const Site* site, std::uint64_t address,
+                            Shadow ofAddress);
+    using Store = void (*)(void* context, const Site* site, std::uint64_t address, Shadow ofAddress,
+                           Shadow ofValue);
+
+    /// The first load and store suit any site. The others move all of 1, 2, 4, 8 or 16 bytes.
+    static std::size_t variantFor(const Site& site) {
+        const bool isPlain = !site.partial && std::has_single_bit(site.bytes) && site.bytes <= 16;
+        return isPlain ? std::bit_width(site.bytes) : 0;
+    }
+
+    std::array<Load, 6> load;
+    std::array<Store, 6> store;
     std::uint64_t (*query)(void* context, Query what, std::uint32_t dimension);
-    Shadow (*load)(void* context, const Site* site, std::uint64_t address, Shadow ofAddress);
-    void (*store)(void* context, const Site* site, std::uint64_t address, Shadow ofAddress,
-                  Shadow ofValue);
 
     /// For the checks from Operation::Variable to Member. With a shadow of 0 it returns 0.
     Shadow (*inspect)(void* context, const Site* site, Shadow shadow);
 
     /// Every other operation. `ofValue` is that of the argument that it stores or passes on.
+    /// After one at which work-items meet, and after a trap, the turn ends.
     Shadow (*call)(void* context, const Site* site, Shadow ofOthers, Shadow ofValue);
 };
 

@@ -6,7 +6,9 @@
 #include "engine/compiler/jit.h"
 #include "engine/compiler/linker.h"
 #include "engine/compiler/lint.h"
+#include "engine/compiler/quiet_sites.h"
 #include "engine/compiler/signature.h"
+#include "engine/compiler/turns.h"
 #include "engine/compiler/variables.h"
 
 #include <gpulab/base/errors.h>
@@ -58,12 +60,14 @@ private:
         }
         Structure structure(flat, kernel);
         lint(structure, assumesFiniteMath_);
-        std::vector<llvm::AllocaInst*> inRegisters = instrument(structure, hooks_);
-        llvm::append_range(inRegisters, structure.plainVariables());
-        placeVariables(structure, inRegisters);
+        std::vector<llvm::AllocaInst*> unchecked = instrument(structure, hooks_);
+        llvm::append_range(unchecked, structure.plainVariables());
+        placeVariables(structure, unchecked);
+        findQuietSites(kernel);
+        splitIntoTurns(structure);
         harden(*module, *flat.function);
 
-        kernel.frameBytes = stackBytesOf(*module);
+        kernel.stackBytes = stackBytesOf(*module);
         loaded->code = jit_->load(llvm::wrap(module.get()), llvm::wrap(flat.function));
         kernel.entry = reinterpret_cast<decltype(kernel.entry)>(loaded->code.get());
         return loaded;

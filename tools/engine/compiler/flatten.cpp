@@ -16,6 +16,14 @@ namespace {
 
 constexpr std::size_t mostInstructions = 500'000;
 
+// Each instruction may come to end a block, and to begin another.
+static_assert(2 * mostInstructions <= 1U << (BlockRun::pathShift - 1));
+
+[[noreturn]] void refuseAsTooLong() {
+    throw Unsupported("with its calls inlined, it has more than 500,000 instructions, or a call "
+                      "that cannot be inlined");
+}
+
 llvm::AllocaInst* newVariable(llvm::Function& function, llvm::Type* type) {
     llvm::BasicBlock& entry = function.getEntryBlock();
     return llvm::IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
@@ -26,9 +34,10 @@ FlatKernel makeEntry(llvm::Function& kernel) {
     llvm::Module& module = *kernel.getParent();
     llvm::LLVMContext& context = module.getContext();
     llvm::Type* pointer = llvm::PointerType::get(context, 0);
-    FlatKernel flat{llvm::Function::Create(
-        llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, pointer}, false),
-        llvm::GlobalValue::ExternalLinkage, "entry", module)};
+    FlatKernel flat{
+        llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getInt32Ty(context),
+                                                       {pointer, pointer, pointer, pointer}, false),
+                               llvm::GlobalValue::ExternalLinkage, "entry", module)};
     flat.function->setSubprogram(kernel.getSubprogram());
     kernel.setSubprogram(nullptr);
     while (!kernel.empty()) {
@@ -41,8 +50,9 @@ FlatKernel makeEntry(llvm::Function& kernel) {
     llvm::IRBuilder<> builder(&*llvm::find_if(
         flat.function->getEntryBlock(), [](const auto& i) { return !isa<llvm::AllocaInst>(i); }));
     for (llvm::Argument& argument : kernel.args()) {
-        llvm::Value* slot = builder.CreateConstGEP1_64(
-            builder.getInt8Ty(), flat.function->getArg(2), argument.getArgNo() * slotBytes);
+        llvm::Value* slot =
+            builder.CreateConstGEP1_64(builder.getInt8Ty(), flat.function->getArg(SlotsArgument),
+                                       argument.getArgNo() * slotBytes);
         llvm::Instruction* value =
             builder.CreateAlignedLoad(argument.getType(), slot, llvm::Align(1));
         flat.arguments.push_back(value);
@@ -109,6 +119,9 @@ public:
             }
         }
         std::size_t size = function.getInstructionCount();
+        if (size > mostInstructions) {
+            refuseAsTooLong();
+        }
         while (!calls.empty()) {
             auto* call = cast<llvm::CallInst>(calls.back());
             calls.pop_back();
@@ -119,8 +132,7 @@ public:
                 size += callee.getInstructionCount();
                 llvm::InlineFunctionInfo info;
                 if (size > mostInstructions || !llvm::InlineFunction(*call, info).isSuccess()) {
-                    throw Unsupported("with its calls inlined, it has more than 500,000 "
-                                      "instructions, or a call that cannot be inlined");
+                    refuseAsTooLong();
                 }
                 calls.insert(calls.end(), info.InlinedCallSites.begin(),
                              info.InlinedCallSites.end());
@@ -239,7 +251,7 @@ void shapeBlocks(llvm::Function& function) {
         const auto operation = operationNamed(builtinCalledBy(*instruction));
         if (isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(instruction)) {
             instruction->getParent()->splitBasicBlock(instruction->getIterator());
-        } else if (operation >= Operation::Barrier && operation <= Operation::Ballot) {
+        } else if (operation && isMeeting(*operation)) {
             instruction->getParent()->splitBasicBlock(std::next(instruction->getIterator()));
         }
     }

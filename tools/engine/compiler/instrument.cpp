@@ -141,7 +141,6 @@ private:
             }
         }
         builder_.SetInsertPoint(&block, block.getFirstInsertionPt());
-        calls_.enterBlock(structure_.blockOf(&block));
         llvm::Value* decided = joinChoices(block);
         for (std::size_t i = firstPhi; i < phis_.size(); ++i) {
             const unsigned lanes = lanesOf(phis_[i].first->getType());

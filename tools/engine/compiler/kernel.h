@@ -52,6 +52,18 @@ enum class Operation : std::uint8_t {
     Trap,
 };
 
+constexpr bool isMeeting(Operation operation) {
+    return operation >= Operation::Barrier && operation <= Operation::Ballot;
+}
+
+/// Which memory a barrier orders.
+struct Fences {
+    bool local = false, global = false;
+
+    /// From CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
+    static Fences of(std::uint64_t flags) { return {(flags & 1) != 0, (flags & 2) != 0}; }
+};
+
 struct ValueType {
     enum class Kind : std::uint8_t { Integer, Float, Pointer };
     Kind kind = Kind::Integer;
@@ -78,6 +90,9 @@ struct Site {
     std::uint32_t slot = none;      ///< Its place in Block::accesses.
     std::uint32_t parameter = none; ///< The one that its pointer comes from, where that is plain.
     bool writes = false, isVolatile = false;
+    bool mayBeLocal = false;
+    bool isQuiet =
+        false; ///< No access to local memory that could conflict lies between its barriers.
     bool isGuess = false;     ///< A load whose value only goes to an atomic that checks it.
     bool checksGuess = false; ///< Such an atomic: a compare-and-swap, a minimum or a maximum.
 
@@ -99,8 +114,9 @@ struct Block {
     std::uint8_t arm = 0; ///< 0 or 1. As a rule it tells the two successors of a branch apart.
     bool isHeader = false;
     bool beginsWithAtomic = false, endsWithBarrier = false;
-    bool givesWay = false;        ///< Whether it could matter who runs ahead of its atomic.
-    std::uint32_t branchLine = 0; ///< Where it chooses among successors, if it does.
+    bool ordersLocalMemory = false; ///< That barrier's flags are constant, and say so.
+    bool givesWay = false;          ///< Whether it could matter who runs ahead of its atomic.
+    std::uint32_t branchLine = 0;   ///< Where it chooses among successors, if it does.
     std::uint32_t floatOperations = 0;
     std::vector<const Site*> accesses; ///< Those that may reach memory other than private.
     std::vector<LineCost> costs;
@@ -123,14 +139,16 @@ struct Kernel {
     std::vector<Variable> variables; ///< Their regions follow those of the parameters.
     std::vector<SourceLocation> lines{{}}; ///< Line 0 stands for code that has none.
     std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
-    std::deque<Block> blocks;
     std::deque<LaneMap> laneMaps;
+    std::vector<Block> blocks;
     std::vector<Loop> loops;
-    std::vector<Finding> findings, warnings; ///< What the text alone shows.
-    std::size_t frameBytes = 0;              ///< The most stack that its machine code needs.
+    std::vector<Finding> findings, warnings;    ///< What the text alone shows.
+    std::size_t frameBytes = 0, stackBytes = 0; ///< For each work-item, and for the running one.
 
-    /// `exchange` is the area of abi.h, and `arguments` holds a slot for each parameter.
-    void (*entry)(void* context, std::byte* exchange, const std::byte* arguments) = nullptr;
+    /// Runs a turn, as abi.h has it. `arguments` holds a slot for each parameter. It returns the
+    /// block in which the work-item has ended or waits, or ahead of which it has paused.
+    std::uint32_t (*entry)(void* context, void* exchange, const std::byte* arguments,
+                           void* frame) = nullptr;
 
     SourceLocation place(std::uint32_t line, std::string note = "") const {
         return {lines[line].file, lines[line].line, std::move(note)};

@@ -86,7 +86,7 @@ std::uint32_t alignmentOf(const llvm::Instruction& access, llvm::Type* type, llv
 } // namespace
 
 llvm::Value* RuntimeCalls::slot(std::size_t index) {
-    llvm::Value* exchange = structure_.function().getArg(1);
+    llvm::Value* exchange = structure_.function().getArg(ExchangeArgument);
     return index == 0
                ? exchange
                : builder_.CreateConstGEP1_64(builder_.getInt8Ty(), exchange, index * slotBytes);
@@ -94,10 +94,6 @@ llvm::Value* RuntimeCalls::slot(std::size_t index) {
 
 llvm::Value* RuntimeCalls::addressOf(llvm::Value* pointer) {
     return builder_.CreatePtrToInt(pointer, builder_.getInt64Ty());
-}
-
-void RuntimeCalls::enterBlock(const Block& block) {
-    callNative(builder_, hooks_.enterBlock, {context(), constantPointer(builder_, &block)});
 }
 
 llvm::Value* RuntimeCalls::inspect(const Site& site, llvm::Value* shadow) {
@@ -113,11 +109,20 @@ llvm::Value* RuntimeCalls::call(Site& site, llvm::ArrayRef<llvm::Value*> argumen
     }
     for (llvm::Value* argument : arguments) {
         checkFits(argument->getType(), here);
-        builder_.CreateAlignedStore(argument, slot(site.arguments.size()), llvm::Align(1));
+        // The runtime reads a whole word, which would stall the CPU after a narrower store.
+        llvm::Value* word = argument->getType()->isIntegerTy(32)
+                                ? builder_.CreateZExt(argument, builder_.getInt64Ty())
+                                : argument;
+        builder_.CreateAlignedStore(word, slot(site.arguments.size()), llvm::Align(1));
         site.arguments.push_back(valueTypeOf(argument->getType(), *here.getModule()));
     }
-    return callNative(builder_, hooks_.call,
-                      {context(), constantPointer(builder_, &site), ofOthers, ofValue});
+    llvm::Value* shadow = callNative(
+        builder_, hooks_.call, {context(), constantPointer(builder_, &site), ofOthers, ofValue});
+    if (isMeeting(site.operation) || site.operation == Operation::Trap) {
+        structure_.waits.emplace_back(cast<llvm::Instruction>(shadow), &site);
+        return builder_.CreateLoad(builder_.getInt32Ty(), slot(1));
+    }
+    return shadow;
 }
 
 Site& RuntimeCalls::addAccess(Operation operation, llvm::Instruction& instruction,
@@ -127,6 +132,8 @@ Site& RuntimeCalls::addAccess(Operation operation, llvm::Instruction& instructio
     const llvm::Value* root = rootOf(structure_, pointer);
     site.parameter = structure_.parameterOf(root);
     site.writes = writes;
+    site.mayBeLocal = root == nullptr || !root->getType()->isPointerTy() ||
+                      root->getType()->getPointerAddressSpace() == localSpace;
     if (writes && site.parameter != none) {
         kernel.writesTo[site.parameter] = true;
     } else if (writes && root == nullptr) {
@@ -183,7 +190,7 @@ Site& RuntimeCalls::load(llvm::LoadInst& load, Operation operation) {
     takeShape(site, load.getType(), usedLanesOf(load));
     site.alignment = alignmentOf(load, load.getType(), load.getAlign());
     site.isVolatile = load.isVolatile();
-    shadows_.set(&load, callNative(builder_, hooks_.load,
+    shadows_.set(&load, callNative(builder_, hooks_.load[Hooks::variantFor(site)],
                                    {context(), constantPointer(builder_, &site), addressOf(pointer),
                                     shadows_.of(pointer)}));
     load.setOperand(0, slot(0));
@@ -207,7 +214,7 @@ void RuntimeCalls::store(llvm::StoreInst& store, Operation operation, std::uint3
     store.setAlignment(llvm::Align(1));
     store.setAtomic(llvm::AtomicOrdering::NotAtomic);
     builder_.SetInsertPoint(store.getNextNode());
-    callNative(builder_, hooks_.store,
+    callNative(builder_, hooks_.store[Hooks::variantFor(site)],
                {context(), constantPointer(builder_, &site), addressOf(pointer),
                 shadows_.of(pointer), shadows_.of(value)});
 }

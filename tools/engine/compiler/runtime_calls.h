@@ -13,8 +13,6 @@ public:
                  Shadows& shadows)
         : structure_(structure), hooks_(hooks), builder_(builder), shadows_(shadows) {}
 
-    void enterBlock(const Block& block);
-
     /// These leave the instruction in place, to move its value from or to the exchange area.
     Site& load(llvm::LoadInst& load, Operation operation);
     void store(llvm::StoreInst& store, Operation operation, std::uint32_t lanes);
@@ -33,7 +31,7 @@ private:
     void takeShape(Site& site, llvm::Type* type, std::uint32_t lanes) const;
     void describeCopy(llvm::CallInst& call, Site& site);
     void checkMember(llvm::Instruction& access, llvm::Value* pointer, std::uint64_t bytes);
-    llvm::Value* context() const { return structure_.function().getArg(0); }
+    llvm::Value* context() const { return structure_.function().getArg(ContextArgument); }
     llvm::Value* slot(std::size_t index);
     llvm::Value* addressOf(llvm::Value* pointer);
 

@@ -56,10 +56,11 @@ bool atomicsCommute(const std::vector<llvm::BasicBlock*>& blocks) {
 Structure::Structure(const FlatKernel& flat, Kernel& kernel)
     : dominators(*flat.function), postDominators(*flat.function), loops(dominators), flat_(flat),
       kernel_(kernel) {
-    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(flat.function)) {
-        described_[block] = &kernel.blocks.emplace_back();
-        blockOf(block).id = static_cast<std::uint32_t>(blocks_.size());
-        blocks_.push_back(block);
+    llvm::append_range(blocks_, llvm::ReversePostOrderTraversal(flat.function));
+    kernel.blocks.resize(blocks_.size());
+    for (std::uint32_t id = 0; id < blocks_.size(); ++id) {
+        kernel.blocks[id].id = id;
+        described_[blocks_[id]] = &kernel.blocks[id];
     }
     for (const llvm::Loop* loop : loops) {
         describeLoop(*loop, none);
@@ -105,6 +106,11 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
         const auto operation = operationNamed(builtinCalledBy(instruction));
         block.endsWithBarrier |=
             operation == Operation::Barrier || operation == Operation::WaitForCopies;
+        if (operation == Operation::Barrier) {
+            const auto* flags = dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
+            block.ordersLocalMemory =
+                flags != nullptr && Fences::of(flags->getLimitedValue()).local;
+        }
     }
     for (auto& [line, cost] : costs) {
         cost.line = line;

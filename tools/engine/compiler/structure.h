@@ -31,7 +31,7 @@ public:
     std::uint32_t parameterOf(const llvm::Value* value) const;
 
     /// The variable that `pointer` is, if it is only ever loaded and stored as a whole. Such a
-    /// variable ends up in a register. Null otherwise.
+    /// variable ends up in the frame, unchecked. Null otherwise.
     llvm::AllocaInst* plainVariable(llvm::Value* pointer) const;
     const std::vector<llvm::AllocaInst*>& plainVariables() const { return plainVariables_; }
 
@@ -43,6 +43,9 @@ public:
     llvm::DominatorTree dominators;
     llvm::PostDominatorTree postDominators;
     llvm::LoopInfo loops;
+
+    /// The calls of the runtime after which a turn ends.
+    std::vector<std::pair<llvm::Instruction*, const Site*>> waits;
 
 private:
     std::uint32_t lineOf(const llvm::DILocation* location);

@@ -5,7 +5,6 @@
 #include "engine/compiler/signature.h"
 
 #include <llvm/IR/Constants.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 #include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace gpulab::engine {
@@ -73,11 +72,11 @@ void writeConstant(const llvm::Constant* value, char* to, const llvm::DataLayout
 
 } // namespace
 
-void placeVariables(Structure& structure, const std::vector<llvm::AllocaInst*>& inRegisters) {
+void placeVariables(Structure& structure, const std::vector<llvm::AllocaInst*>& unchecked) {
     llvm::Function& function = structure.function();
     const llvm::Module& module = *function.getParent();
     Kernel& kernel = structure.kernel();
-    llvm::PromoteMemToReg(inRegisters, structure.dominators);
+    const llvm::DenseSet<llvm::AllocaInst*> kept(unchecked.begin(), unchecked.end());
 
     // A built-in that runs unchecked may share a table with one that was inlined, so only this
     // function's uses change.
@@ -97,7 +96,8 @@ void placeVariables(Structure& structure, const std::vector<llvm::AllocaInst*>& 
         }
     }
     for (llvm::Instruction* instruction : instructionsOf(function)) {
-        if (auto* slot = dyn_cast<llvm::AllocaInst>(instruction)) {
+        if (auto* slot = dyn_cast<llvm::AllocaInst>(instruction);
+            slot != nullptr && !kept.contains(slot)) {
             slot->replaceAllUsesWith(addVariable(kernel, *slot, slot->getAllocatedType(),
                                                  Space::Private, slot->getAlign(), module));
             slot->eraseFromParent();

@@ -1,2 +1,1 @@
-gpulab_library(runtime USES "${GPULAB_BOOST_CONTEXT_LIBRARY}")
-target_include_directories(gpulab_runtime SYSTEM PRIVATE "${GPULAB_BOOST_DIR}")
+gpulab_library(runtime)

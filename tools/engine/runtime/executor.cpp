@@ -2,42 +2,38 @@
 
 #include "engine/runtime/machine.h"
 
+#include <pthread.h>
+
+#include <future>
+
 namespace gpulab::engine {
 namespace {
 
-Machine& machineOf(void* context) {
-    return *static_cast<Machine*>(context);
+/// What any thread can spare. The runtime and the observers need as much again.
+constexpr std::size_t usualStackBytes = 512 << 10;
+
+/// The standard library's threads cannot be given a stack of a chosen size.
+LaunchOutcome runWithStack(std::size_t bytes, std::packaged_task<LaunchOutcome()> task) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, bytes);
+    pthread_t thread{};
+    const int error = pthread_create(
+        &thread, &attributes,
+        [](void* work) -> void* {
+            (*static_cast<decltype(task)*>(work))();
+            return nullptr;
+        },
+        &task);
+    pthread_attr_destroy(&attributes);
+    if (error != 0) {
+        throw std::bad_alloc();
+    }
+    pthread_join(thread, nullptr);
+    return task.get_future().get();
 }
 
 } // namespace
-
-const Hooks& runtimeHooks() {
-    static constexpr Hooks hooks{
-        [](void* context, const Block* block) { machineOf(context).enterBlock(*block); },
-        [](void* context, Query what, std::uint32_t dimension) {
-            return machineOf(context).query(what, dimension);
-        },
-        [](void* context, const Site* site, std::uint64_t address, Shadow ofAddress) {
-            return machineOf(context).load(*site, address, ofAddress);
-        },
-        [](void* context, const Site* site, std::uint64_t address, Shadow ofAddress,
-           Shadow ofValue) { machineOf(context).store(*site, address, ofAddress, ofValue); },
-        [](void* context, const Site* site, Shadow shadow) {
-            return shadow != 0 ? machineOf(context).inspect(*site, shadow) : 0;
-        },
-        [](void* context, const Site* site, Shadow ofOthers, Shadow ofValue) {
-            Machine& machine = machineOf(context);
-            return site->operation == Operation::Barrier && ofOthers == 0
-                       ? machine.barrier(*site)
-                       : machine.call(*site, ofOthers, ofValue);
-        }};
-    return hooks;
-}
-
-Executor::Executor(std::uint32_t warpWidth)
-    : warpWidth_(warpWidth), fibers_(std::make_unique<Fibers>()) {}
-
-Executor::~Executor() = default;
 
 void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers) {
     policy_ = policy;
@@ -50,9 +46,15 @@ void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> obse
 LaunchOutcome Executor::run(const Kernel& kernel, const Grid& grid,
                             std::span<const Argument> arguments) {
     Machine machine(Launch{.kernel = &kernel, .grid = grid, .warpWidth = warpWidth_}, arguments,
-                    policy_, observers_, origins_, *fibers_);
+                    policy_, observers_, origins_);
     const std::uint64_t limit = policy_.stepsInAll != 0 ? policy_.stepsInAll : UINT64_MAX;
-    LaunchOutcome outcome = machine.run(reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
+    const auto work = [&] {
+        return machine.run(reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
+    };
+    LaunchOutcome outcome =
+        kernel.stackBytes <= usualStackBytes
+            ? work()
+            : runWithStack(kernel.stackBytes + usualStackBytes, std::packaged_task(work));
     steps_ += outcome.steps;
     reachedLimit_ |= outcome.stoppedAt.has_value();
     return outcome;

@@ -21,12 +21,9 @@ struct LaunchOutcome {
 /// Numbers the places at which garbage arises, by file, line and name.
 using Origins = std::map<std::tuple<std::string, int, std::string>, Mark>;
 
-class Fibers;
-
 class Executor {
 public:
-    explicit Executor(std::uint32_t warpWidth);
-    ~Executor();
+    explicit Executor(std::uint32_t warpWidth) : warpWidth_(warpWidth) {}
 
     /// The observers must outlive the case.
     void beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers);
@@ -41,7 +38,6 @@ private:
     Origins origins_;
     std::uint64_t steps_ = 0;
     bool reachedLimit_ = false;
-    std::unique_ptr<Fibers> fibers_;
 };
 
 /// The private memory that one work-item needs.

@@ -7,8 +7,6 @@
 
 namespace gpulab::engine {
 
-class Observer;
-
 /// What the host passes for one parameter. The parameter's kind says which members count.
 struct Argument {
     std::string value;              ///< Of a Value, or the four bytes of a Sampler's CLK_ flags.
@@ -30,17 +28,8 @@ struct Region {
     std::uint32_t number = 0;
     std::uint32_t alignment = 1;    ///< What is promised for its start.
     std::uint32_t elementBytes = 0; ///< 0 if it is not known.
-    std::vector<Observer*> observers;
     std::string name;
     const Argument* argument = nullptr; ///< If it is a part of a buffer.
-};
-
-/// A work-item's pass through one of the loops that it is in.
-struct LoopPass {
-    std::uint64_t path = 0; ///< A hash of this iteration and of those of the outer loops.
-    std::uint32_t iteration = 0;
-    std::uint32_t idlePasses = 0; ///< In a row, that changed nothing.
-    std::uint64_t state = 0;      ///< A hash of what the last pass began with.
 };
 
 struct Item {
@@ -69,12 +58,13 @@ struct Access {
     bool store = false, atomic = false;
     bool keepsValue = false; ///< A store of what was there already.
     bool pending = false;    ///< Of a copy that is not awaited yet: it might happen now.
+    std::uint32_t run = 0;   ///< Into Turn::blocks.
 };
 
-/// A block that a work-item has run, and the pass that it was in.
-struct BlockRun {
-    const Block* block;
-    std::uint64_t path;
+/// What a work-item has done since it last went on.
+struct Turn {
+    std::span<const BlockRun> blocks;
+    std::span<const Access> accesses; ///< Those to private memory are left out.
 };
 
 struct Launch {
@@ -84,7 +74,6 @@ struct Launch {
     std::vector<Region> regions; ///< By their numbers.
     std::uint64_t group = 0;     ///< Its place in the grid, dimension 0 first.
     std::vector<Item> items;
-    std::vector<BlockRun> turn; ///< What the running work-item has done since it last went on.
 
     std::uint32_t warpCount() const {
         return static_cast<std::uint32_t>((items.size() + warpWidth - 1) / warpWidth);
@@ -109,9 +98,10 @@ struct Launch {
 /// The student's name for a variable, in backquotes.
 std::string quotedName(const std::string& name);
 
-constexpr std::uint64_t mixHash(std::uint64_t hash, std::uint64_t value) {
-    hash = (hash ^ (value + 0x9E3779B97F4A7C15)) * 0xBF58476D1CE4E5B9;
-    return hash ^ (hash >> 29);
+void forEachLane(std::uint64_t lanes, const auto& action) {
+    for (; lanes != 0; lanes &= lanes - 1) {
+        action(static_cast<std::uint32_t>(std::countr_zero(lanes)));
+    }
 }
 
 } // namespace gpulab::engine

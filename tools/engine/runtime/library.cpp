@@ -88,16 +88,15 @@ Shadow Machine::call(const Site& site, Shadow ofOthers, Shadow ofValue) {
         break;
     case Operation::Trap:
         report(Incident::Trap, site);
-        trapped_ = true;
-        pause(Item::State::Finished, nullptr);
+        item_->state = Item::State::Finished;
         break;
     default:
-        return meet(site, ofValue);
+        meet(site, ofValue);
     }
     return 0;
 }
 
-Shadow Machine::meet(const Site& site, Shadow ofValue) {
+void Machine::meet(const Site& site, Shadow ofValue) {
     ItemState& state = *state_;
     state.given = argument(site, 0);
     state.ofGiven = ofValue;
@@ -110,9 +109,8 @@ Shadow Machine::meet(const Site& site, Shadow ofValue) {
     const bool wholeGroup =
         site.operation == Operation::Barrier || site.operation == Operation::WaitForCopies;
     state.changes += wholeGroup ? 1 : 0;
-    pause(wholeGroup ? Item::State::AtBarrier : Item::State::AtWarpCall, &site);
-    setResult(state.result);
-    return wholeGroup ? 0 : state.ofResult;
+    item_->state = wholeGroup ? Item::State::AtBarrier : Item::State::AtWarpCall;
+    item_->waitingAt = &site;
 }
 
 void Machine::copy(const Site& site) {
@@ -208,7 +206,8 @@ void Machine::runCopy(const AsyncCopy& copy) {
         from.access.item = to.access.item = nullptr;
         from.access.pending = to.access.pending = !copy.awaited;
         moveBytes(from, to);
-        ++steps_;
+        publishAccesses();
+        ++exchange_.steps;
         if (from.data == nullptr || to.data == nullptr) {
             return;
         }

@@ -3,16 +3,28 @@
 #pragma once
 
 #include "engine/runtime/executor.h"
-#include "engine/runtime/fibers.h"
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
 namespace gpulab::engine {
 
+template <typename Word>
+Word wordAt(const void* bytes) {
+    Word word;
+    std::memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+inline bool isAligned(const Site& site, const Region& region, std::uint64_t offset) {
+    return ((offset | region.alignment) & (site.alignment - 1)) == 0;
+}
+
 /// What observers need not know of a work-item.
 struct ItemState {
-    std::uint32_t fiber = 0;
+    std::uint32_t seat =
+        0; ///< Which frame, and which private memory, it has while it is under way.
     std::uint32_t copiesIssued = 0;
     std::uint64_t changes = 0; ///< Counts its stores of new values, and its barriers.
     // For a barrier or a call that the lanes of a warp make together.
@@ -31,21 +43,23 @@ struct AsyncCopy {
 class Machine {
 public:
     Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
-            std::vector<Observer*> observers, Origins& origins, Fibers& fibers);
+            std::vector<Observer*> observers, Origins& origins);
 
     /// Runs the groups that the policy picks, for at most `stepLimit` steps.
     LaunchOutcome run(std::uint64_t stepLimit);
 
     // The hooks of abi.h.
-    void enterBlock(const Block& block);
     std::uint64_t query(Query what, std::uint32_t dimension) const;
     Shadow load(const Site& site, std::uint64_t address, Shadow ofAddress);
     void store(const Site& site, std::uint64_t address, Shadow ofAddress, Shadow ofValue);
     Shadow inspect(const Site& site, Shadow shadow);
     Shadow call(const Site& site, Shadow ofOthers, Shadow ofValue);
 
-    /// The commonest call, by a shorter way.
-    Shadow barrier(const Site& site);
+    /// These take the usual case by a short way, and leave the rest to load() and store().
+    template <std::size_t bytes>
+    Shadow loadWhole(const Site& site, std::uint64_t address, Shadow ofAddress);
+    template <std::size_t bytes>
+    void storeWhole(const Site& site, std::uint64_t address, Shadow ofAddress, Shadow ofValue);
 
 private:
     /// Where an access leads. `data` is null if it strays.
@@ -55,13 +69,19 @@ private:
         Mark* marks = nullptr;
     };
 
+    // hooks.cpp
+    template <std::size_t bytes>
+    const Region* plainRegion(const Site& site, std::uint64_t address, bool store) const;
+
     // memory.cpp
     void bindArguments(std::span<const Argument> arguments);
     void bindBuffer(std::size_t parameter, std::span<const Argument> arguments);
     void placeRegions();
     Target locate(const Site& site, std::uint64_t address, std::uint64_t bytes, bool store);
     bool admit(const Target& target);
-    static void announce(const Access& access);
+    void announce(const Access& access);
+    void announceStore(Access access);
+    void publishAccesses();
     Shadow loadLanes(const Target& target);
     void storeLanes(Target& target, Shadow ofValue);
     Shadow shadowOfBytes(const Target& target, std::uint64_t begin, std::uint64_t count);
@@ -74,12 +94,11 @@ private:
 
     // scheduler.cpp
     bool runGroup(std::uint64_t stepLimit);
-    void resetFibers();
     void beginGroup();
     bool takeTurn(std::uint32_t warp);
-    void giveWay(const Item& item, const Block& block);
-    void resumeNext(Item* warp);
-    void pause(Item::State state, const Site* site);
+    void seat(Item& item, ItemState& state);
+    void runTurn(Item& item);
+    bool mustGiveWay(const Item& item) const;
     bool releaseBarrier();
     std::uint64_t releaseWarpCall(std::uint32_t warp);
     bool isAhead(const Item& one, const Item& other) const;
@@ -89,7 +108,7 @@ private:
     void markIncomplete();
 
     // library.cpp
-    Shadow meet(const Site& site, Shadow ofValue);
+    void meet(const Site& site, Shadow ofValue);
     void copy(const Site& site);
     void fill(const Site& site, Shadow ofValue);
     void forget(const Site& site);
@@ -105,33 +124,43 @@ private:
     void queryImage(const Site& site);
     void report(Incident what, const Site& site, std::int64_t value = 0);
 
-    std::byte* slot(std::size_t index) { return exchange_.data() + index * slotBytes; }
+    std::byte* slot(std::size_t index) { return exchange_.slots.data() + index * slotBytes; }
 
     /// The argument in a slot, as an unsigned number of its own width.
     std::uint64_t argument(const Site& site, std::size_t index) {
-        std::uint64_t value = 0;
-        if (index < site.arguments.size()) {
-            std::memcpy(&value, slot(index), std::min(site.arguments[index].laneBytes, 8U));
+        if (index >= site.arguments.size()) {
+            return 0;
         }
-        return value;
+        const unsigned unused = 64 - 8 * std::clamp(site.arguments[index].laneBytes, 1U, 8U);
+        return wordAt<std::uint64_t>(slot(index)) << unused >> unused;
+    }
+    std::uint32_t currentRun() const {
+        return static_cast<std::uint32_t>(exchange_.nextRun - runs_.get() - 1);
+    }
+    void countChange(bool changed) {
+        state_->changes += changed ? 1 : 0;
+        changes_ += changed ? 1 : 0;
     }
     void setResult(const auto& value) { std::memcpy(slot(0), &value, sizeof value); }
 
-    alignas(64) std::array<std::byte, slotBytes * slotCount> exchange_{};
+    alignas(64) Exchange exchange_{};
     Item* item_ = nullptr; ///< The one that is running.
     ItemState* state_ = nullptr;
     const Site* atomicSite_ = nullptr; ///< The load of the atomic that is under way.
-    std::uint64_t privateOffset_ = 0;
-    std::uint64_t steps_ = 0, endOfSlice_ = 0;
+    std::uint64_t privateOffset_ = 0, regionCount_ = 0;
     std::uint64_t changes_ = 0; ///< Counts the stores of new values.
     Observer* follower_ = nullptr;
+
+    // The record of the turn.
+    std::unique_ptr<BlockRun[]> runs_;
+    std::vector<Access> accesses_;
+    Access* nextAccess_ = nullptr;
 
     Launch launch_;
     const Kernel& kernel_;
     const LaunchPolicy& policy_;
-    std::vector<Observer*> observers_;
+    std::vector<Observer*> observers_, watchers_;
     Origins& origins_;
-    Fibers& fibers_;
 
     std::vector<std::byte> argumentSlots_;
     std::uint64_t localBytes_ = 0, privateBytes_ = 0;
@@ -140,62 +169,16 @@ private:
 
     std::vector<ItemState> states_;
     std::vector<std::array<std::uint64_t, 3>> localIds_;
-    std::vector<LoopPass> passes_;
+    ZeroedArray<std::byte> frames_;
+    std::vector<std::uint32_t> freeSeats_;
     std::vector<std::uint64_t> runnable_; ///< For each warp, a bit for each lane.
     std::vector<std::uint64_t> atWarpCall_;
-    std::uint64_t lanesLeft_ = 0; ///< Of the warp whose turn it is.
     std::array<std::uint64_t, 3> groupId_{};
     std::vector<AsyncCopy> copies_;
     std::size_t firstPendingCopy_ = 0;
     bool sampled_ = false;
-    bool trapped_ = false;  ///< Whether a fiber of this group has stopped inside the kernel.
     bool guessing_ = false; ///< Whether unknown data has decided an index or a branch.
     LaunchOutcome outcome_;
 };
-
-// Every access takes these three steps.
-
-[[gnu::always_inline]] inline Machine::Target
-Machine::locate(const Site& site, std::uint64_t address, std::uint64_t bytes, bool store) {
-    const std::uint64_t number = address >> regionShift;
-    const std::uint64_t offset = address - addressOfRegion(number);
-    Target target{{&site, item_, nullptr, static_cast<std::int64_t>(offset), bytes, store}};
-    if (number == 0 || number >= launch_.regions.size()) [[unlikely]] {
-        return target;
-    }
-    const Region& region = launch_.regions[number];
-    target.access.region = &region;
-    if (offset <= region.bytes && bytes <= region.bytes - offset && (!store || region.mayBeWritten))
-        [[likely]] {
-        const std::uint64_t at = offset + (region.space == Space::Private ? privateOffset_ : 0);
-        target.data = region.data + at;
-        target.marks = region.marks != nullptr ? region.marks + at : nullptr;
-    }
-    return target;
-}
-
-/// Tells the observers if the access cannot be made as it is. Returns whether to make it.
-[[gnu::always_inline]] inline bool Machine::admit(const Target& target) {
-    const Access& access = target.access;
-    if (target.data == nullptr) [[unlikely]] {
-        for (Observer* observer : observers_) {
-            observer->strayAccess(access);
-        }
-        return false;
-    }
-    if (((access.offset | access.region->alignment) & (access.site->alignment - 1)) != 0)
-        [[unlikely]] {
-        for (Observer* observer : observers_) {
-            observer->misalignedAccess(access);
-        }
-    }
-    return true;
-}
-
-[[gnu::always_inline]] inline void Machine::announce(const Access& access) {
-    for (Observer* observer : access.region->observers) {
-        observer->access(access);
-    }
-}
 
 } // namespace gpulab::engine

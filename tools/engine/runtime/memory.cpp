@@ -30,13 +30,6 @@ std::uint32_t pointeeBytes(std::string_view type) {
     return 0;
 }
 
-template <typename Word>
-Word wordAt(const void* bytes) {
-    Word word;
-    std::memcpy(&word, bytes, sizeof word);
-    return word;
-}
-
 } // namespace
 
 std::uint64_t privateBytesOf(const Kernel& kernel) {
@@ -49,6 +42,7 @@ std::uint64_t privateBytesOf(const Kernel& kernel) {
 
 void Machine::bindArguments(std::span<const Argument> arguments) {
     launch_.regions.resize(firstParameterRegion + arguments.size() + kernel_.variables.size());
+    regionCount_ = launch_.regions.size();
     argumentSlots_.resize(arguments.size() * slotBytes);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const KernelParameter& parameter = kernel_.signature.parameters[i];
@@ -138,8 +132,75 @@ void Machine::placeRegions() {
     }
 }
 
-Shadow Machine::load(const Site& site, std::uint64_t address, Shadow ofAddress) {
-    if (ofAddress != 0) [[unlikely]] {
+Machine::Target Machine::locate(const Site& site, std::uint64_t address, std::uint64_t bytes,
+                                bool store) {
+    const std::uint64_t number = address >> regionShift;
+    const std::uint64_t offset = offsetOf(address);
+    Target target{{&site, item_, nullptr, static_cast<std::int64_t>(offset), bytes, store}};
+    if (number == 0 || number >= regionCount_) {
+        return target;
+    }
+    const Region& region = launch_.regions[number];
+    target.access.region = &region;
+    if (offset <= region.bytes && bytes <= region.bytes - offset &&
+        (!store || region.mayBeWritten)) {
+        const std::uint64_t at = offset + (region.space == Space::Private ? privateOffset_ : 0);
+        target.data = region.data + at;
+        target.marks = region.marks != nullptr ? region.marks + at : nullptr;
+    }
+    return target;
+}
+
+/// Tells the observers if the access cannot be made as it is. Returns whether to make it.
+bool Machine::admit(const Target& target) {
+    const Access& access = target.access;
+    if (target.data == nullptr) {
+        for (Observer* observer : observers_) {
+            observer->strayAccess(access);
+        }
+        return false;
+    }
+    if (!isAligned(*access.site, *access.region, access.offset)) {
+        for (Observer* observer : observers_) {
+            observer->misalignedAccess(access);
+        }
+    }
+    return true;
+}
+
+void Machine::announce(const Access& access) {
+    if (access.region->space == Space::Private) {
+        return;
+    }
+    if (nextAccess_ == std::to_address(accesses_.end())) {
+        const std::size_t count = accesses_.size();
+        accesses_.resize(2 * count + 64);
+        nextAccess_ = &accesses_[count];
+    }
+    *nextAccess_ = access;
+    nextAccess_++->run = currentRun();
+}
+
+void Machine::announceStore(Access access) {
+    countChange(!access.keepsValue);
+    if (access.site->operation == Operation::AtomicStore) {
+        access.site = atomicSite_;
+        access.atomic = true;
+    }
+    announce(access);
+}
+
+void Machine::publishAccesses() {
+    if (nextAccess_ != accesses_.data()) {
+        for (Observer* observer : watchers_) {
+            observer->accesses({accesses_.data(), nextAccess_});
+        }
+        nextAccess_ = accesses_.data();
+    }
+}
+
+[[gnu::noinline]] Shadow Machine::load(const Site& site, std::uint64_t address, Shadow ofAddress) {
+    if (ofAddress != 0) {
         use(ofAddress, site, UnsetUse::Index);
     }
     const bool atomic = site.operation == Operation::Atomic;
@@ -154,21 +215,12 @@ Shadow Machine::load(const Site& site, std::uint64_t address, Shadow ofAddress) 
     } else {
         announce(target.access);
     }
-    if (site.bytes == 4 && !target.access.region->incomplete &&
-        (target.marks == nullptr || wordAt<std::uint32_t>(target.marks) == ~0U)) [[likely]] {
-        std::memcpy(slot(0), target.data, 4);
-        return 0;
-    }
     return loadLanes(target);
 }
 
 Shadow Machine::loadLanes(const Target& target) {
     const Site& site = *target.access.site;
-    if (site.bytes == 1) {
-        *slot(0) = *target.data;
-    } else {
-        std::memcpy(slot(0), target.data, site.bytes);
-    }
+    std::memcpy(slot(0), target.data, site.bytes);
     if (target.marks == nullptr && !target.access.region->incomplete) {
         return 0;
     }
@@ -209,34 +261,19 @@ Shadow Machine::shadowOfBytes(const Target& target, std::uint64_t begin, std::ui
     return 0;
 }
 
-void Machine::store(const Site& site, std::uint64_t address, Shadow ofAddress, Shadow ofValue) {
+[[gnu::noinline]] void Machine::store(const Site& site, std::uint64_t address, Shadow ofAddress,
+                                      Shadow ofValue) {
     Target target = locate(site, address, site.bytes, true);
     if (site.operation == Operation::Store) {
-        if (ofAddress != 0) [[unlikely]] {
+        if (ofAddress != 0) {
             use(ofAddress, site, UnsetUse::Index);
         }
         admit(target);
     }
-    if (target.data == nullptr) {
-        return;
-    }
-    if (site.bytes == 4 && ofValue == 0 && !site.partial) [[likely]] {
-        target.access.keepsValue =
-            wordAt<std::uint32_t>(target.data) == wordAt<std::uint32_t>(slot(0));
-        std::memcpy(target.data, slot(0), 4);
-        std::memset(target.marks, setMark, 4);
-    } else {
+    if (target.data != nullptr) {
         storeLanes(target, ofValue);
+        announceStore(target.access);
     }
-    if (!target.access.keepsValue) {
-        ++state_->changes;
-        ++changes_;
-    }
-    if (site.operation == Operation::AtomicStore) {
-        target.access.site = atomicSite_;
-        target.access.atomic = true;
-    }
-    announce(target.access);
 }
 
 void Machine::storeLanes(Target& target, Shadow ofValue) {
@@ -268,11 +305,7 @@ void Machine::writeBytes(Target& target, const std::byte* data, Shadow ofValue) 
     if (ofValue != 0) {
         noteGarbage(target, originIn(ofValue));
     }
-    if (!target.access.keepsValue) {
-        ++state_->changes;
-        ++changes_;
-    }
-    announce(target.access);
+    announceStore(target.access);
 }
 
 /// A struct's assignment, or one element of an asynchronous copy.
@@ -351,9 +384,12 @@ void Machine::stopFindingFaults() {
     const auto findsFaults = [](const Observer* observer) { return observer->findsFaults(); };
     if (!std::exchange(guessing_, true)) {
         std::erase_if(observers_, findsFaults);
-        for (Region& region : launch_.regions) {
-            std::erase_if(region.observers, findsFaults);
+        for (Observer* observer : watchers_) {
+            if (findsFaults(observer) && nextAccess_ != accesses_.data()) {
+                observer->accesses({accesses_.data(), nextAccess_});
+            }
         }
+        std::erase_if(watchers_, findsFaults);
     }
 }
 

@@ -6,11 +6,6 @@
 
 namespace gpulab::engine {
 
-/// Which memory a barrier orders.
-struct Fences {
-    bool local = false, global = false;
-};
-
 /// Something that the runtime cannot carry out as it is written.
 enum class Incident : std::uint8_t {
     MemberOverrun, ///< The value is the offset in the member, in bytes.
@@ -34,8 +29,8 @@ public:
     /// One that finds faults hears nothing more of a launch once that depends on unknown data.
     virtual bool findsFaults() const { return true; }
 
-    /// Whether access() is to be called for this region. Private memory is never watched.
-    virtual bool watches(const Region& /*region*/) const { return false; }
+    /// Whether accesses() is to be called in this launch. It is asked after beginLaunch().
+    virtual bool watchesAccesses() const { return false; }
 
     /// Whether endTurn() and endWarpTurn() are to be called. Only one observer may ask for that.
     virtual bool followsBlocks() const { return false; }
@@ -47,8 +42,8 @@ public:
     virtual void beginGroup() {}
     virtual void endGroup() {}
 
-    /// The work-item pauses or ends. Launch::turn has the blocks that it has run.
-    virtual void endTurn(const Item& /*item*/) {}
+    /// The work-item pauses or ends.
+    virtual void endTurn(const Item& /*item*/, const Turn& /*turn*/) {}
 
     /// Each lane of the warp has had its turn. With `settled`, they all wait or have finished.
     virtual void endWarpTurn(std::uint32_t /*warp*/, bool /*settled*/) {}
@@ -57,7 +52,8 @@ public:
     virtual void barrier(const Site& /*site*/, Fences /*fences*/) {}
     virtual void warpBarrier(std::uint32_t /*warp*/, Fences /*fences*/) {}
 
-    virtual void access(const Access& /*access*/) {}
+    /// Those of a turn that has ended, or of a part of an asynchronous copy. There is at least one.
+    virtual void accesses(std::span<const Access> /*all*/) {}
 
     /// It is not carried out. A load gives zeros.
     virtual void strayAccess(const Access& /*access*/) {}

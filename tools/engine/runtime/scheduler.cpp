@@ -21,33 +21,22 @@ constexpr std::uint32_t passesOfASpin = 2;
 /// If nothing but spinning has happened for so many rounds, nothing else ever will.
 constexpr unsigned roundsOfAHang = 16;
 
-Fences fencesOf(std::uint32_t flags) {
-    return {(flags & 1) != 0, (flags & 2) != 0}; // CLK_LOCAL_MEM_FENCE and CLK_GLOBAL_MEM_FENCE.
-}
-
-void forEachLane(std::uint64_t lanes, const auto& action) {
-    for (; lanes != 0; lanes &= lanes - 1) {
-        action(static_cast<std::uint32_t>(std::countr_zero(lanes)));
-    }
-}
-
 } // namespace
 
 Machine::Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
-                 std::vector<Observer*> observers, Origins& origins, Fibers& fibers)
+                 std::vector<Observer*> observers, Origins& origins)
     : launch_(std::move(launch)), kernel_(*launch_.kernel), policy_(policy),
-      observers_(std::move(observers)), origins_(origins), fibers_(fibers),
-      originOfSite_(kernel_.sites.size()) {
-    launch_.items.resize(launch_.grid.groupSize.volume());
-    states_.resize(launch_.items.size());
-    const std::size_t depths = std::ranges::max(kernel_.blocks, {}, &Block::depth).depth + 1;
-    passes_.resize(launch_.items.size() * depths);
-    for (std::uint32_t i = 0; i < launch_.items.size(); ++i) {
-        launch_.items[i] = {i, i / launch_.warpWidth, i % launch_.warpWidth};
-        launch_.items[i].passes = &passes_[i * depths];
-        const Size3& size = launch_.grid.groupSize;
+      observers_(std::move(observers)), origins_(origins), originOfSite_(kernel_.sites.size()) {
+    const Size3& size = launch_.grid.groupSize;
+    const auto items = static_cast<std::uint32_t>(size.volume());
+    for (std::uint32_t i = 0; i < items; ++i) {
+        launch_.items.push_back({i, i / launch_.warpWidth, i % launch_.warpWidth});
         localIds_.push_back({i % size.x, i / size.x % size.y, i / size.x / size.y});
+        freeSeats_.push_back(items - 1 - i);
     }
+    states_.resize(items);
+    frames_ = ZeroedArray<std::byte>(items * kernel_.frameBytes);
+    runs_ = std::make_unique_for_overwrite<BlockRun[]>(stepsPerSlice + kernel_.blocks.size() + 1);
     bindArguments(arguments);
     placeRegions();
     for (Observer* observer : observers_) {
@@ -56,26 +45,10 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
         if (observer->followsBlocks()) {
             follower_ = observer;
         }
-        for (Region& region : launch_.regions) {
-            if (region.space != Space::Private && observer->watches(region)) {
-                region.observers.push_back(observer);
-            }
+        if (observer->watchesAccesses()) {
+            watchers_.push_back(observer);
         }
     }
-    resetFibers();
-}
-
-void Machine::resetFibers() {
-    fibers_.reset(
-        [](void* self) {
-            auto& machine = *static_cast<Machine*>(self);
-            while (true) {
-                machine.kernel_.entry(self, machine.slot(0), machine.argumentSlots_.data());
-                machine.fibers_.release(machine.state_->fiber);
-                machine.pause(State::Finished, nullptr);
-            }
-        },
-        this, kernel_.frameBytes);
 }
 
 LaunchOutcome Machine::run(std::uint64_t stepLimit) {
@@ -98,7 +71,7 @@ LaunchOutcome Machine::run(std::uint64_t stepLimit) {
     if (outcome_.groupsRun < groups || guessing_) {
         markIncomplete();
     }
-    outcome_.steps = steps_;
+    outcome_.steps = exchange_.steps;
     return std::move(outcome_);
 }
 
@@ -121,9 +94,6 @@ void Machine::beginGroup() {
         item.state = State::New;
         runnable_[item.warp] |= 1ULL << item.lane;
     }
-    if (std::exchange(trapped_, false)) {
-        resetFibers();
-    }
     copies_.clear();
     firstPendingCopy_ = 0;
     for (Observer* observer : observers_) {
@@ -134,7 +104,7 @@ void Machine::beginGroup() {
 /// Returns whether the group came to its end.
 bool Machine::runGroup(std::uint64_t stepLimit) {
     beginGroup();
-    const std::uint64_t start = steps_;
+    const std::uint64_t start = exchange_.steps;
     const std::uint32_t warps = launch_.warpCount();
     unsigned idleRounds = 0;
     for (bool busy = true; busy || releaseBarrier();) {
@@ -144,11 +114,12 @@ bool Machine::runGroup(std::uint64_t stepLimit) {
             busy |= takeTurn(policy_.schedule == Schedule::Forward ? i : warps - 1 - i);
         }
         idleRounds = busy && changes_ == changesBefore && allSpin() ? idleRounds + 1 : 0;
-        if (idleRounds > roundsOfAHang || (guessing_ && steps_ - start > stepsPerGuessedGroup)) {
+        if (idleRounds > roundsOfAHang ||
+            (guessing_ && exchange_.steps - start > stepsPerGuessedGroup)) {
             return false;
         }
-        if (steps_ > stepLimit ||
-            (policy_.stepsPerGroup != 0 && steps_ - start > policy_.stepsPerGroup)) {
+        if (exchange_.steps > stepLimit ||
+            (policy_.stepsPerGroup != 0 && exchange_.steps - start > policy_.stepsPerGroup)) {
             outcome_.stoppedAt = longestLoop();
             return false;
         }
@@ -167,11 +138,16 @@ bool Machine::runGroup(std::uint64_t stepLimit) {
 
 /// Runs each lane that can. Returns whether some lane could go on.
 bool Machine::takeTurn(std::uint32_t warp) {
-    lanesLeft_ = runnable_[warp];
-    if (lanesLeft_ == 0) {
+    if (runnable_[warp] == 0) {
         return false;
     }
-    resumeNext(&launch_.items[std::size_t{warp} * launch_.warpWidth]);
+    Item* const items = &launch_.items[std::size_t{warp} * launch_.warpWidth];
+    const bool forward = policy_.schedule == Schedule::Forward;
+    for (std::uint64_t left = runnable_[warp]; left != 0;) {
+        const int lane = forward ? std::countr_zero(left) : 63 - std::countl_zero(left);
+        left &= ~(1ULL << lane);
+        runTurn(items[lane]);
+    }
     if (runnable_[warp] == 0 && atWarpCall_[warp] != 0) {
         runnable_[warp] = releaseWarpCall(warp);
     }
@@ -181,88 +157,72 @@ bool Machine::takeTurn(std::uint32_t warp) {
     return runnable_[warp] != 0;
 }
 
-/// Each lane of a turn hands over to the next, and the last one to the scheduler.
-void Machine::resumeNext(Item* warp) {
-    if (lanesLeft_ == 0) {
-        fibers_.switchTo(Fibers::scheduler);
-        return;
+/// The seat that was left last is still in the CPU's cache.
+void Machine::seat(Item& item, ItemState& state) {
+    state = {.seat = freeSeats_.back()};
+    freeSeats_.pop_back();
+    std::byte* frame = frames_.get() + state.seat * kernel_.frameBytes;
+    reinterpret_cast<Frame*>(frame)->resumeAt = 0;
+    item.passes = reinterpret_cast<LoopPass*>(frame + offsetOfPass(0));
+    if (privateBytes_ != 0) {
+        std::memset(privateData_.get() + 2 * privateBytes_ * state.seat, 0, 2 * privateBytes_);
     }
-    const int lane = policy_.schedule == Schedule::Forward ? std::countr_zero(lanesLeft_)
-                                                           : 63 - std::countl_zero(lanesLeft_);
-    lanesLeft_ &= ~(1ULL << lane);
-    item_ = &warp[lane];
-    state_ = &states_[item_->local];
-    const bool isNew = item_->state == State::New;
-    if (isNew) {
-        *state_ = {.fiber = fibers_.create()};
-        item_->block = &kernel_.blocks.front();
-    }
-    privateOffset_ = 2 * privateBytes_ * (state_->fiber - 1);
-    if (isNew && privateBytes_ != 0) {
-        std::memset(privateData_.get() + privateOffset_, 0, 2 * privateBytes_);
-    }
-    endOfSlice_ = steps_ + stepsPerSlice;
-    fibers_.switchTo(state_->fiber);
 }
 
-void Machine::pause(State state, const Site* site) {
-    Item& item = *item_;
-    item.state = state;
-    item.waitingAt = site;
+[[gnu::always_inline]] inline void Machine::runTurn(Item& item) {
+    ItemState& state = states_[item.local];
+    if (item.state == State::New) {
+        seat(item, state);
+    }
+    item_ = &item;
+    state_ = &state;
+    item.state = State::Ready;
+    item.waitingAt = nullptr;
+    privateOffset_ = 2 * privateBytes_ * state.seat;
+    setResult(state.result);
+    std::memcpy(slot(1), &state.ofResult, sizeof state.ofResult);
+    exchange_.endOfSlice = exchange_.steps + stepsPerSlice;
+    exchange_.nextRun = runs_.get();
+
+    auto* frame = reinterpret_cast<Frame*>(frames_.get() + state.seat * kernel_.frameBytes);
+    do {
+        item.block = &kernel_.blocks[kernel_.entry(this, &exchange_, argumentSlots_.data(), frame)];
+        if (frame->resumeAt == 0) {
+            item.state = State::Finished;
+        }
+    } while (item.state == State::Ready && !mustGiveWay(item));
+
+    const Turn turn{{runs_.get(), exchange_.nextRun}, {accesses_.data(), nextAccess_}};
     item.path = item.passes[item.block->depth].path;
-    if (state == State::Finished) {
-        const auto branch =
-            std::find_if(launch_.turn.rbegin(), launch_.turn.rend(),
-                         [](const BlockRun& run) { return run.block->branchLine != 0; });
-        item.lastBranchLine = branch != launch_.turn.rend() ? branch->block->branchLine : 0;
+    if (item.state == State::Finished) {
+        freeSeats_.push_back(state.seat);
+        item.lastBranchLine = 0;
+        for (std::size_t i = turn.blocks.size(); i-- > 0 && item.lastBranchLine == 0;) {
+            item.lastBranchLine = kernel_.blocks[turn.blocks[i].block()].branchLine;
+        }
     }
     if (follower_ != nullptr) {
-        follower_->endTurn(item);
+        follower_->endTurn(item, turn);
     }
-    launch_.turn.clear();
+    if (!turn.accesses.empty()) {
+        publishAccesses();
+    }
     const std::uint64_t bit = 1ULL << item.lane;
-    if (state != State::Ready) {
+    if (item.state != State::Ready) {
         runnable_[item.warp] &= ~bit;
     }
-    if (state == State::AtWarpCall) {
+    if (item.state == State::AtWarpCall) {
         atWarpCall_[item.warp] |= bit;
     }
-    resumeNext(&item - item.lane);
 }
 
-void Machine::enterBlock(const Block& block) {
-    Item& item = *item_;
-    const Block& previous = *std::exchange(item.block, &block);
-    LoopPass& pass = item.passes[block.depth];
-    if (block.isHeader) {
-        pass.iteration = previous.id >= block.id ? pass.iteration + 1 : 0;
-        pass.path = mixHash(item.passes[block.depth - 1].path, pass.iteration);
-    }
-    steps_ += block.steps;
-    if (steps_ > endOfSlice_ || block.givesWay) [[unlikely]] {
-        giveWay(item, block);
-    } else {
-        BlockRun& run = launch_.turn.emplace_back();
-        run.block = &block;
-        run.path = pass.path;
-    }
-}
-
-[[gnu::noinline]] void Machine::giveWay(const Item& item, const Block& block) {
+/// The work-item has paused at the end of its slice, or ahead of an atomic.
+bool Machine::mustGiveWay(const Item& item) const {
     // One failure shows whether a retry works. With more, n lanes would take n squared turns.
+    const Block& block = *item.block;
     const bool retries = block.loop != none && kernel_.loops[block.loop].retries &&
                          item.passes[block.depth].iteration > 0;
-    if (steps_ > endOfSlice_ || (policy_.interleave && !retries)) {
-        pause(State::Ready, nullptr);
-    }
-    launch_.turn.push_back({&block, item.passes[block.depth].path});
-}
-
-Shadow Machine::barrier(const Site& site) {
-    std::memcpy(&state_->selector, slot(0), sizeof state_->selector);
-    ++state_->changes;
-    pause(State::AtBarrier, &site);
-    return 0;
+    return exchange_.steps > exchange_.endOfSlice || (policy_.interleave && !retries);
 }
 
 /// Returns whether any work-item was waiting.
@@ -280,7 +240,7 @@ bool Machine::releaseBarrier() {
     }
     advanceCopies();
     for (Observer* observer : observers_) {
-        observer->barrier(*first->waitingAt, fencesOf(states_[first->local].selector));
+        observer->barrier(*first->waitingAt, Fences::of(states_[first->local].selector));
     }
     for (Item& item : launch_.items) {
         if (item.state == State::AtBarrier) {
@@ -348,7 +308,7 @@ std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
             report(Incident::PartialWarpBarrier, site);
         }
         for (Observer* observer : observers_) {
-            observer->warpBarrier(warp, fencesOf(states[hindmost->lane].selector));
+            observer->warpBarrier(warp, Fences::of(states[hindmost->lane].selector));
         }
     }
     forEachLane(active, [&](std::uint32_t lane) {
@@ -377,7 +337,7 @@ void Machine::poll(const Site& site) {
             state = mixHash(state, static_cast<std::uint64_t>(byte));
         }
     }
-    LoopPass& pass = item_->passes[item_->block->depth];
+    LoopPass& pass = item_->passes[kernel_.blocks[site.block].depth];
     pass.idlePasses = pass.iteration > 0 && pass.state == state ? pass.idlePasses + 1 : 0;
     pass.state = state;
     // In a sample, it may only be waiting for a group that was left out.
@@ -385,8 +345,8 @@ void Machine::poll(const Site& site) {
         report(Incident::Spin, site);
     }
     if (pass.idlePasses >= passesOfASpin) {
-        // Its turn ends ahead of the next block, or else at the atomic that it polls with.
-        endOfSlice_ = 0;
+        // Its turn ends at the atomic that it polls with, or else ahead of the next pass.
+        exchange_.endOfSlice = 0;
     }
 }
 
@@ -407,6 +367,9 @@ SourceLocation Machine::longestLoop() const {
     std::uint32_t line = item_->block->costs.back().line; // A cycle of gotos is no loop.
     std::uint32_t most = 0;
     for (const Item& item : launch_.items) {
+        if (item.state == State::Finished) {
+            continue;
+        }
         std::uint32_t depth = item.block->depth;
         for (std::uint32_t loop = item.block->loop; loop != none;
              loop = kernel_.loops[loop].parent) {
