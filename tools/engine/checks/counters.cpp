@@ -21,7 +21,7 @@ bool Counters::watchesAccesses() const {
 
 void Counters::beginLaunch() {
     counts_.assign(kernel().lines.size(), {});
-    blockVisits_.assign(kernel().blocks.size(), {});
+    warpRuns_.assign(kernel().blocks.size(), 0);
     patterns_.clear();
     patterns_.resize(kernel().sites.size());
     busiest_ = 0;
@@ -78,13 +78,12 @@ void Counters::barrier(const Site& site, Fences /*fences*/) {
 void Counters::settle(std::uint32_t warp) {
     WarpTrace& trace = traces_[warp];
     for (const WarpTrace::Visit& visit : trace.visits()) {
-        auto& [lanes, warps] = blockVisits_[visit.run.block()];
-        lanes += std::popcount(visit.lanes);
-        ++warps;
+        const Block* const* blocks = kernel().segments[visit.all.segment()].blocks.data();
+        forEachBit(visit.all.blocks, [&](std::uint32_t bit) { ++warpRuns_[blocks[bit]->id]; });
     }
     for (const WarpTrace::Visit* visit : trace.visitsWithAccesses(kernel())) {
         std::size_t index = visit->firstRequest;
-        for (const Site* site : kernel().blocks[visit->run.block()].accesses) {
+        for (const Site* site : kernel().segments[visit->all.segment()].accesses) {
             if (const WarpTrace::Request& request = trace.request(index); request.lanes != 0) {
                 addPieces(*site, *request.region, request.lanes, trace.addresses(index),
                           site->writes);
@@ -133,7 +132,7 @@ bool Counters::joinsEarlier(const Piece& piece) {
         if (earlier == recent.end()) {
             return false;
         }
-        forEachLane(left & earlier->lanes, [&](std::uint32_t lane) {
+        forEachBit(left & earlier->lanes, [&](std::uint32_t lane) {
             left &= earlier->addressOf(lane) == piece.addressOf(lane) ? ~(1ULL << lane) : ~0ULL;
         });
         joined[count++] = &*earlier;
@@ -161,7 +160,7 @@ void Counters::countAtomic(const Piece& piece) {
     std::array<std::uint8_t, 256> lastLanes{}; // A hash table of the addresses, by lane + 1.
     const auto lanes = static_cast<std::uint64_t>(std::popcount(piece.lanes));
     std::uint64_t collisions = 0;
-    forEachLane(piece.lanes, [&](std::uint32_t lane) {
+    forEachBit(piece.lanes, [&](std::uint32_t lane) {
         auto at = static_cast<std::uint8_t>(mixHash(0, piece.addresses[lane]));
         while (lastLanes[at] != 0 && piece.addresses[lastLanes[at] - 1] != piece.addresses[lane]) {
             ++at;
@@ -180,7 +179,7 @@ std::vector<LaneAccess> Counters::lanesOf(const Piece& piece) {
     const auto bytes = static_cast<std::uint32_t>(std::bit_width(piece.usedBytes)) - skipped;
     std::vector<LaneAccess> lanes;
     lanes.reserve(std::popcount(piece.lanes));
-    forEachLane(piece.lanes, [&](std::uint32_t lane) {
+    forEachBit(piece.lanes, [&](std::uint32_t lane) {
         lanes.push_back({lane, piece.addressOf(lane) + skipped, bytes});
     });
     return lanes;
@@ -196,7 +195,7 @@ Cost Counters::costOf(const Piece& piece) {
     const std::uint64_t unit = local ? model_.bankBytes : model_.sectorBytes;
     const std::uint64_t start = piece.addressOf(std::countr_zero(piece.lanes)) & ~(unit - 1);
     std::uint64_t difference = (known->lanes ^ piece.lanes) | (known->usedBytes ^ piece.usedBytes);
-    forEachLane(piece.lanes, [&](std::uint32_t lane) {
+    forEachBit(piece.lanes, [&](std::uint32_t lane) {
         const std::uint64_t offset = piece.addressOf(lane) - start;
         difference |= std::exchange(known->offsets[lane], offset) ^ offset;
     });
@@ -251,7 +250,8 @@ void Counters::endLaunch() {
     ++profile_.launches;
     profile_.span += busiest_;
     for (const Block& block : kernel().blocks) {
-        const auto [lanes, warps] = blockVisits_[block.id];
+        const std::uint64_t lanes = launch().runs[block.id];
+        const std::uint64_t warps = warpRuns_[block.id];
         for (const LineCost& cost : block.costs) {
             Counts& counts = counts_[cost.line];
             counts.activeLanes += lanes * cost.instructions;

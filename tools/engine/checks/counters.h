@@ -83,9 +83,9 @@ private:
     std::map<std::pair<std::string, int>, Counts> lines_;
 
     // Of the launch.
-    std::vector<Counts> counts_;                                       ///< By line.
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> blockVisits_; ///< By lanes and by warps.
-    std::vector<std::unique_ptr<Pattern>> patterns_;                   ///< By site.
+    std::vector<Counts> counts_;                     ///< By line.
+    std::vector<std::uint64_t> warpRuns_;            ///< By block.
+    std::vector<std::unique_ptr<Pattern>> patterns_; ///< By site.
     std::uint64_t busiest_ = 0;
 
     // Of the group.

@@ -7,7 +7,7 @@ namespace gpulab::engine {
 
 void WarpTrace::clear() {
     lastVisits_ = visits_.size();
-    visits_.assign(1, {.run = {~0ULL}});
+    visits_.assign(1, {.all = {~0ULL}});
     requests_.clear();
     cursors_ = {};
     route_.start = none;
@@ -17,16 +17,16 @@ void WarpTrace::clear() {
     indexed_ = 1;
 }
 
-[[gnu::always_inline]] inline std::uint32_t& WarpTrace::slotOf(BlockRun run) {
-    for (std::size_t at = run.bits * 0x9E3779B97F4A7C15 >> 40;; ++at) {
+[[gnu::always_inline]] inline std::uint32_t& WarpTrace::slotOf(std::uint64_t key) {
+    for (std::size_t at = key * 0x9E3779B97F4A7C15 >> 40;; ++at) {
         std::uint32_t& slot = index_[at & (index_.size() - 1)];
-        if (slot == 0 || visits_[slot].run == run) {
+        if (slot == 0 || visits_[slot].all.key == key) {
             return slot;
         }
     }
 }
 
-std::uint32_t WarpTrace::findOrAdd(const Kernel& kernel, std::uint64_t bit, BlockRun run) {
+std::uint32_t WarpTrace::findOrAdd(const Kernel& kernel, std::uint64_t bit, Leg leg) {
     const auto number = static_cast<std::uint32_t>(visits_.size());
     if ((adders_ & ~bit) != 0) { // A lane cannot join a visit of its own.
         if (index_.size() < 2 * visits_.size()) {
@@ -34,10 +34,10 @@ std::uint32_t WarpTrace::findOrAdd(const Kernel& kernel, std::uint64_t bit, Bloc
             indexed_ = 1;
         }
         for (; indexed_ < number; ++indexed_) {
-            slotOf(visits_[indexed_].run) = static_cast<std::uint32_t>(indexed_);
+            slotOf(visits_[indexed_].all.key) = static_cast<std::uint32_t>(indexed_);
         }
         // A cycle made with goto may be no loop, and then its passes all look alike.
-        std::uint32_t& slot = slotOf(run);
+        std::uint32_t& slot = slotOf(leg.key);
         if (slot != 0 && (visits_[slot].lanes & bit) == 0) {
             return slot;
         }
@@ -45,12 +45,12 @@ std::uint32_t WarpTrace::findOrAdd(const Kernel& kernel, std::uint64_t bit, Bloc
         ++indexed_;
     }
     adders_ |= bit;
-    const Block& block = kernel.blocks[run.block()];
+    const Segment& segment = kernel.segments[leg.segment()];
     Visit& visit = visits_.emplace_back();
-    visit.run = run;
+    visit.all.key = leg.key;
     visit.firstRequest = static_cast<std::uint32_t>(requests_.size());
-    if (!block.accesses.empty()) {
-        requests_.resize(requests_.size() + block.accesses.size());
+    if (!segment.accesses.empty()) {
+        requests_.resize(requests_.size() + segment.accesses.size());
         if (addresses_.size() < requests_.size() * width_) {
             addresses_.resize(2 * requests_.size() * width_);
         }
@@ -76,22 +76,25 @@ void WarpTrace::closeRoute() {
     closeRoute();
     const std::uint64_t bit = 1ULL << lane;
     std::uint32_t at = route_.start = cursors_[lane];
-    route_.turn.assign(turn.blocks.begin(), turn.blocks.end());
-    route_.visits.resize(turn.blocks.size());
+    route_.turn.assign(turn.legs.begin(), turn.legs.end());
+    route_.visits.resize(turn.legs.size());
     std::uint32_t* next = route_.visits.data();
     std::uint64_t operations = 0;
-    const Block* blocks = kernel.blocks.data();
     Visit* visits = visits_.data();
-    for (const BlockRun run : turn.blocks) {
-        const std::uint32_t from = std::exchange(at, visits[at].next[run.arm()]);
-        if (visits[at].run != run || (visits[at].lanes & bit) != 0) {
-            at = findOrAdd(kernel, bit, run);
+    for (const Leg leg : turn.legs) {
+        const std::uint32_t from = std::exchange(at, visits[at].next[leg.beginsPass() ? 1 : 0]);
+        if (visits[at].all.key != leg.key || (visits[at].lanes & bit) != 0) {
+            at = findOrAdd(kernel, bit, leg);
             visits = visits_.data();
-            visits[from].next[run.arm()] = at;
+            visits[from].next[leg.beginsPass() ? 1 : 0] = at;
             visits[at].rank = std::max(visits[at].rank, visits[from].rank + 1);
         }
         visits[at].lanes |= bit;
-        operations += blocks[run.block()].floatOperations;
+        visits[at].all.blocks |= leg.blocks;
+        const Segment& segment = kernel.segments[leg.segment()];
+        forEachBit(leg.blocks & segment.withFloatOperations, [&](std::uint32_t block) {
+            operations += segment.blocks[block]->floatOperations;
+        });
         *next++ = at;
     }
     route_.end = at;
@@ -101,22 +104,22 @@ void WarpTrace::closeRoute() {
     for (const Access& access : turn.accesses) {
         std::uint32_t request = none;
         // Constant memory and images have caches of their own.
-        if (access.site->slot != none && access.region->space != Space::Constant) {
-            request = visits[route_.visits[access.run]].firstRequest + access.site->slot;
+        if (access.site->isCounted && access.region->space != Space::Constant) {
+            request = visits[route_.visits[access.leg]].firstRequest + access.site->slot;
             requests_[request].lanes |= bit;
             requests_[request].region = access.region;
             ++route_.work;
         }
-        *stop++ = {access.site, access.region, access.run, request};
+        *stop++ = {access.site, access.region, access.leg, request};
     }
 }
 
 [[gnu::always_inline]] inline bool WarpTrace::takesRoute(std::uint32_t lane,
                                                          const Turn& turn) const {
     const auto same = [](const Access& access, const Stop& stop) {
-        return access.site == stop.site && access.region == stop.region && access.run == stop.run;
+        return access.site == stop.site && access.region == stop.region && access.leg == stop.leg;
     };
-    return route_.start == cursors_[lane] && std::ranges::equal(turn.blocks, route_.turn) &&
+    return route_.start == cursors_[lane] && std::ranges::equal(turn.legs, route_.turn) &&
            std::ranges::equal(turn.accesses, route_.stops, same);
 }
 
@@ -146,7 +149,7 @@ std::span<const WarpTrace::Visit> WarpTrace::visits() {
 std::span<const WarpTrace::Visit* const> WarpTrace::visitsWithAccesses(const Kernel& kernel) {
     ordered_.clear();
     for (const Visit& visit : visits()) {
-        if (!kernel.blocks[visit.run.block()].accesses.empty()) {
+        if (!kernel.segments[visit.all.segment()].accesses.empty()) {
             ordered_.push_back(&visit);
         }
     }

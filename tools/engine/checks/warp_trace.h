@@ -1,5 +1,5 @@
 // What the lanes of one warp have done since they last met, gathered into the warp's own steps. A
-// visit is a block that some lanes run in the same iteration of every loop.
+// visit is a segment that some lanes enter in the same iteration of every loop.
 #pragma once
 
 #include "engine/runtime/launch.h"
@@ -11,10 +11,10 @@ namespace gpulab::engine {
 class WarpTrace {
 public:
     struct Visit {
-        BlockRun run;
+        Leg all; ///< With the blocks that any lane has run.
         std::uint64_t lanes;
-        std::array<std::uint32_t, 2> next; ///< Where lanes have gone on to, by Block::arm.
-        std::uint32_t firstRequest;        ///< One follows for each of the block's accesses.
+        std::array<std::uint32_t, 2> next; ///< Where lanes have gone on to, by Leg::beginsPass.
+        std::uint32_t firstRequest;        ///< One follows for each of the segment's accesses.
         std::uint32_t rank; ///< Higher than that of the visit that any lane came from.
     };
 
@@ -47,14 +47,14 @@ private:
     struct Stop {
         const Site* site;
         const Region* region;
-        std::uint32_t run, request;
+        std::uint32_t leg, request;
     };
 
     /// The last turn that differed from the one before it. Most lanes do just the same.
     struct Route {
         std::uint32_t start = none, end = 0; ///< Visits.
-        std::vector<BlockRun> turn;
-        std::vector<std::uint32_t> visits; ///< For each run of the turn.
+        std::vector<Leg> turn;
+        std::vector<std::uint32_t> visits; ///< For each leg of the turn.
         std::vector<Stop> stops;
         std::uint64_t work = 0;
         std::uint64_t followers = 0; ///< Lanes that have taken it, and are not noted in it yet.
@@ -63,8 +63,8 @@ private:
     bool takesRoute(std::uint32_t lane, const Turn& turn) const;
     void layRoute(const Kernel& kernel, std::uint32_t lane, const Turn& turn);
     void closeRoute();
-    std::uint32_t findOrAdd(const Kernel& kernel, std::uint64_t bit, BlockRun run);
-    std::uint32_t& slotOf(BlockRun run);
+    std::uint32_t findOrAdd(const Kernel& kernel, std::uint64_t bit, Leg leg);
+    std::uint32_t& slotOf(std::uint64_t key);
 
     std::uint32_t width_;
     std::array<std::uint32_t, 64> cursors_; ///< Each lane's last visit.

@@ -38,17 +38,18 @@ struct LoopPass {
     std::uint64_t state = 0;      ///< A hash of what the last pass began with.
 };
 
-/// A block that a work-item has run, and the pass that it was in.
-struct BlockRun {
+/// A work-item's way through one segment.
+struct Leg {
     /// The bits below are 0 in a path. They have room for a kernel of the greatest length.
     static constexpr unsigned pathShift = 21;
 
-    std::uint64_t bits;
+    std::uint64_t key;    ///< The path of the pass that it is in, and what keyOf() gives.
+    std::uint64_t blocks; ///< The bits of those that it has run.
 
-    static BlockRun of(const Block& block) { return {block.id << 1 | block.arm}; }
-    std::uint32_t block() const { return bits % (1U << pathShift) >> 1; }
-    std::uint32_t arm() const { return bits & 1; }
-    bool operator==(const BlockRun&) const = default;
+    static std::uint64_t keyOf(const Block& first) { return first.segment << 1 | first.isHeader; }
+    std::uint32_t segment() const { return key % (1U << pathShift) >> 1; }
+    bool beginsPass() const { return (key & 1) != 0; }
+    bool operator==(const Leg&) const = default;
 };
 
 /// How a frame begins. A LoopPass follows for each depth, and then the variables.
@@ -70,12 +71,21 @@ struct Exchange {
     /// A turn ends where it goes round a loop with more steps than `endOfSlice`.
     std::uint64_t steps, endOfSlice;
 
-    /// There must be room for a run for each step of the slice, and one for each block.
-    BlockRun* nextRun;
+    /// There must be room for a leg for each step of the slice, and one for each block. The one
+    /// before it gets `blocksOfLeg` when the next begins.
+    Leg* nextLeg;
+    std::uint64_t blocksOfLeg;
 };
 
 /// Those of Kernel::entry.
-enum EntryArgument : unsigned { ContextArgument, ExchangeArgument, SlotsArgument, FrameArgument };
+enum EntryArgument : unsigned {
+    ContextArgument,
+    ExchangeArgument,
+    SlotsArgument,
+    FrameArgument,
+    RunsArgument,
+    EntryArgumentCount
+};
 
 /// Goes with each value: 0 if all its lanes are set. Otherwise the low half has a bit for each lane
 /// that is not, and the high half says where the garbage comes from. Of two origins, the higher

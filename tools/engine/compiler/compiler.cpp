@@ -7,6 +7,7 @@
 #include "engine/compiler/linker.h"
 #include "engine/compiler/lint.h"
 #include "engine/compiler/quiet_sites.h"
+#include "engine/compiler/segments.h"
 #include "engine/compiler/signature.h"
 #include "engine/compiler/turns.h"
 #include "engine/compiler/variables.h"
@@ -64,6 +65,7 @@ private:
         llvm::append_range(unchecked, structure.plainVariables());
         placeVariables(structure, unchecked);
         findQuietSites(kernel);
+        findSegments(kernel);
         splitIntoTurns(structure);
         harden(*module, *flat.function);
 

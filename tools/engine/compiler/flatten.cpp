@@ -17,7 +17,7 @@ namespace {
 constexpr std::size_t mostInstructions = 500'000;
 
 // Each instruction may come to end a block, and to begin another.
-static_assert(2 * mostInstructions <= 1U << (BlockRun::pathShift - 1));
+static_assert(2 * mostInstructions <= 1U << (Leg::pathShift - 1));
 
 [[noreturn]] void refuseAsTooLong() {
     throw Unsupported("with its calls inlined, it has more than 500,000 instructions, or a call "
@@ -34,10 +34,10 @@ FlatKernel makeEntry(llvm::Function& kernel) {
     llvm::Module& module = *kernel.getParent();
     llvm::LLVMContext& context = module.getContext();
     llvm::Type* pointer = llvm::PointerType::get(context, 0);
-    FlatKernel flat{
-        llvm::Function::Create(llvm::FunctionType::get(llvm::Type::getInt32Ty(context),
-                                                       {pointer, pointer, pointer, pointer}, false),
-                               llvm::GlobalValue::ExternalLinkage, "entry", module)};
+    FlatKernel flat{llvm::Function::Create(
+        llvm::FunctionType::get(llvm::Type::getInt32Ty(context),
+                                std::vector(EntryArgumentCount, pointer), false),
+        llvm::GlobalValue::ExternalLinkage, "entry", module)};
     flat.function->setSubprogram(kernel.getSubprogram());
     kernel.setSubprogram(nullptr);
     while (!kernel.empty()) {

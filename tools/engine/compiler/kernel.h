@@ -87,7 +87,8 @@ struct Site {
     bool partial = false;        ///< Whether some lane is not used.
     std::uint32_t alignment = 1;
     std::uint32_t pieceBytes = 16;  ///< The widest access that hardware would use for it.
-    std::uint32_t slot = none;      ///< Its place in Block::accesses.
+    bool isCounted = false;         ///< Whether it is a plain access that may leave private memory.
+    std::uint32_t slot = 0;         ///< If so, its place in Segment::accesses.
     std::uint32_t parameter = none; ///< The one that its pointer comes from, where that is plain.
     bool writes = false, isVolatile = false;
     bool mayBeLocal = false;
@@ -111,16 +112,23 @@ struct Block {
     std::uint32_t id = 0; ///< Apart from going round a loop, control passes to higher ids only.
     std::uint32_t steps = 0;
     std::uint32_t loop = none, depth = 0; ///< The innermost loop, and how many there are.
-    std::uint8_t arm = 0; ///< 0 or 1. As a rule it tells the two successors of a branch apart.
+    std::uint32_t segment = 0;
+    std::uint64_t bit = 0; ///< Stands for it among the blocks of that segment.
     bool isHeader = false;
-    bool beginsWithAtomic = false, endsWithBarrier = false;
+    bool beginsWithAtomic = false, endsWithMeeting = false, endsWithBarrier = false;
     bool ordersLocalMemory = false; ///< That barrier's flags are constant, and say so.
     bool givesWay = false;          ///< Whether it could matter who runs ahead of its atomic.
     std::uint32_t branchLine = 0;   ///< Where it chooses among successors, if it does.
     std::uint32_t floatOperations = 0;
-    std::vector<const Site*> accesses; ///< Those that may reach memory other than private.
     std::vector<LineCost> costs;
     std::vector<std::uint32_t> successors;
+};
+
+/// Blocks that control enters at the first only, and passes through with no loop and no pause.
+struct Segment {
+    std::vector<const Block*> blocks;  ///< In the order of their bits.
+    std::vector<const Site*> accesses; ///< Those that are counted, in the order of execution.
+    std::uint64_t withFloatOperations = 0;
 };
 
 struct Loop {
@@ -141,14 +149,16 @@ struct Kernel {
     std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
     std::deque<LaneMap> laneMaps;
     std::vector<Block> blocks;
+    std::vector<Segment> segments;
     std::vector<Loop> loops;
     std::vector<Finding> findings, warnings;    ///< What the text alone shows.
     std::size_t frameBytes = 0, stackBytes = 0; ///< For each work-item, and for the running one.
 
-    /// Runs a turn, as abi.h has it. `arguments` holds a slot for each parameter. It returns the
-    /// block in which the work-item has ended or waits, or ahead of which it has paused.
-    std::uint32_t (*entry)(void* context, void* exchange, const std::byte* arguments,
-                           void* frame) = nullptr;
+    /// Runs a turn, as abi.h has it. `arguments` holds a slot for each parameter. `runs` counts the
+    /// runs of each block. It returns the block in which the work-item has ended or waits, or ahead
+    /// of which it has paused.
+    std::uint32_t (*entry)(void* context, void* exchange, const std::byte* arguments, void* frame,
+                           std::uint64_t* runs) = nullptr;
 
     SourceLocation place(std::uint32_t line, std::string note = "") const {
         return {lines[line].file, lines[line].line, std::move(note)};

@@ -139,12 +139,8 @@ Site& RuntimeCalls::addAccess(Operation operation, llvm::Instruction& instructio
     } else if (writes && root == nullptr) {
         kernel.writesTo.assign(kernel.writesTo.size(), true);
     }
-    const bool counted = operation != Operation::AtomicStore && operation <= Operation::Fill;
-    if (counted && !llvm::isa_and_nonnull<llvm::AllocaInst>(root)) {
-        std::vector<const Site*>& accesses = kernel.blocks[site.block].accesses;
-        site.slot = static_cast<std::uint32_t>(accesses.size());
-        accesses.push_back(&site);
-    }
+    site.isCounted = operation != Operation::AtomicStore && operation <= Operation::Fill &&
+                     !llvm::isa_and_nonnull<llvm::AllocaInst>(root);
     return site;
 }
 

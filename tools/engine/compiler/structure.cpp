@@ -104,6 +104,7 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
         ++block.steps;
         addCost(instruction, costs[lineOf(instruction.getDebugLoc().get())]);
         const auto operation = operationNamed(builtinCalledBy(instruction));
+        block.endsWithMeeting |= operation && isMeeting(*operation);
         block.endsWithBarrier |=
             operation == Operation::Barrier || operation == Operation::WaitForCopies;
         if (operation == Operation::Barrier) {
@@ -122,7 +123,6 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
         block.successors.push_back(blockOf(next).id);
     }
     if (block.successors.size() > 1) {
-        kernel_.blocks[block.successors.back()].arm = 1;
         block.branchLine = lineOf(basicBlock.getTerminator()->getDebugLoc().get());
     }
 }

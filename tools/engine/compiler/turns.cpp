@@ -46,6 +46,13 @@ private:
         return builder_.CreateLoad(builder_.getInt64Ty(), pointer);
     }
 
+    /// Returns the sum.
+    llvm::Value* add(llvm::Value* pointer, std::uint64_t amount) {
+        llvm::Value* sum = builder_.CreateAdd(loadWord(pointer), builder_.getInt64(amount));
+        builder_.CreateStore(sum, pointer);
+        return sum;
+    }
+
     llvm::Value* inPass(std::size_t depth, std::size_t member) {
         return at(FrameArgument, offsetOfPass(depth) + member);
     }
@@ -75,7 +82,7 @@ private:
         builder_.CreateStore(iteration, counter);
         llvm::Value* own =
             builder_.CreateMul(builder_.CreateZExt(iteration, builder_.getInt64Ty()),
-                               builder_.getInt64((mixHash(0, depth) | 1) << BlockRun::pathShift));
+                               builder_.getInt64((mixHash(0, depth) | 1) << Leg::pathShift));
         llvm::Value* outer = loadWord(inPass(depth - 1, offsetof(LoopPass, path)));
         builder_.CreateStore(builder_.CreateAdd(outer, own),
                              inPass(depth, offsetof(LoopPass, path)));
@@ -86,21 +93,33 @@ private:
         if (block.isHeader) {
             countPass(block.depth, goesRound);
         }
-        llvm::Value* counter = at(ExchangeArgument, offsetof(Exchange, steps));
-        llvm::Value* steps = builder_.CreateAdd(loadWord(counter), builder_.getInt64(block.steps));
-        builder_.CreateStore(steps, counter);
+        llvm::Value* steps = add(at(ExchangeArgument, offsetof(Exchange, steps)), block.steps);
         if (block.givesWay) {
             pause(block.id, nullptr);
         } else if (goesRound != nullptr) {
             llvm::Value* limit = loadWord(at(ExchangeArgument, offsetof(Exchange, endOfSlice)));
             pause(block.id, builder_.CreateICmpUGT(steps, limit));
         }
+        add(at(RunsArgument, block.id * sizeof(std::uint64_t)), 1);
+        llvm::Value* blocks = at(ExchangeArgument, offsetof(Exchange, blocksOfLeg));
+        if (block.bit == 1) {
+            beginLeg(block, loadWord(blocks));
+            builder_.CreateStore(builder_.getInt64(1), blocks);
+        } else {
+            add(blocks, block.bit);
+        }
+    }
 
-        llvm::Value* cursor = at(ExchangeArgument, offsetof(Exchange, nextRun));
+    void beginLeg(const Block& first, llvm::Value* blocksOfLast) {
+        llvm::Value* cursor = at(ExchangeArgument, offsetof(Exchange, nextLeg));
         llvm::Value* next = builder_.CreateLoad(cursor->getType(), cursor);
-        llvm::Value* path = loadWord(inPass(block.depth, offsetof(LoopPass, path)));
-        builder_.CreateStore(builder_.CreateOr(path, BlockRun::of(block).bits), next);
-        builder_.CreateStore(builder_.CreateConstGEP1_64(builder_.getInt64Ty(), next, 1), cursor);
+        const auto fromNext = [&](std::size_t bytes) {
+            return builder_.CreateConstGEP1_64(builder_.getInt8Ty(), next, bytes);
+        };
+        llvm::Value* path = loadWord(inPass(first.depth, offsetof(LoopPass, path)));
+        builder_.CreateStore(blocksOfLast, fromNext(offsetof(Leg, blocks) - sizeof(Leg)));
+        builder_.CreateStore(builder_.CreateOr(path, Leg::keyOf(first)), next);
+        builder_.CreateStore(fromNext(sizeof(Leg)), cursor);
     }
 
     void leave(std::uint32_t block, std::size_t resumeAt) {

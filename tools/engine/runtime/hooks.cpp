@@ -74,7 +74,7 @@ template <std::size_t bytes>
     } else if (!isPrivate) {
         *nextAccess_++ = {&site, item_,       region, static_cast<std::int64_t>(offset),
                           bytes, false,       false,  false,
-                          false, currentRun()};
+                          false, currentLeg()};
     }
     return 0;
 }
@@ -104,7 +104,7 @@ template <std::size_t bytes>
                           atomic,
                           keepsValue,
                           false,
-                          currentRun()};
+                          currentLeg()};
     }
 }
 

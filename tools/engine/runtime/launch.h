@@ -58,12 +58,12 @@ struct Access {
     bool store = false, atomic = false;
     bool keepsValue = false; ///< A store of what was there already.
     bool pending = false;    ///< Of a copy that is not awaited yet: it might happen now.
-    std::uint32_t run = 0;   ///< Into Turn::blocks.
+    std::uint32_t leg = 0;   ///< Into Turn::legs.
 };
 
 /// What a work-item has done since it last went on.
 struct Turn {
-    std::span<const BlockRun> blocks;
+    std::span<const Leg> legs;
     std::span<const Access> accesses; ///< Those to private memory are left out.
 };
 
@@ -74,6 +74,7 @@ struct Launch {
     std::vector<Region> regions; ///< By their numbers.
     std::uint64_t group = 0;     ///< Its place in the grid, dimension 0 first.
     std::vector<Item> items;
+    std::vector<std::uint64_t> runs; ///< Of each block, by all work-items so far.
 
     std::uint32_t warpCount() const {
         return static_cast<std::uint32_t>((items.size() + warpWidth - 1) / warpWidth);
@@ -98,9 +99,9 @@ struct Launch {
 /// The student's name for a variable, in backquotes.
 std::string quotedName(const std::string& name);
 
-void forEachLane(std::uint64_t lanes, const auto& action) {
-    for (; lanes != 0; lanes &= lanes - 1) {
-        action(static_cast<std::uint32_t>(std::countr_zero(lanes)));
+void forEachBit(std::uint64_t bits, const auto& action) {
+    for (; bits != 0; bits &= bits - 1) {
+        action(static_cast<std::uint32_t>(std::countr_zero(bits)));
     }
 }
 

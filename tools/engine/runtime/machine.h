@@ -134,8 +134,8 @@ private:
         const unsigned unused = 64 - 8 * std::clamp(site.arguments[index].laneBytes, 1U, 8U);
         return wordAt<std::uint64_t>(slot(index)) << unused >> unused;
     }
-    std::uint32_t currentRun() const {
-        return static_cast<std::uint32_t>(exchange_.nextRun - runs_.get() - 1);
+    std::uint32_t currentLeg() const {
+        return static_cast<std::uint32_t>(exchange_.nextLeg - legs_.get() - 2);
     }
     void countChange(bool changed) {
         state_->changes += changed ? 1 : 0;
@@ -152,7 +152,7 @@ private:
     Observer* follower_ = nullptr;
 
     // The record of the turn.
-    std::unique_ptr<BlockRun[]> runs_;
+    std::unique_ptr<Leg[]> legs_; ///< The first is no real one.
     std::vector<Access> accesses_;
     Access* nextAccess_ = nullptr;
 

@@ -178,7 +178,7 @@ void Machine::announce(const Access& access) {
         nextAccess_ = &accesses_[count];
     }
     *nextAccess_ = access;
-    nextAccess_++->run = currentRun();
+    nextAccess_++->leg = currentLeg();
 }
 
 void Machine::announceStore(Access access) {

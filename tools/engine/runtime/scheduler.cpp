@@ -21,6 +21,17 @@ constexpr std::uint32_t passesOfASpin = 2;
 /// If nothing but spinning has happened for so many rounds, nothing else ever will.
 constexpr unsigned roundsOfAHang = 16;
 
+std::uint32_t lastBranchLineOf(const Kernel& kernel, std::span<const Leg> legs) {
+    std::uint32_t line = 0;
+    for (auto leg = legs.rbegin(); leg != legs.rend() && line == 0; ++leg) {
+        forEachBit(leg->blocks, [&](std::uint32_t bit) {
+            const Block& block = *kernel.segments[leg->segment()].blocks[bit];
+            line = block.branchLine != 0 ? block.branchLine : line;
+        });
+    }
+    return line;
+}
+
 } // namespace
 
 Machine::Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
@@ -36,7 +47,8 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
     }
     states_.resize(items);
     frames_ = ZeroedArray<std::byte>(items * kernel_.frameBytes);
-    runs_ = std::make_unique_for_overwrite<BlockRun[]>(stepsPerSlice + kernel_.blocks.size() + 1);
+    legs_ = std::make_unique_for_overwrite<Leg[]>(stepsPerSlice + kernel_.blocks.size() + 2);
+    launch_.runs.resize(kernel_.blocks.size());
     bindArguments(arguments);
     placeRegions();
     for (Observer* observer : observers_) {
@@ -182,24 +194,23 @@ void Machine::seat(Item& item, ItemState& state) {
     setResult(state.result);
     std::memcpy(slot(1), &state.ofResult, sizeof state.ofResult);
     exchange_.endOfSlice = exchange_.steps + stepsPerSlice;
-    exchange_.nextRun = runs_.get();
+    exchange_.nextLeg = &legs_[1];
 
     auto* frame = reinterpret_cast<Frame*>(frames_.get() + state.seat * kernel_.frameBytes);
     do {
-        item.block = &kernel_.blocks[kernel_.entry(this, &exchange_, argumentSlots_.data(), frame)];
+        item.block = &kernel_.blocks[kernel_.entry(this, &exchange_, argumentSlots_.data(), frame,
+                                                   launch_.runs.data())];
         if (frame->resumeAt == 0) {
             item.state = State::Finished;
         }
     } while (item.state == State::Ready && !mustGiveWay(item));
 
-    const Turn turn{{runs_.get(), exchange_.nextRun}, {accesses_.data(), nextAccess_}};
+    exchange_.nextLeg[-1].blocks = exchange_.blocksOfLeg;
+    const Turn turn{{&legs_[1], exchange_.nextLeg}, {accesses_.data(), nextAccess_}};
     item.path = item.passes[item.block->depth].path;
     if (item.state == State::Finished) {
         freeSeats_.push_back(state.seat);
-        item.lastBranchLine = 0;
-        for (std::size_t i = turn.blocks.size(); i-- > 0 && item.lastBranchLine == 0;) {
-            item.lastBranchLine = kernel_.blocks[turn.blocks[i].block()].branchLine;
-        }
+        item.lastBranchLine = lastBranchLineOf(kernel_, turn.legs);
     }
     if (follower_ != nullptr) {
         follower_->endTurn(item, turn);
@@ -284,7 +295,7 @@ std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
     const auto isWithHindmost = [&](const Item& item) {
         return item.waitingAt == hindmost->waitingAt && item.path == hindmost->path;
     };
-    forEachLane(atWarpCall_[warp], [&](std::uint32_t lane) {
+    forEachBit(atWarpCall_[warp], [&](std::uint32_t lane) {
         if (!isWithHindmost(items[lane]) && isAhead(*hindmost, items[lane])) {
             hindmost = &items[lane];
         }
@@ -292,7 +303,7 @@ std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
     std::uint64_t active = 0;
     std::uint64_t votes = 0;
     Shadow ofVotes = 0;
-    forEachLane(atWarpCall_[warp], [&](std::uint32_t lane) {
+    forEachBit(atWarpCall_[warp], [&](std::uint32_t lane) {
         if (isWithHindmost(items[lane])) {
             active |= 1ULL << lane;
             votes |= states[lane].given != 0 ? 1ULL << lane : 0;
@@ -311,7 +322,7 @@ std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
             observer->warpBarrier(warp, Fences::of(states[hindmost->lane].selector));
         }
     }
-    forEachLane(active, [&](std::uint32_t lane) {
+    forEachBit(active, [&](std::uint32_t lane) {
         ItemState& state = states[lane];
         items[lane].state = State::Ready;
         if (site.operation != Operation::Shuffle) {
@@ -353,7 +364,7 @@ void Machine::poll(const Site& site) {
 bool Machine::allSpin() const {
     bool all = true;
     for (std::uint32_t warp = 0; warp < runnable_.size() && all; ++warp) {
-        forEachLane(runnable_[warp], [&](std::uint32_t lane) {
+        forEachBit(runnable_[warp], [&](std::uint32_t lane) {
             const Item& item = launch_.items[std::size_t{warp} * launch_.warpWidth + lane];
             all =
                 all && std::any_of(item.passes + 1, item.passes + 1 + item.block->depth,

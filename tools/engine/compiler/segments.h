@@ -1,0 +1,12 @@
+// Gathers blocks into segments, so that a work-item's way is a few entries and not one for each
+// block.
+#pragma once
+
+#include "engine/compiler/kernel.h"
+
+namespace gpulab::engine {
+
+/// Fills in Kernel::segments, and the places of the blocks and sites in them.
+void findSegments(Kernel& kernel);
+
+} // namespace gpulab::engine
