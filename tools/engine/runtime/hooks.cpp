@@ -108,6 +108,44 @@ template <std::size_t bytes>
     }
 }
 
+std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
+    const Grid& grid = launch_.grid;
+    if (dimension > 2) {
+        return what == Query::GlobalSize || what == Query::LocalSize || what == Query::GroupCount;
+    }
+    const std::uint64_t local = localIds_[item_->local][dimension];
+    const std::uint64_t items = launch_.items.size();
+    switch (what) {
+    case Query::GlobalId:
+        return grid.offset[dimension] + groupId_[dimension] * grid.groupSize[dimension] + local;
+    case Query::LocalId:
+        return local;
+    case Query::GroupId:
+        return groupId_[dimension];
+    case Query::GlobalSize:
+        return grid.groups[dimension] * grid.groupSize[dimension];
+    case Query::LocalSize:
+        return grid.groupSize[dimension];
+    case Query::GroupCount:
+        return grid.groups[dimension];
+    case Query::GlobalOffset:
+        return grid.offset[dimension];
+    case Query::Dimensions:
+        return grid.dimensions;
+    case Query::Warp:
+        return item_->warp;
+    case Query::Lane:
+        return item_->lane;
+    case Query::WarpSize:
+        return std::min<std::uint64_t>(launch_.warpWidth, items - (item_->local - item_->lane));
+    case Query::WarpWidth:
+        return std::min<std::uint64_t>(launch_.warpWidth, items);
+    case Query::WarpCount:
+        break;
+    }
+    return launch_.warpCount();
+}
+
 const Hooks& runtimeHooks() {
     static constexpr Hooks hooks{
         {loadHook<0>, loadHook<1>, loadHook<2>, loadHook<4>, loadHook<8>, loadHook<16>},

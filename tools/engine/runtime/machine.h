@@ -23,6 +23,7 @@ inline bool isAligned(const Site& site, const Region& region, std::uint64_t offs
 
 /// What observers need not know of a work-item.
 struct ItemState {
+    Frame* frame = nullptr;
     std::uint32_t seat =
         0; ///< Which frame, and which private memory, it has while it is under way.
     std::uint32_t copiesIssued = 0;

@@ -174,7 +174,8 @@ void Machine::seat(Item& item, ItemState& state) {
     state = {.seat = freeSeats_.back()};
     freeSeats_.pop_back();
     std::byte* frame = frames_.get() + state.seat * kernel_.frameBytes;
-    reinterpret_cast<Frame*>(frame)->resumeAt = 0;
+    state.frame = reinterpret_cast<Frame*>(frame);
+    state.frame->resumeAt = 0;
     item.passes = reinterpret_cast<LoopPass*>(frame + offsetOfPass(0));
     if (privateBytes_ != 0) {
         std::memset(privateData_.get() + 2 * privateBytes_ * state.seat, 0, 2 * privateBytes_);
@@ -196,7 +197,7 @@ void Machine::seat(Item& item, ItemState& state) {
     exchange_.endOfSlice = exchange_.steps + stepsPerSlice;
     exchange_.nextLeg = &legs_[1];
 
-    auto* frame = reinterpret_cast<Frame*>(frames_.get() + state.seat * kernel_.frameBytes);
+    Frame* const frame = state.frame;
     do {
         item.block = &kernel_.blocks[kernel_.entry(this, &exchange_, argumentSlots_.data(), frame,
                                                    launch_.runs.data())];
@@ -391,44 +392,6 @@ SourceLocation Machine::longestLoop() const {
         }
     }
     return kernel_.place(line);
-}
-
-std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
-    const Grid& grid = launch_.grid;
-    if (dimension > 2) {
-        return what == Query::GlobalSize || what == Query::LocalSize || what == Query::GroupCount;
-    }
-    const std::uint64_t local = localIds_[item_->local][dimension];
-    const std::uint64_t items = launch_.items.size();
-    switch (what) {
-    case Query::GlobalId:
-        return grid.offset[dimension] + groupId_[dimension] * grid.groupSize[dimension] + local;
-    case Query::LocalId:
-        return local;
-    case Query::GroupId:
-        return groupId_[dimension];
-    case Query::GlobalSize:
-        return grid.groups[dimension] * grid.groupSize[dimension];
-    case Query::LocalSize:
-        return grid.groupSize[dimension];
-    case Query::GroupCount:
-        return grid.groups[dimension];
-    case Query::GlobalOffset:
-        return grid.offset[dimension];
-    case Query::Dimensions:
-        return grid.dimensions;
-    case Query::Warp:
-        return item_->warp;
-    case Query::Lane:
-        return item_->lane;
-    case Query::WarpSize:
-        return std::min<std::uint64_t>(launch_.warpWidth, items - (item_->local - item_->lane));
-    case Query::WarpWidth:
-        return std::min<std::uint64_t>(launch_.warpWidth, items);
-    case Query::WarpCount:
-        break;
-    }
-    return launch_.warpCount();
 }
 
 } // namespace gpulab::engine
