@@ -73,7 +73,7 @@ public:
     virtual ~Analyzer() = default;
 
     /// Begins in the background. What `context` refers to must outlive the analyzer.
-    virtual void start(const JudgeContext& /*context*/) {}
+    virtual void start(const JudgeContext& /*context*/, const DeviceFacts& /*device*/) {}
 
     /// Waits for the end of what start() began.
     virtual Analysis finish(const DeviceSummary& /*device*/) { return {.skipReason = skipReason_}; }

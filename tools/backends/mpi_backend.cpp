@@ -127,7 +127,7 @@ public:
 
     ~MpiAnalyzer() override { stop_.request(); }
 
-    void start(const JudgeContext& context) override {
+    void start(const JudgeContext& context, const DeviceFacts& /*device*/) override {
         analysis_ = std::async(std::launch::async, [this, context] {
             const std::unique_ptr<Build> build = build_.get();
             return analyzeOnRanks({context.kit, run_, context.exercise, context.problem, *build});

@@ -130,6 +130,10 @@ public:
         engine_ = std::make_unique<EngineProcess>(
             kit, run_, protocol::control::Setup{.model = model_}, submission, exercise);
         const std::set<std::string> tested = testedMacros(submission);
+        const auto asksForType = [](const auto& file) {
+            return file.second.find("CL_DEVICE_TYPE_CPU") != std::string::npos;
+        };
+        mayDependOnDevice_ = safety_ && std::ranges::any_of(submission.files, asksForType);
         const auto when = safety_ && !tested.empty() ? std::launch::async : std::launch::deferred;
         macros_ =
             std::async(when, [this, &kit, tested] { return macrosOfDevice(kit, run_, tested); });
@@ -137,7 +141,7 @@ public:
 
     ~OpenClAnalyzer() override { stop_.request(); }
 
-    void start(const JudgeContext& given) override {
+    void start(const JudgeContext& given, const DeviceFacts& device) override {
         context_.emplace(JudgeContext{given.kit, run_, given.exercise, given.problem, given.build});
         asGpu_.emplace(*context_, protocol::control::Setup{.model = model_}, std::move(engine_));
         plan_ = std::async(std::launch::async,
@@ -145,21 +149,30 @@ public:
         analysis_ = std::async(std::launch::async, [this, plan = plan_] {
             return analyzeAsGpu(*asGpu_, *context_, plan.get().cases, safety_);
         });
+        const auto when = mayDependOnDevice_ ? std::launch::async : std::launch::deferred;
+        asDeviceAnalysis_ = std::async(
+            when, [this, device] { return analyzeAsDevice(imitation(device), *context_); });
     }
 
     Analysis finish(const DeviceSummary& device) override {
         run_.progress("running on the engine");
         // Host code that hung on the device hangs on the engine too, and no marks depend on it.
-        if (!device.workerAlive && analysis_.wait_for(15s) != std::future_status::ready) {
+        const auto hangs = [deadline = std::chrono::steady_clock::now() + 15s](const auto& work) {
+            return work.wait_until(deadline) == std::future_status::timeout;
+        };
+        if (!device.workerAlive && (hangs(analysis_) || hangs(asDeviceAnalysis_))) {
             stop_.request();
         }
         try {
             const std::set<KernelId>& planned = plan_.get().kernels;
             Analysis asDevice; // It runs while the other engine is still at work.
             if (safety_ && !planned.empty()) {
-                asDevice = analyzeWhatRan(device, !includesAll(planned, device.kernels));
+                asDevice = analyzeWhatRan(!includesAll(planned, device.kernels));
             }
             Analysis analysis = analysis_.get();
+            if (mayDependOnDevice_ && asDeviceAnalysis_.valid()) {
+                asDeviceAnalysis_.wait(); // It is not needed so far, but its engine may be.
+            }
             if (analysis.isDecided(rubric())) {
                 asDevice.findings.clear();
                 asDevice.skipReason.reset();
@@ -168,7 +181,8 @@ public:
             return analysis;
         } catch (const Interrupted&) {
             throwIfInterrupted(stop_.parent());
-            analysis_ = {}; // This waits for the thread.
+            analysis_ = {}; // These wait for their threads.
+            asDeviceAnalysis_ = {};
             return {.skipReason = "the program does not finish."};
         }
     }
@@ -177,7 +191,7 @@ public:
                          bool inTime) override {
         try {
             return !stop_.token().stop_requested() && fitsEngine(instance) &&
-                   imitation(device).isRightAndClean(instance, inTime);
+                   imitation(device.device).isRightAndClean(instance, inTime);
         } catch (const MachineError&) {
             return false;
         }
@@ -194,7 +208,7 @@ public:
         if (analysis.isDecided(rubric()) || includesAll(analysis.kernels, device.kernels)) {
             return;
         }
-        analysis.append(analyzeWhatRan(device, true), rubric());
+        analysis.append(analyzeWhatRan(true), rubric());
         for (const auto& [kernel, sizes] : device.kernels) {
             coverKernel(kernel.first, sizes, analysis);
         }
@@ -204,29 +218,27 @@ private:
     const Rubric& rubric() const { return context_->exercise.rubric; }
 
     /// The engine that answers as `device` does, and has its macros. @throws MachineError
-    Simulator& imitation(const DeviceSummary& device) {
+    Simulator& imitation(const DeviceFacts& device) {
         if (!asDevice_) {
             // What the host picks for the real device need only fit that device.
             GpuModel model = model_;
             const auto narrowed = [](std::uint64_t limit) {
                 return static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, UINT32_MAX));
             };
-            model.maxGroupSize = model.maxGroupDepth = narrowed(device.device.maxGroupSize);
-            model.localBytes = narrowed(device.device.localBytes);
-            asDevice_.emplace(*context_,
-                              protocol::control::Setup{model, device.device, macros_.get()});
+            model.maxGroupSize = model.maxGroupDepth = narrowed(device.maxGroupSize);
+            model.localBytes = narrowed(device.localBytes);
+            asDevice_.emplace(*context_, protocol::control::Setup{model, device, macros_.get()});
         }
         return *asDevice_;
     }
 
     /// Analyses the imitated device, once, if its kernels or its macros make the code differ.
-    Analysis analyzeWhatRan(const DeviceSummary& device, bool otherKernels) {
+    Analysis analyzeWhatRan(bool otherKernels) {
         try {
-            if (analyzedAsDevice_ || (!otherKernels && macros_.get().empty())) {
+            if (!asDeviceAnalysis_.valid() || (!otherKernels && macros_.get().empty())) {
                 return {};
             }
-            analyzedAsDevice_ = true;
-            return analyzeAsDevice(imitation(device), *context_);
+            return asDeviceAnalysis_.get();
         } catch (const MachineError& error) {
             return {.skipReason = error.what()};
         }
@@ -253,14 +265,14 @@ private:
     RunOptions run_;
     const GpuModel& model_;
     bool safety_;
-    bool analyzedAsDevice_ = false;
+    bool mayDependOnDevice_ = false; ///< A guess, which only begins the second analysis early.
     std::unique_ptr<EngineProcess> engine_; ///< Until `asGpu_` takes it.
     std::optional<JudgeContext> context_;
     std::optional<Simulator> asGpu_, asDevice_;
     // The futures come last: each waits for its thread.
     std::shared_future<std::vector<std::string>> macros_;
     std::shared_future<CasePlan> plan_;
-    std::future<Analysis> analysis_;
+    std::future<Analysis> analysis_, asDeviceAnalysis_;
 };
 
 class OpenClBackend : public Backend {

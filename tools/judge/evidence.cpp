@@ -120,7 +120,7 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     evidence.device = backendOf(context.exercise).device(context, *worker);
 
     // The analysis runs beside the public cases. The first of those also builds the kernels.
-    analyzer.start(context);
+    analyzer.start(context, evidence.device);
     context.run.progress("running on " + evidence.device.name);
     const std::span<const Sizes> cases = context.problem.cases;
     evidence.publicCases =

@@ -143,17 +143,21 @@ void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, s
     }
     // A write, not clEnqueueFillBuffer, which some drivers do with a kernel that they first
     // compile.
-    staging_.resize(std::max(staging_.size(), bytes));
-    fillWithPoison({staging_.data(), bytes}, slot.info.type, poison);
+    fillWithPoison(staging(bytes), slot.info.type, poison);
     resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
 }
 
 std::span<const std::byte> CaseMemory::read(const Slot& slot, std::size_t offset,
                                             std::size_t bytes) {
-    staging_.resize(std::max(staging_.size(), bytes));
+    const std::span<std::byte> data = staging(bytes);
     if (bytes > 0) {
-        resources_.queue().enqueueReadBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
+        resources_.queue().enqueueReadBuffer(slot.whole, CL_TRUE, offset, bytes, data.data());
     }
+    return data;
+}
+
+std::span<std::byte> CaseMemory::staging(std::size_t bytes) {
+    staging_.resize(std::max(staging_.size(), bytes));
     return {staging_.data(), bytes};
 }
 

@@ -28,6 +28,9 @@ public:
     /// The result is valid until the next call.
     std::span<const std::byte> download(std::size_t index);
 
+    /// The one piece of host memory that all transfers go through.
+    std::span<std::byte> staging(std::size_t bytes);
+
     double scalar(const char* name, detail::ElementType type) const override;
     const cl::Buffer& array(const char* name, detail::ElementType type,
                             std::size_t& count) const override;

@@ -33,14 +33,14 @@ void noteCrash(int number) {
     raise(number);
 }
 
-void serveCase(ParentChannel& judge, Session& session, std::vector<std::byte>& input) {
+void serveCase(ParentChannel& judge, Session& session) {
     const auto load = receive<Load>(judge);
     std::size_t unreadBytes = 0;
     for (const detail::ArrayInfo& array : load.arrays) {
         unreadBytes += array.role != detail::Role::Output ? array.bytes() : 0;
     }
     const auto nextInput = [&](std::size_t /*array*/, std::size_t /*offset*/, std::size_t bytes) {
-        input.resize(bytes);
+        const std::span<std::byte> input = session.staging(bytes);
         receiveBytes(judge, input);
         unreadBytes -= bytes;
         return std::span<const std::byte>(input);
@@ -88,8 +88,8 @@ void serve(detail::Solve solve) {
     // After the driver, which installs handlers of its own. PoCL needs SIGFPE for division by zero.
     catchSignals({SIGSEGV, SIGBUS, SIGILL, SIGABRT}, noteCrash, static_cast<int>(SA_RESETHAND));
     send(judge, Hello{.device = detail::factsOf(session->resources().device())});
-    for (std::vector<std::byte> input;;) {
-        serveCase(judge, *session, input);
+    while (true) {
+        serveCase(judge, *session);
     }
 }
 

@@ -27,6 +27,9 @@ public:
     protocol::Report report();
     std::span<const std::byte> download(std::size_t index) { return memory_.download(index); }
 
+    /// Room for an input on its way to load().
+    std::span<std::byte> staging(std::size_t bytes) { return memory_.staging(bytes); }
+
 private:
     detail::Solve solve_;
     Resources resources_;
