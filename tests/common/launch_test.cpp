@@ -2,6 +2,7 @@
 
 #include <gpulab/base/device_facts.h>
 #include <gpulab/base/errors.h>
+#include <gpulab/base/kernel_source.h>
 #include <gpulab/detail/launch_rules.h>
 
 #include <map>

@@ -31,6 +31,23 @@ TEST_CASE("scheduler: lanes interleave at atomics, so that a lost update shows")
     CHECK(withSharedTotal(last, {.schedule = Schedule::Backward}).out[0] == 0);
 }
 
+TEST_CASE("scheduler: groups that run in pairs lose an update that takes two atomics") {
+    const auto totalOf = [](const std::string& update, bool pairGroups) {
+        return runKernel({.body = "local int own; if (id == 0) own = gid / 64 + 1;"
+                                  "barrier(CLK_LOCAL_MEM_FENCE); if (id == 9) {" +
+                                  update + "}",
+                          .groups = 5,
+                          .policy = {.pairGroups = pairGroups}})
+            .out[0];
+    };
+    const char* lossy = "atomic_xchg(out, atomic_or(out, 0) + own);";
+    CHECK(totalOf(lossy, false) == 1 + 2 + 3 + 4 + 5);
+    CHECK(totalOf(lossy, true) == 2 + 4 + 5);
+    CHECK(totalOf("int old = atomic_or(out, 0), seen;"
+                  "while ((seen = atomic_cmpxchg(out, old, old + own)) != old) old = seen;",
+                  true) == 1 + 2 + 3 + 4 + 5);
+}
+
 TEST_CASE("scheduler: a loop that retries is no wait") {
     for (const char* right :
          {"int old = 0, seen; while ((seen = atomic_cmpxchg(&total, old, old + 1)) != old) "

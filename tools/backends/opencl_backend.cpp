@@ -97,6 +97,10 @@ Analysis analyzeAsGpu(Simulator& simulator, const JudgeContext& context, const S
     if (!linesWithAtomics(*analysis.profile).empty()) {
         analysis.append(simulator.runBackward(cases.whole), rubric);
     }
+    if (auto atomics = linesWithAtomics(*analysis.profile, false);
+        !atomics.empty() && !analysis.isDecided(rubric)) {
+        analysis.append(simulator.runInPairs(cases.whole, std::move(atomics)), rubric);
+    }
     addTimedCases(simulator, context, analysis);
     return analysis;
 }

@@ -63,12 +63,27 @@ std::optional<std::string> whyCutShort(const Instance& instance, const Simulatio
     return std::nullopt;
 }
 
+std::string whyUnfinished(const Instance& instance, const Simulation& seen, const char* when) {
+    return whyCutShort(instance, seen)
+        .value_or(fmt::format("case {} goes wrong when {}. Ask your instructor to review this.",
+                              instance.name(), when));
+}
+
+std::string adviceOnLostUpdate(const char* others) {
+    return fmt::format("Each atomic is indivisible, but a read and a later atomic together are "
+                       "not, nor are two atomics. On a GPU {} run in between. Make the update one "
+                       "atomic, or repeat atomic_cmpxchg until it returns the value that you "
+                       "expected.",
+                       others);
+}
+
 } // namespace
 
-std::vector<SourceLocation> linesWithAtomics(const Profile& profile) {
+std::vector<SourceLocation> linesWithAtomics(const Profile& profile, bool alsoLocal) {
     std::vector<SourceLocation> atomics;
     for (const LineCounts& line : profile.lines) {
-        if (line.counts.globalAtomics + line.counts.localAtomics > 0 && atomics.size() < 3) {
+        if ((line.counts.globalAtomics > 0 || (alsoLocal && line.counts.localAtomics > 0)) &&
+            atomics.size() < 3) {
             atomics.push_back({line.file, line.line});
         }
     }
@@ -307,10 +322,7 @@ std::optional<Finding> Simulator::blameAtomics(const Instance& instance) {
         finding.kind = FindingKind::DataRace;
         finding.message = "an update is lost: the result is right if work-items run one after "
                           "another, and wrong if others get in between one work-item's steps";
-        finding.advice = "Each atomic is indivisible, but a read and a later atomic together are "
-                         "not, nor are two atomics. On a GPU the other lanes of the warp run in "
-                         "between. Make the update one atomic, or repeat atomic_cmpxchg until it "
-                         "returns the value that you expected.";
+        finding.advice = adviceOnLostUpdate("the other lanes of the warp");
     }
     return finding;
 }
@@ -354,13 +366,31 @@ Analysis Simulator::runBackward(const Sizes& sizes) {
     if (auto finding = outcome.isComplete() ? blameAtomics(instance) : std::nullopt) {
         analysis.findings.push_back(std::move(*finding));
     } else {
-        analysis.skipReason = whyCutShort(instance, outcome.seen.simulation)
-                                  .value_or(fmt::format("case {} goes wrong when the work-items "
-                                                        "run from the last to the first. Ask your "
-                                                        "instructor to review this.",
-                                                        instance.name()));
+        analysis.skipReason = whyUnfinished(instance, outcome.seen.simulation,
+                                            "the work-items run from the last to the first");
     }
     return analysis;
+}
+
+Analysis Simulator::runInPairs(const Sizes& sizes, std::vector<SourceLocation> atomics) {
+    if (!ensureWorker()) {
+        return {.skipReason = startFailure_};
+    }
+    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
+    const EngineRun outcome = runCase(instance, {.policy = {.pairGroups = true}});
+    if (outcome.isRight(instance)) {
+        return {};
+    }
+    if (!outcome.isComplete()) {
+        return {.skipReason = whyUnfinished(instance, outcome.seen.simulation,
+                                            "two groups run at the same time")};
+    }
+    return {.findings = {{.kind = FindingKind::DataRace,
+                          .message = "an update is lost: the result is right if groups run one "
+                                     "after another, and wrong if two run at the same time",
+                          .places = std::move(atomics),
+                          .advice = adviceOnLostUpdate("other groups"),
+                          .caseName = instance.name()}}};
 }
 
 bool Simulator::isRightAndClean(const Instance& instance, bool inTime) {

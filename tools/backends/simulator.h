@@ -39,6 +39,9 @@ public:
     /// What shows only when groups, warps and lanes take their turns in the opposite order.
     Analysis runBackward(const Sizes& sizes);
 
+    /// What shows only when two groups run at once. `atomics` are the lines to blame.
+    Analysis runInPairs(const Sizes& sizes, std::vector<SourceLocation> atomics);
+
     /// Whether it gives the right answer with no finding that costs marks.
     bool isRightAndClean(const Instance& instance, bool inTime);
 
@@ -74,6 +77,6 @@ private:
 };
 
 /// The first few lines that have an atomic.
-std::vector<SourceLocation> linesWithAtomics(const Profile& profile);
+std::vector<SourceLocation> linesWithAtomics(const Profile& profile, bool alsoLocal = true);
 
 } // namespace gpulab

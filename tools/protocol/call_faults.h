@@ -5,6 +5,7 @@
 #include "result/finding.h"
 
 #include <JC/util/status.h>
+#include <gpulab/base/kernel_source.h>
 #include <gpulab/detail/launch_rules.h>
 
 #include <CL/cl.h>

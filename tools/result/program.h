@@ -96,11 +96,14 @@ struct LaunchPolicy {
     bool interleave = true;         ///< Whether a work-item gives way to the others at each atomic.
     bool count = false;             ///< Whether to make a Profile.
     std::uint32_t sampleGroups = 0; ///< If not 0, a launch runs at most so many of its groups.
+    /// Whether two groups run at a time, as far as their next atomics or barriers in turn. Nothing
+    /// is checked or counted then: only the outputs tell.
+    bool pairGroups = false;
     /// A step is one instruction of unoptimised code. 0 is no limit.
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
 
     void fields(auto& visit) {
-        visit(schedule, interleave, count, sampleGroups, stepsPerGroup, stepsInAll);
+        visit(schedule, interleave, count, sampleGroups, pairGroups, stepsPerGroup, stepsInAll);
     }
 };
 

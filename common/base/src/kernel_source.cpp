@@ -2,6 +2,8 @@
 
 #include <gpulab/base/text.h>
 
+#include <map>
+
 namespace gpulab::detail {
 
 std::string lineDirective(const std::string& fileName) {
@@ -29,6 +31,18 @@ std::string withoutAmdPrintfPragma(std::string source) {
 
 std::string kernelSource(const std::string& fileName, const std::string& bytes) {
     return lineDirective(fileName) + withoutAmdPrintfPragma(decodeText(bytes));
+}
+
+std::size_t sizeOfKernelType(const std::string& name) {
+    static const std::map<std::string, std::size_t> scalars{
+        {"char", 1}, {"uchar", 1}, {"short", 2}, {"ushort", 2}, {"half", 2},  {"int", 4},
+        {"uint", 4}, {"float", 4}, {"long", 8},  {"ulong", 8},  {"double", 8}};
+    static const std::map<std::string, std::size_t> lanes{{"", 1},  {"2", 2}, {"3", 4},
+                                                          {"4", 4}, {"8", 8}, {"16", 16}};
+    const std::size_t digits = std::min(name.find_first_of("0123456789"), name.size());
+    const auto scalar = scalars.find(name.substr(0, digits));
+    const auto width = lanes.find(name.substr(digits));
+    return scalar != scalars.end() && width != lanes.end() ? scalar->second * width->second : 0;
 }
 
 } // namespace gpulab::detail

@@ -1,6 +1,7 @@
 #include <gpulab/detail/checked_kernel.h>
 
 #include <JC/util/status.h>
+#include <gpulab/base/kernel_source.h>
 #include <gpulab/detail/devices.h>
 
 #include <fmt/format.h>

@@ -33,11 +33,43 @@ LaunchOutcome runWithStack(std::size_t bytes, std::packaged_task<LaunchOutcome()
     return task.get_future().get();
 }
 
+/// Runs the groups that the policy picks, one on each machine at a time.
+LaunchOutcome runGroups(std::deque<Machine>& machines, std::uint64_t groups,
+                        const LaunchPolicy& policy, std::uint64_t stepLimit) {
+    const std::uint64_t count =
+        policy.sampleGroups != 0 ? std::min<std::uint64_t>(policy.sampleGroups, groups) : groups;
+    LaunchOutcome outcome{.stopped = stepLimit == 0};
+    std::vector<Machine*> busy;
+    for (std::uint64_t i = 0; i < count && !outcome.stopped;) {
+        for (; i < count && busy.size() < machines.size(); ++i) {
+            // A sample is the first group, the last, and an even spread between.
+            const std::uint64_t gaps = std::max<std::uint64_t>(count - 1, 1);
+            const std::uint64_t group = (groups - 1) / gaps * i + (groups - 1) % gaps * i / gaps;
+            busy.push_back(&machines[busy.size()]);
+            busy.back()->beginGroup(policy.schedule == Schedule::Forward ? group
+                                                                         : groups - 1 - group);
+        }
+        while (!busy.empty() && !outcome.stopped) {
+            for (Machine*& machine : busy) {
+                const Machine::Progress progress = machine->runRound(stepLimit);
+                outcome.stopped |= progress == Machine::Progress::Stopped;
+                outcome.groupsRun += progress == Machine::Progress::Ended ? 1 : 0;
+                machine = progress == Machine::Progress::UnderWay ? machine : nullptr;
+            }
+            std::erase(busy, nullptr);
+        }
+    }
+    for (Machine& machine : machines) {
+        machine.finish(outcome);
+    }
+    return outcome;
+}
+
 } // namespace
 
 void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers) {
     policy_ = policy;
-    observers_ = std::move(observers);
+    observers_ = policy.pairGroups ? std::vector<Observer*>() : std::move(observers);
     origins_.clear();
     steps_ = 0;
     reachedLimit_ = false;
@@ -45,16 +77,23 @@ void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> obse
 
 LaunchOutcome Executor::run(const Kernel& kernel, const Grid& grid,
                             std::span<const Argument> arguments) {
-    Machine machine(Launch{.kernel = &kernel, .grid = grid, .warpWidth = warpWidth_}, arguments,
-                    policy_, observers_, origins_);
+    std::deque<Machine> machines;
+    while (machines.size() < (policy_.pairGroups ? 2 : 1)) {
+        machines.emplace_back(Launch{.kernel = &kernel, .grid = grid, .warpWidth = warpWidth_},
+                              arguments, policy_, observers_, origins_);
+    }
     const std::uint64_t limit = policy_.stepsInAll != 0 ? policy_.stepsInAll : UINT64_MAX;
     const auto work = [&] {
-        return machine.run(reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
+        return runGroups(machines, grid.groups.volume(), policy_,
+                         reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
     };
     LaunchOutcome outcome =
         kernel.stackBytes <= usualStackBytes
             ? work()
             : runWithStack(kernel.stackBytes + usualStackBytes, std::packaged_task(work));
+    for (Observer* observer : observers_) {
+        observer->endLaunch();
+    }
     steps_ += outcome.steps;
     reachedLimit_ |= outcome.stoppedAt.has_value();
     return outcome;

@@ -234,9 +234,9 @@ void Machine::print(const Site& site) {
                              type.lanes, type.laneBytes, slot(i)});
     }
     std::optional<std::string> text = stringAt(site, argument(site, 0));
-    if (text && outcome_.printed.size() < printBytes) {
+    if (text && printed_.size() < printBytes) {
         text = formatPrint(*text, arguments, [&](std::uint64_t at) { return stringAt(site, at); });
-        outcome_.printed.append(text.value_or(""), 0, printBytes - outcome_.printed.size());
+        printed_.append(text.value_or(""), 0, printBytes - printed_.size());
     }
     if (!text) {
         report(Incident::BadFormat, site);

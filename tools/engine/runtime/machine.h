@@ -46,8 +46,16 @@ public:
     Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
             std::vector<Observer*> observers, Origins& origins);
 
-    /// Runs the groups that the policy picks, for at most `stepLimit` steps.
-    LaunchOutcome run(std::uint64_t stepLimit);
+    enum class Progress : std::uint8_t { UnderWay, Ended, Stopped };
+
+    /// It holds one group at a time.
+    void beginGroup(std::uint64_t group);
+
+    /// Gives each of the group's work-items a turn. `stepLimit` is for all groups together.
+    Progress runRound(std::uint64_t stepLimit);
+
+    /// Adds to `outcome`, whose count of groups must be complete.
+    void finish(LaunchOutcome& outcome);
 
     // The hooks of abi.h.
     std::uint64_t query(Query what, std::uint32_t dimension) const;
@@ -94,8 +102,6 @@ private:
     void stopFindingFaults();
 
     // scheduler.cpp
-    bool runGroup(std::uint64_t stepLimit);
-    void beginGroup();
     bool takeTurn(std::uint32_t warp);
     void seat(Item& item, ItemState& state);
     void runTurn(Item& item);
@@ -106,7 +112,6 @@ private:
     bool allSpin() const;
     SourceLocation longestLoop() const;
     void poll(const Site& site);
-    void markIncomplete();
 
     // library.cpp
     void meet(const Site& site, Shadow ofValue);
@@ -179,7 +184,10 @@ private:
     std::size_t firstPendingCopy_ = 0;
     bool sampled_ = false;
     bool guessing_ = false; ///< Whether unknown data has decided an index or a branch.
-    LaunchOutcome outcome_;
+    std::uint64_t stepsBeforeGroup_ = 0;
+    unsigned idleRounds_ = 0;
+    std::string printed_;
+    std::optional<SourceLocation> stoppedAt_;
 };
 
 } // namespace gpulab::engine

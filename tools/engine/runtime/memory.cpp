@@ -1,6 +1,8 @@
 // Regions, accesses, and the marks of unset values.
 #include "engine/runtime/machine.h"
 
+#include <gpulab/base/kernel_source.h>
+
 #include <algorithm>
 
 namespace gpulab::engine {
@@ -14,20 +16,9 @@ Mark originIn(Shadow shadow) {
 }
 
 /// "float4*" gives 16. A type of the student's own gives 0.
-std::uint32_t pointeeBytes(std::string_view type) {
-    constexpr std::pair<std::string_view, std::uint32_t> scalars[] = {
-        {"char", 1},  {"short", 2}, {"half", 2},  {"int", 4},
-        {"float", 4}, {"long", 8},  {"double", 8}};
-    type.remove_prefix(type.starts_with('u') ? 1 : 0);
-    for (const auto& [name, bytes] : scalars) {
-        for (const auto& [suffix, lanes] :
-             {std::pair{"*", 1U}, {"2*", 2}, {"3*", 4}, {"4*", 4}, {"8*", 8}, {"16*", 16}}) {
-            if (type.starts_with(name) && type.substr(name.size()) == suffix) {
-                return bytes * lanes;
-            }
-        }
-    }
-    return 0;
+std::uint32_t pointeeBytes(const std::string& type) {
+    const std::string pointee = type.ends_with('*') ? type.substr(0, type.size() - 1) : "";
+    return static_cast<std::uint32_t>(detail::sizeOfKernelType(pointee));
 }
 
 } // namespace

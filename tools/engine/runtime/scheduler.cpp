@@ -45,6 +45,7 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
         localIds_.push_back({i % size.x, i / size.x % size.y, i / size.x / size.y});
         freeSeats_.push_back(items - 1 - i);
     }
+    sampled_ = policy_.sampleGroups != 0 && policy_.sampleGroups < launch_.grid.groups.volume();
     states_.resize(items);
     frames_ = ZeroedArray<std::byte>(items * kernel_.frameBytes);
     legs_ = std::make_unique_for_overwrite<Leg[]>(stepsPerSlice + kernel_.blocks.size() + 2);
@@ -63,39 +64,10 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
     }
 }
 
-LaunchOutcome Machine::run(std::uint64_t stepLimit) {
-    const std::vector<Observer*> everyone = observers_;
-    const std::uint64_t groups = launch_.grid.groups.volume();
-    sampled_ = policy_.sampleGroups != 0 && policy_.sampleGroups < groups;
-    const std::uint64_t count = sampled_ ? policy_.sampleGroups : groups;
-    outcome_.stopped = stepLimit == 0;
-    for (std::uint64_t i = 0; i < count && !outcome_.stopped; ++i) {
-        // A sample is the first group, the last, and an even spread between.
-        const std::uint64_t gaps = std::max<std::uint64_t>(count - 1, 1);
-        const std::uint64_t group = (groups - 1) / gaps * i + (groups - 1) % gaps * i / gaps;
-        launch_.group = policy_.schedule == Schedule::Forward ? group : groups - 1 - group;
-        outcome_.stopped = !runGroup(stepLimit);
-        outcome_.groupsRun += outcome_.stopped ? 0 : 1;
-    }
-    for (Observer* observer : everyone) {
-        observer->endLaunch();
-    }
-    if (outcome_.groupsRun < groups || guessing_) {
-        markIncomplete();
-    }
-    outcome_.steps = exchange_.steps;
-    return std::move(outcome_);
-}
-
-void Machine::markIncomplete() {
-    for (const Region& region : launch_.regions) {
-        if (region.argument != nullptr && region.mayBeWritten) {
-            region.argument->buffer->incomplete = true;
-        }
-    }
-}
-
-void Machine::beginGroup() {
+void Machine::beginGroup(std::uint64_t group) {
+    launch_.group = group;
+    stepsBeforeGroup_ = exchange_.steps;
+    idleRounds_ = 0;
     const Size3& groups = launch_.grid.groups;
     groupId_ = {launch_.group % groups.x, launch_.group / groups.x % groups.y,
                 launch_.group / groups.x / groups.y};
@@ -113,28 +85,25 @@ void Machine::beginGroup() {
     }
 }
 
-/// Returns whether the group came to its end.
-bool Machine::runGroup(std::uint64_t stepLimit) {
-    beginGroup();
-    const std::uint64_t start = exchange_.steps;
+Machine::Progress Machine::runRound(std::uint64_t stepLimit) {
     const std::uint32_t warps = launch_.warpCount();
-    unsigned idleRounds = 0;
-    for (bool busy = true; busy || releaseBarrier();) {
-        const std::uint64_t changesBefore = changes_;
-        busy = false;
-        for (std::uint32_t i = 0; i < warps; ++i) {
-            busy |= takeTurn(policy_.schedule == Schedule::Forward ? i : warps - 1 - i);
-        }
-        idleRounds = busy && changes_ == changesBefore && allSpin() ? idleRounds + 1 : 0;
-        if (idleRounds > roundsOfAHang ||
-            (guessing_ && exchange_.steps - start > stepsPerGuessedGroup)) {
-            return false;
-        }
-        if (exchange_.steps > stepLimit ||
-            (policy_.stepsPerGroup != 0 && exchange_.steps - start > policy_.stepsPerGroup)) {
-            outcome_.stoppedAt = longestLoop();
-            return false;
-        }
+    const std::uint64_t changesBefore = changes_;
+    bool busy = false;
+    for (std::uint32_t i = 0; i < warps; ++i) {
+        busy |= takeTurn(policy_.schedule == Schedule::Forward ? i : warps - 1 - i);
+    }
+    const std::uint64_t steps = exchange_.steps - stepsBeforeGroup_;
+    idleRounds_ = busy && changes_ == changesBefore && allSpin() ? idleRounds_ + 1 : 0;
+    if (idleRounds_ > roundsOfAHang || (guessing_ && steps > stepsPerGuessedGroup)) {
+        return Progress::Stopped;
+    }
+    if (exchange_.steps > stepLimit ||
+        (policy_.stepsPerGroup != 0 && steps > policy_.stepsPerGroup)) {
+        stoppedAt_ = longestLoop();
+        return Progress::Stopped;
+    }
+    if (busy || releaseBarrier()) {
+        return Progress::UnderWay;
     }
     for (AsyncCopy& copy : copies_) {
         if (!std::exchange(copy.awaited, true)) {
@@ -145,7 +114,19 @@ bool Machine::runGroup(std::uint64_t stepLimit) {
     for (Observer* observer : observers_) {
         observer->endGroup();
     }
-    return true;
+    return Progress::Ended;
+}
+
+void Machine::finish(LaunchOutcome& outcome) {
+    outcome.printed += printed_;
+    outcome.steps += exchange_.steps;
+    outcome.stoppedAt = stoppedAt_ ? stoppedAt_ : outcome.stoppedAt;
+    for (const Region& region : launch_.regions) {
+        if (region.argument != nullptr && region.mayBeWritten) {
+            region.argument->buffer->incomplete |=
+                outcome.groupsRun < launch_.grid.groups.volume() || guessing_;
+        }
+    }
 }
 
 /// Runs each lane that can. Returns whether some lane could go on.

@@ -15,4 +15,7 @@ std::string withoutAmdPrintfPragma(std::string source);
 /// Returns a kernel file's `bytes` as source, for which a compiler's log will name the real file.
 std::string kernelSource(const std::string& fileName, const std::string& bytes);
 
+/// Returns the size of a built-in OpenCL C type such as "float3", or 0 for any other name.
+std::size_t sizeOfKernelType(const std::string& name);
+
 } // namespace gpulab::detail

@@ -31,7 +31,4 @@ struct BrokenRule {
 
 std::optional<BrokenRule> checkLaunch(const LaunchShape& shape, const LaunchLimits& limits);
 
-/// Returns the size of a built-in OpenCL C type such as "float3", or 0 for any other name.
-std::size_t sizeOfKernelType(const std::string& name);
-
 } // namespace gpulab::detail
