@@ -20,14 +20,8 @@ public:
         REQUIRE(compiler.status == 0);
     }
 
-    /// The report, with all that was printed.
     Reply run(const std::string& scenarios) const {
-        const Reply reply =
-            shell(scratch_.path(), "gpulab run --report report.json ./program -- " + scenarios);
-        INFO(reply.output);
-        Reply report = parsed(readFile(scratch_.path() / "report.json"));
-        report.output = reply.output;
-        return report;
+        return reportOfRun(scratch_.path(), "./program -- " + scenarios);
     }
 
 private:

@@ -22,16 +22,7 @@ public:
     }
     std::string read(const std::string& file) const { return readFile(folder() / file); }
     Reply sh(const std::string& script) const { return shell(folder(), script); }
-
-    /// The report, with the exit status and all that was printed.
-    Reply run(const std::string& arguments) const {
-        const Reply reply = sh("gpulab run --report report.json " + arguments);
-        INFO(reply.output);
-        Reply report = parsed(read("report.json"));
-        report.status = reply.status;
-        report.output = reply.output;
-        return report;
-    }
+    Reply run(const std::string& arguments) const { return reportOfRun(folder(), arguments); }
 
 private:
     ScratchFolder scratch_;

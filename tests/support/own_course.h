@@ -62,4 +62,15 @@ private:
     ScratchFolder scratch_;
 };
 
+/// Runs `gpulab run` in `folder`. Returns its report, with the exit status and all that was
+/// printed.
+inline Reply reportOfRun(const fs::path& folder, const std::string& arguments) {
+    const Reply reply = shell(folder, "gpulab run --report report.json " + arguments);
+    INFO(reply.output);
+    Reply report = parsed(readFile(folder / "report.json"));
+    report.status = reply.status;
+    report.output = reply.output;
+    return report;
+}
+
 } // namespace gpulab::test

@@ -92,8 +92,7 @@ struct Site {
     std::uint32_t parameter = none; ///< The one that its pointer comes from, where that is plain.
     bool writes = false, isVolatile = false;
     bool mayBeLocal = false;
-    bool isQuiet =
-        false; ///< No access to local memory that could conflict lies between its barriers.
+    bool isQuiet = false;     ///< Nothing between its barriers can race with it in local memory.
     bool isGuess = false;     ///< A load whose value only goes to an atomic that checks it.
     bool checksGuess = false; ///< Such an atomic: a compare-and-swap, a minimum or a maximum.
 

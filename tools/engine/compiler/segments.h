@@ -1,5 +1,4 @@
-// Gathers blocks into segments, so that a work-item's way is a few entries and not one for each
-// block.
+// Gathers blocks into segments, so that the record of a work-item's way is short.
 #pragma once
 
 #include "engine/compiler/kernel.h"

@@ -1,5 +1,6 @@
-// The state of one launch, shared by the parts of the runtime: its memory (memory.cpp), the turns
-// of its work-items (scheduler.cpp), and the built-ins that only it can supply (library.cpp).
+// The state of one launch, shared by the parts of the runtime: what its code calls (hooks.cpp), its
+// memory (memory.cpp), the turns of its work-items (scheduler.cpp), and the built-ins that only it
+// can supply (library.cpp).
 #pragma once
 
 #include "engine/runtime/executor.h"
@@ -24,8 +25,7 @@ inline bool isAligned(const Site& site, const Region& region, std::uint64_t offs
 /// What observers need not know of a work-item.
 struct ItemState {
     Frame* frame = nullptr;
-    std::uint32_t seat =
-        0; ///< Which frame, and which private memory, it has while it is under way.
+    std::uint32_t seat = 0; ///< Which frame and private memory it has while it is under way.
     std::uint32_t copiesIssued = 0;
     std::uint64_t changes = 0; ///< Counts its stores of new values, and its barriers.
     // For a barrier or a call that the lanes of a warp make together.
