@@ -203,10 +203,11 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         message = findHostWork(instance, outcome);
     }
     if (message) {
-        (right ? analysis.hostComputed : analysis.idleKernels) = {.kind = FindingKind::HostComputed,
-                                                                  .message = std::move(*message),
-                                                                  .places = {{"host.cpp", 0}},
-                                                                  .caseName = instance.name()};
+        (right ? analysis.hostComputed : analysis.idleKernels) =
+            Finding{.kind = FindingKind::HostComputed,
+                    .message = std::move(*message),
+                    .places = {{"host.cpp", 0}},
+                    .caseName = instance.name()};
     }
     return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
