@@ -23,7 +23,7 @@ constexpr const char* clangOptions =
     "-emit-llvm -c -U__NVPTX__ -U__PTX__ -D__OPENCL_VERSION__=120 -D__IMAGE_SUPPORT__=1 -Xclang "
     "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes";
 
-const std::set<std::string_view> passedOn{"-w",
+const std::set<std::string_view> forClang{"-w",
                                           "-Werror",
                                           "-cl-std=CL1.0",
                                           "-cl-std=CL1.1",
@@ -70,7 +70,7 @@ std::optional<std::string> addOptions(const std::string& options,
                 return word;
             }
             arguments.push_back(word.substr(0, 2) + value);
-        } else if (passedOn.contains(word)) {
+        } else if (forClang.contains(word)) {
             arguments.push_back(word);
         } else if (!withoutEffect.contains(word) && !word.starts_with("-cl-nv-")) {
             return word;
