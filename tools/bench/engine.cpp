@@ -38,12 +38,16 @@ Usage measure(const Kit& kit, std::vector<std::string> command, const char* work
     return {cpuSecondsOfChildren() - before, 1e-6 * static_cast<double>(outcome.peakMemoryBytes)};
 }
 
+Usage runEngine(const Kit& kit, const char* workload, int scale) {
+    return measure(kit,
+                   {kit.root / "bin/gpulab", "run", kit.helper("gpulab-bench-workloads"), "--"},
+                   workload, scale);
+}
+
 /// The run with the median time, of three.
 Usage measureEngine(const Kit& kit, const char* workload, int scale) {
-    const std::vector<std::string> command{kit.root / "bin/gpulab", "run",
-                                           kit.helper("gpulab-bench-workloads"), "--"};
     std::array<Usage, 3> runs;
-    std::ranges::generate(runs, [&] { return measure(kit, command, workload, scale); });
+    std::ranges::generate(runs, [&] { return runEngine(kit, workload, scale); });
     std::ranges::sort(runs, {}, &Usage::cpuSeconds);
     return runs[1];
 }
@@ -79,10 +83,17 @@ void benchOclgrind(const Kit& kit) {
     const std::vector<std::string> command{oclgrind, "--data-races", "--uninitialized",
                                            kit.helper("gpulab-bench-workloads")};
     for (const char* workload : workloads) {
-        // Oclgrind takes minutes, so it runs once.
-        const double peer = measure(kit, command, workload, 1).cpuSeconds;
-        printRatio(fmt::format("{}: Oclgrind / the engine", workload), peer,
-                   measureEngine(kit, workload, 1).cpuSeconds, "s of CPU", {50, INFINITY});
+        // Oclgrind's one long run averages over the machine's slow spells. So do the engine's runs
+        // on both sides of it.
+        constexpr int runs = 24;
+        double peer = 0;
+        double total = 0;
+        for (int i = 0; i < runs; ++i) {
+            peer += i == runs / 2 ? measure(kit, command, workload, 1).cpuSeconds : 0;
+            total += runEngine(kit, workload, 1).cpuSeconds;
+        }
+        printRatio(fmt::format("{}: Oclgrind / the engine", workload), peer, total / runs,
+                   "s of CPU", {50, INFINITY});
     }
 }
 
