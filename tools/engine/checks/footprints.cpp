@@ -4,7 +4,7 @@
 
 namespace gpulab::engine {
 
-void Footprints::Bits::set(std::uint64_t from, std::uint64_t to) {
+[[gnu::always_inline]] inline void Footprints::Bits::set(std::uint64_t from, std::uint64_t to) {
     begin = std::min(begin, from / 64);
     end = std::max(end, (to + 63) / 64);
     while (from < to) {
@@ -42,25 +42,16 @@ void Footprints::beginLaunch() {
 
 void Footprints::accesses(std::span<const Access> all) {
     for (const Access& access : all) {
-        const Argument* argument = access.region->argument;
-        if (argument == nullptr) {
-            continue;
-        }
-        // Most lie within one word, among those that have been touched.
-        Bits& bits = (*byRegion_[access.region->number])[access.store ? 1 : 0];
-        const std::uint64_t from = argument->offset + access.offset;
-        if (from / 64 >= bits.begin && from / 64 < bits.end && from % 64 + access.bytes <= 64 &&
-            !access.site->partial) {
-            bits.words.get()[from / 64] |= ~0ULL >> (64 - access.bytes) << (from % 64);
-        } else {
-            add(access, bits);
+        if (access.region->argument != nullptr) {
+            add(access);
         }
     }
 }
 
-[[gnu::noinline]] void Footprints::add(const Access& access, Bits& bits) {
+[[gnu::always_inline]] inline void Footprints::add(const Access& access) {
     const Argument& argument = *access.region->argument;
-    if (bits.end == 0) {
+    Bits& bits = (*byRegion_[access.region->number])[access.store ? 1 : 0];
+    if (bits.end == 0) [[unlikely]] {
         bits.words = ZeroedArray<std::uint64_t>(argument.buffer->bytes() / 64 + 1);
     }
     const std::uint64_t from = argument.offset + access.offset;

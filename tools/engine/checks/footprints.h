@@ -31,7 +31,7 @@ private:
         Intervals intervals() const;
     };
 
-    static void add(const Access& access, Bits& bits);
+    void add(const Access& access);
 
     std::map<const Buffer*, std::array<Bits, 2>> buffers_; ///< Read, and written.
     std::vector<std::array<Bits, 2>*> byRegion_;
