@@ -102,6 +102,11 @@ struct LaunchPolicy {
     /// A step is one instruction of unoptimised code. 0 is no limit.
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
 
+    /// How many of a launch's groups run.
+    std::uint64_t groupsToRun(std::uint64_t groups) const {
+        return sampleGroups != 0 && sampleGroups < groups ? sampleGroups : groups;
+    }
+
     void fields(auto& visit) {
         visit(schedule, interleave, count, sampleGroups, pairGroups, stepsPerGroup, stepsInAll);
     }

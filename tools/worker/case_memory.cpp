@@ -143,8 +143,9 @@ void CaseMemory::fill(const Slot& slot, std::size_t offset, std::size_t bytes, s
     }
     // A write, not clEnqueueFillBuffer, which some drivers do with a kernel that they first
     // compile.
-    fillWithPoison(staging(bytes), slot.info.type, poison);
-    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, offset, bytes, staging_.data());
+    const std::span<std::byte> data = staging(bytes);
+    fillWithPoison(data, slot.info.type, poison);
+    resources_.queue().enqueueWriteBuffer(slot.whole, CL_TRUE, offset, bytes, data.data());
 }
 
 std::span<const std::byte> CaseMemory::read(const Slot& slot, std::size_t offset,

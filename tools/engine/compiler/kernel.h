@@ -120,7 +120,7 @@ struct Block {
     std::uint32_t branchLine = 0;   ///< Where it chooses among successors, if it does.
     std::uint32_t floatOperations = 0;
     std::vector<LineCost> costs;
-    std::vector<std::uint32_t> successors;
+    std::vector<std::uint32_t> successors, predecessors;
 };
 
 /// Blocks that control enters at the first only, and passes through with no loop and no pause.

@@ -36,22 +36,24 @@ struct LastError : llvm::DiagnosticHandler {
     throw Unsupported(placeOf(instruction) + ": error: " + reason);
 }
 
-std::unique_ptr<llvm::Module> orRefuse(llvm::Expected<std::unique_ptr<llvm::Module>> module) {
-    if (!module) {
-        throw Unsupported("error: " + llvm::toString(module.takeError()));
+void refuseOn(llvm::Error error) {
+    if (error) {
+        throw Unsupported("error: " + llvm::toString(std::move(error)));
     }
+}
+
+/// The bodies of its functions are read when they are needed.
+std::unique_ptr<llvm::Module> openModule(llvm::MemoryBufferRef bitcode,
+                                         llvm::LLVMContext& context) {
+    auto module = llvm::getLazyBitcodeModule(bitcode, context);
+    refuseOn(module.takeError());
     return std::move(*module);
 }
 
 /// A program can declare one of LLVM's intrinsics itself, and wrongly. LLVM would end the process
 /// over that once it had read the whole module.
 std::unique_ptr<llvm::Module> readUnit(const std::string& bitcode, llvm::LLVMContext& context) {
-    const auto refuseOn = [](llvm::Error error) {
-        if (error) {
-            throw Unsupported("error: " + llvm::toString(std::move(error)));
-        }
-    };
-    auto unit = orRefuse(llvm::getLazyBitcodeModule({bitcode, "unit"}, context));
+    auto unit = openModule({bitcode, "unit"}, context);
     for (llvm::Function& function : *unit) {
         refuseOn(function.materialize());
     }
@@ -236,7 +238,7 @@ std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context,
     for (int round = 0; round < rounds; ++round) {
         for (const llvm::MemoryBufferRef& bitcode : libraries) {
             if (countMissing(*program) > 0) {
-                auto library = orRefuse(llvm::getLazyBitcodeModule(bitcode, context));
+                auto library = openModule(bitcode, context);
                 if (definesMissing(*library, *program)) {
                     link(std::move(library), llvm::Linker::LinkOnlyNeeded);
                 }

@@ -3,9 +3,11 @@
 namespace gpulab::engine {
 namespace {
 
-using Edges = std::vector<std::vector<std::uint32_t>>;
+enum class Direction : std::uint8_t { Forward, Backward };
 
-void spreadAlong(const Edges& edges, std::vector<bool>& reached) {
+/// Follows control from the blocks that are reached, but not across a barrier on local memory.
+void spread(const Kernel& kernel, Direction direction, std::vector<bool>& reached) {
+    const bool forward = direction == Direction::Forward;
     std::vector<std::uint32_t> open;
     for (std::uint32_t block = 0; block < reached.size(); ++block) {
         if (reached[block]) {
@@ -13,10 +15,11 @@ void spreadAlong(const Edges& edges, std::vector<bool>& reached) {
         }
     }
     while (!open.empty()) {
-        const std::uint32_t block = open.back();
+        const Block& block = kernel.blocks[open.back()];
         open.pop_back();
-        for (const std::uint32_t next : edges[block]) {
-            if (!reached[next]) {
+        for (const std::uint32_t next : forward ? block.successors : block.predecessors) {
+            const Block& earlier = forward ? block : kernel.blocks[next];
+            if (!reached[next] && !earlier.ordersLocalMemory) {
                 reached[next] = true;
                 open.push_back(next);
             }
@@ -44,20 +47,10 @@ void findQuietSites(Kernel& kernel) {
             meetsPlainAccess[site.block] = true;
         }
     }
-    Edges forward(kernel.blocks.size());
-    Edges backward(kernel.blocks.size());
-    for (const Block& block : kernel.blocks) {
-        if (!block.ordersLocalMemory) {
-            forward[block.id] = block.successors;
-            for (const std::uint32_t next : block.successors) {
-                backward[next].push_back(block.id);
-            }
-        }
-    }
     // Back to the barriers that such an access can follow, and on to all else that can follow them.
     for (std::vector<bool>* meets : {&meetsStore, &meetsPlainAccess}) {
-        spreadAlong(backward, *meets);
-        spreadAlong(forward, *meets);
+        spread(kernel, Direction::Backward, *meets);
+        spread(kernel, Direction::Forward, *meets);
     }
     for (Site& site : kernel.sites) {
         site.isQuiet =

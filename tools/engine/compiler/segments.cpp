@@ -8,12 +8,6 @@ void findSegments(Kernel& kernel) {
     // A warp's trace makes room for all of a segment's accesses, even those that no lane comes to.
     constexpr std::size_t mostAccessesToJoin = 4;
 
-    std::vector<std::vector<std::uint32_t>> predecessors(kernel.blocks.size());
-    for (const Block& block : kernel.blocks) {
-        for (const std::uint32_t next : block.successors) {
-            predecessors[next].push_back(block.id);
-        }
-    }
     std::vector<std::vector<Site*>> accesses(kernel.blocks.size());
     for (Site& site : kernel.sites) {
         if (site.isCounted) {
@@ -21,7 +15,7 @@ void findSegments(Kernel& kernel) {
         }
     }
     for (Block& block : kernel.blocks) {
-        const std::vector<std::uint32_t>& sources = predecessors[block.id];
+        const std::vector<std::uint32_t>& sources = block.predecessors;
         const std::vector<Site*>& own = accesses[block.id];
         block.segment = sources.empty() ? none : kernel.blocks[sources[0]].segment;
         const auto leadsOn = [&](std::uint32_t id) {

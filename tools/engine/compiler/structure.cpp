@@ -121,6 +121,7 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
     block.beginsWithAtomic = isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(basicBlock.front());
     for (const llvm::BasicBlock* next : llvm::successors(&basicBlock)) {
         block.successors.push_back(blockOf(next).id);
+        blockOf(next).predecessors.push_back(block.id);
     }
     if (block.successors.size() > 1) {
         block.branchLine = lineOf(basicBlock.getTerminator()->getDebugLoc().get());

@@ -36,8 +36,7 @@ LaunchOutcome runWithStack(std::size_t bytes, std::packaged_task<LaunchOutcome()
 /// Runs the groups that the policy picks, one on each machine at a time.
 LaunchOutcome runGroups(std::deque<Machine>& machines, std::uint64_t groups,
                         const LaunchPolicy& policy, std::uint64_t stepLimit) {
-    const std::uint64_t count =
-        policy.sampleGroups != 0 ? std::min<std::uint64_t>(policy.sampleGroups, groups) : groups;
+    const std::uint64_t count = policy.groupsToRun(groups);
     LaunchOutcome outcome{.stopped = stepLimit == 0};
     std::vector<Machine*> busy;
     for (std::uint64_t i = 0; i < count && !outcome.stopped;) {

@@ -72,9 +72,12 @@ template <std::size_t bytes>
     if (atomic) {
         atomicSite_ = &site;
     } else if (!isPrivate) {
-        *nextAccess_++ = {&site, item_,       region, static_cast<std::int64_t>(offset),
-                          bytes, false,       false,  false,
-                          false, currentLeg()};
+        *nextAccess_++ = {.site = &site,
+                          .item = item_,
+                          .region = region,
+                          .offset = static_cast<std::int64_t>(offset),
+                          .bytes = bytes,
+                          .leg = currentLeg()};
     }
     return 0;
 }
@@ -95,16 +98,15 @@ template <std::size_t bytes>
     countChange(!keepsValue);
     if (!isPrivate) {
         const bool atomic = site.operation == Operation::AtomicStore;
-        *nextAccess_++ = {atomic ? atomicSite_ : &site,
-                          item_,
-                          region,
-                          static_cast<std::int64_t>(offset),
-                          bytes,
-                          true,
-                          atomic,
-                          keepsValue,
-                          false,
-                          currentLeg()};
+        *nextAccess_++ = {.site = atomic ? atomicSite_ : &site,
+                          .item = item_,
+                          .region = region,
+                          .offset = static_cast<std::int64_t>(offset),
+                          .bytes = bytes,
+                          .store = true,
+                          .atomic = atomic,
+                          .keepsValue = keepsValue,
+                          .leg = currentLeg()};
     }
 }
 

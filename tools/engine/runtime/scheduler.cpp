@@ -45,7 +45,8 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
         localIds_.push_back({i % size.x, i / size.x % size.y, i / size.x / size.y});
         freeSeats_.push_back(items - 1 - i);
     }
-    sampled_ = policy_.sampleGroups != 0 && policy_.sampleGroups < launch_.grid.groups.volume();
+    const std::uint64_t groups = launch_.grid.groups.volume();
+    sampled_ = policy_.groupsToRun(groups) < groups;
     states_.resize(items);
     frames_ = ZeroedArray<std::byte>(items * kernel_.frameBytes);
     legs_ = std::make_unique_for_overwrite<Leg[]>(stepsPerSlice + kernel_.blocks.size() + 2);
