@@ -34,6 +34,7 @@ const Backend& backendOf(const Exercise& exercise) {
         return openClBackend();
     case ExerciseKind::Mpi:
         return mpiBackend();
+    case ExerciseKind::Cuda:
     case ExerciseKind::Host:
         break;
     }

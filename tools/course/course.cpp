@@ -191,6 +191,15 @@ fs::path findCourse(const fs::path& start) {
     return folder;
 }
 
+Exercise Exercise::in(Language wanted) const {
+    Exercise view = *this;
+    if (wanted == Language::Cuda) {
+        view.kind = ExerciseKind::Cuda;
+        view.files = view.required = {cudaFile};
+    }
+    return view;
+}
+
 std::map<std::string, fs::path> Exercise::problemFiles() const {
     std::map<std::string, fs::path> found;
     for (const fs::path& from : {problemFolder, folder / "problem"}) {

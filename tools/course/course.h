@@ -2,6 +2,7 @@
 #pragma once
 
 #include "course/toml_table.h"
+#include "result/language.h"
 #include "result/result.h"
 
 #include <algorithm>
@@ -43,7 +44,11 @@ enum class ExerciseKind : std::uint8_t {
     OpenCl,
     Host, ///< Plain C++.
     Mpi,  ///< Kokkos and MPI, on several ranks.
+    Cuda,
 };
+
+/// All of an answer in CUDA: the kernels and the host code.
+constexpr const char* cudaFile = "kernel.cu";
 
 struct Exercise {
     std::string id, unit, title;
@@ -55,6 +60,14 @@ struct Exercise {
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;
+
+    /// That of `files`. The kinds that have no kernels count as OpenCL.
+    Language language() const {
+        return kind == ExerciseKind::Cuda ? Language::Cuda : Language::OpenCl;
+    }
+
+    /// The same exercise, with the kind and the files of an answer in that language.
+    Exercise in(Language language) const;
 
     /// The problem's sources, by name. The exercise's own headers and kernels replace shared ones.
     std::map<std::string, fs::path> problemFiles() const;

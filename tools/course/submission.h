@@ -11,6 +11,10 @@ struct Submission {
     std::map<std::string, std::string> files; ///< UTF-8 with LF line ends, by name.
     std::vector<std::string> problems;        ///< Why a file could not be taken.
 
+    Language language() const {
+        return files.contains(cudaFile) ? Language::Cuda : Language::OpenCl;
+    }
+
     /// A line of a file, counted from 1, or "" if there is none.
     std::string line(const std::string& file, int number) const;
 
