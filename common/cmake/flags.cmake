@@ -22,6 +22,25 @@ if(CMAKE_CXX_COMPILER_ID MATCHES Clang)
         -mllvm -asan-stack=0 -mllvm -asan-globals=0)
 endif()
 
+# Clang compiles CUDA with the kit's own headers, and looks for no toolkit. It takes what nvcc takes
+# by default: C++17, for the T4, and with no error for what nvcc only warns of. The SDK's
+# version makes it launch kernels as a toolkit of today does.
+set(GPULAB_CUDA_FLAGS -x cuda -std=gnu++17 -nocudainc -nocudalib --cuda-path=/nonexistent
+    --cuda-gpu-arch=sm_75 -Xclang -target-sdk-version=11.0
+    -D__CUDACC__ -D__CUDACC_VER_MAJOR__=12 -D__CUDACC_VER_MINOR__=8
+    -fno-strict-return -fno-strict-aliasing -Wno-c++11-narrowing -Wno-register
+    -Wno-reserved-user-defined-literal -Wno-unused-command-line-argument)
+
+# Clang would take the newest GCC's standard library, of which only a part may be installed.
+foreach(folder IN LISTS CMAKE_CXX_IMPLICIT_INCLUDE_DIRECTORIES)
+    if(folder MATCHES "/c\\+\\+/")
+        list(APPEND GPULAB_CUDA_FLAGS -stdlib++-isystem "${folder}")
+    endif()
+endforeach()
+list(TRANSFORM CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES PREPEND -L
+    OUTPUT_VARIABLE GPULAB_STANDARD_LIBRARY_FLAGS)
+list(APPEND GPULAB_STANDARD_LIBRARY_FLAGS -lstdc++ -lm)
+
 set(GPULAB_PROBLEM_FLAGS -std=c++20 -O2 -Wall -fPIC -shared)
 
 # Designated initialisers leave members out on purpose. GCC 12 has false alarms about std::string

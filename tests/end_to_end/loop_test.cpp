@@ -135,7 +135,7 @@ TEST_CASE("a worker that was started ahead judges the newer files, or is not use
     const RunOptions run;
     const auto isUsed = [&] {
         Standby standby(kit, run, exercise, before);
-        const Build build(kit, run, exercise, after, backendOf(exercise).recipe());
+        const Build build(kit, run, exercise, after, backendOf(exercise).recipe(run));
         return standby.takeFor({kit, run, exercise, Problem(), build}) != nullptr;
     };
     CHECK(isUsed() == !readsEarly);

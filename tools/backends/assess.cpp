@@ -30,7 +30,9 @@ Finding crashFinding(const Build& build, const WorkerExit& exit) {
         return {.kind = FindingKind::Crash,
                 .message = fmt::format("the host code crashed: {} (signal {})", what, signal),
                 .places = {*place},
-                .advice = exit.kernel.empty()
+                .advice = build.submission().language() == Language::Cuda
+                              ? "Look at the pointers and the indices on this line."
+                          : exit.kernel.empty()
                               ? ""
                               : "If that line looks innocent: on a CPU, a kernel that overruns a "
                                 "buffer damages the host's memory too, and the safety stage names "
@@ -114,11 +116,11 @@ std::vector<Finding> findingsOf(const Build& build, const protocol::Fault& fault
         return compileFindings(fault.finding.detail, "kernel.cl", build.submission());
     }
     Finding finding = fault.finding;
-    if (const std::optional<SourceLocation> place = build.locate(fault.stack)) {
+    if (const std::optional<SourceLocation> place = build.locate(fault.stack, true)) {
         finding.places.push_back(*place);
     }
     for (const protocol::RelatedCall& related : fault.relatedCalls) {
-        if (std::optional<SourceLocation> place = build.locate(related.stack)) {
+        if (std::optional<SourceLocation> place = build.locate(related.stack, true)) {
             place->note = related.note;
             finding.places.push_back(*place);
         }
@@ -145,7 +147,8 @@ Assessment assess(const Build& build, const Limits& limits, const Instance& inst
             findingsOf(build, run.report.explained ? run.faults.back() : run.faults.front());
         if (result.findings.empty()) {
             result.warnings = cause;
-        } else if (run.exit && cause[0].kind != FindingKind::CompileError) {
+        } else if (run.exit && cause[0].kind != FindingKind::CompileError &&
+                   cause[0].kind != FindingKind::HostAccess) {
             result.findings.insert(result.findings.begin(), cause.begin(), cause.end());
         } else {
             result = {.findings = cause};

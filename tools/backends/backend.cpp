@@ -8,7 +8,7 @@ std::optional<std::string> Backend::skipReason(const Kit& /*kit*/, Stage /*stage
     return std::nullopt;
 }
 
-BuildRecipe Backend::recipe() const {
+BuildRecipe Backend::recipe(const RunOptions& /*run*/) const {
     return {.libraries = toolchain::workerLibraries};
 }
 
@@ -35,17 +35,21 @@ const Backend& backendOf(const Exercise& exercise) {
     case ExerciseKind::Mpi:
         return mpiBackend();
     case ExerciseKind::Cuda:
+        return cudaBackend();
     case ExerciseKind::Host:
         break;
     }
     return host;
 }
 
-std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) {
+std::unique_ptr<WorkerProcess> Backend::startWorker(const JudgeContext& context) const {
     const Limits limits = limitsOf(context.run, context.exercise.rubric);
-    return std::make_unique<WorkerProcess>(
-        context.kit, context.run, context.build,
-        backendOf(context.exercise).workerOptions(context.kit, limits));
+    return std::make_unique<WorkerProcess>(context.kit, context.run, context.build,
+                                           workerOptions(context.kit, limits));
+}
+
+std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) {
+    return backendOf(context.exercise).startWorker(context);
 }
 
 } // namespace gpulab

@@ -26,7 +26,12 @@ public:
     virtual bool needsMpi() const { return false; }
 
     /// @throws MachineError if this machine cannot build it.
-    virtual BuildRecipe recipe() const;
+    virtual BuildRecipe recipe(const RunOptions& run) const;
+
+    /// Why what has been built cannot be timed.
+    virtual std::optional<std::string> whyNotTimed(const Build& /*build*/) const { return {}; }
+
+    virtual std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) const;
 
     virtual WorkerOptions workerOptions(const Kit& kit, const Limits& limits) const;
 
@@ -47,6 +52,7 @@ const Backend& backendOf(const Exercise& exercise);
 std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context);
 
 const Backend& openClBackend();
+const Backend& cudaBackend();
 const Backend& mpiBackend();
 
 } // namespace gpulab

@@ -2,6 +2,8 @@
 
 #include "backends/call_sites.h"
 #include "backends/diagnostics.h"
+#include "backends/engine_process.h"
+#include "backends/left_out.h"
 
 #include <gpulab/base/errors.h>
 #include <toolchain.h>
@@ -10,19 +12,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 #include <sstream>
 
 namespace gpulab {
 namespace {
-
-void append(std::vector<std::string>& words, const char* list) {
-    std::istringstream stream(list);
-    for (std::string word; std::getline(stream, word, ';');) {
-        if (!word.empty()) {
-            words.push_back(word);
-        }
-    }
-}
 
 bool hasHostCodeOf(const Submission& starter, const Submission& submission) {
     return std::ranges::all_of(submission.files, [&](const auto& file) {
@@ -32,7 +26,18 @@ bool hasHostCodeOf(const Submission& starter, const Submission& submission) {
     });
 }
 
+constexpr const char* unitMarkFile = "problem/unit";
+
 } // namespace
+
+void appendList(std::vector<std::string>& words, const char* list) {
+    std::istringstream stream(list);
+    for (std::string word; std::getline(stream, word, ';');) {
+        if (!word.empty()) {
+            words.push_back(word);
+        }
+    }
+}
 
 CompileJob compileJob(const Kit& kit, const fs::path& folder, const fs::path& source,
                       const char* flags, const std::stop_token& stop) {
@@ -41,20 +46,20 @@ CompileJob compileJob(const Kit& kit, const fs::path& folder, const fs::path& so
                    .source = source,
                    .flags = {"-isystem", kit.root / "include/gpulab-kit"},
                    .stop = stop};
-    append(job.flags, flags);
-    append(job.flags, toolchain::systemFlags);
+    appendList(job.flags, flags);
+    appendList(job.flags, toolchain::systemFlags);
     return job;
 }
 
 void addLibraries(const Kit& kit, const char* list, CompileJob& job) {
     std::vector<std::string> libraries;
-    append(libraries, list);
+    appendList(libraries, list);
     for (std::string& library : libraries) {
         if (!library.starts_with('-')) {
             library = kit.library(library);
         }
     }
-    append(libraries, toolchain::systemLibraries);
+    appendList(libraries, toolchain::systemLibraries);
     for (const std::string& library : libraries) {
         // The linker's error would blame the student.
         if (library.starts_with('/') && !fs::exists(library)) {
@@ -107,38 +112,110 @@ Problem loadProblem(const Kit& kit, const Exercise& exercise, const std::stop_to
 
 Build::Build(const Kit& kit, const RunOptions& run, const Exercise& exercise,
              const Submission& submission, const BuildRecipe& recipe)
-    : submission_(submission), sandbox_(run.sandbox, scratch_.path()),
+    : exercise_(exercise), submission_(submission), sandbox_(run.sandbox, scratch_.path()),
       folder_(writableFolder(scratch_.path() / "files")) {
     writeSources(folder_, exercise, submission);
+    if (exercise.language() == Language::Cuda) {
+        buildCuda(kit, run, recipe);
+    } else {
+        buildHostCode(kit, run, recipe);
+    }
+}
 
-    CompileJob job = compileJob(kit, folder_, "host.cpp", toolchain::hostFlags, run.stop);
+const char* Build::mainFile() const {
+    return exercise_.language() == Language::Cuda ? cudaFile : "host.cpp";
+}
+
+void Build::buildHostCode(const Kit& kit, const RunOptions& run, const BuildRecipe& recipe) {
+    CompileJob job = compileJob(kit, folder_, mainFile(), toolchain::hostFlags, run.stop);
     job.flags.insert(job.flags.end(), {"-Iproblem", "-no-pie", "-g1", "-fmax-errors=5"});
-    append(job.flags, recipe.flags);
+    appendList(job.flags, recipe.flags);
     addLibraries(kit, recipe.libraries, job);
     job.limits.time *= run.timeScale;
-    if (!sandbox_.confines()) {
-        compiled_ = compileCached(kit, job);
-        return;
+    compiled_ = compile(kit, job, "program");
+}
+
+void Build::buildCuda(const Kit& kit, const RunOptions& run, const BuildRecipe& recipe) {
+    if (const auto problem = engineProblem(kit)) {
+        throw MachineError(*problem);
     }
-    const Submission starter = readSubmission(exercise, exercise.folder);
-    compiled_ = hasHostCodeOf(starter, submission) ? compileCached(kit, job) : compileConfined(job);
-    if (!compiled_.product.empty()) {
-        fs::copy_file(compiled_.product, folder_ / "program");
-        compiled_.product = folder_ / "program";
-        fs::permissions(compiled_.product, fs::perms{0755});
-        return;
+    writeFile(folder_ / unitMarkFile, cudaUnitMark(0));
+    const CudaSource source{folder_,
+                            cudaFile,
+                            {"-isystem", kit.root / "include/gpulab-kit", "-Iproblem", "-include",
+                             "gpulab/detail/cuda_entry.h"},
+                            run.stop};
+    const auto start = [&](CompileJob job, const char* product) {
+        job.limits.time *= run.timeScale;
+        return std::async(std::launch::async,
+                          [&, job, product] { return compile(kit, job, product); });
+    };
+    CompileJob host = cudaHostJob(kit, source, unitMarkFile);
+    host.flags.emplace_back("-no-pie");
+    host.libraries = {"-x", "none"};
+    addLibraries(kit, toolchain::cudaWorkerLibraries, host);
+    addCudaRuntime(kit, host);
+    auto program = start(host, "program");
+    const Compiled kernels = start(cudaDeviceJob(kit, source), "kernels").get();
+    forEngine_ = program.get();
+    if (kernels.product.empty()) {
+        forEngine_ = kernels;
+    } else if (!forEngine_.product.empty()) {
+        bitcode_ = readFile(kernels.product);
+    }
+    compiled_ = forEngine_;
+    if (recipe.gpu) {
+        CompileJob job = nvccJob(*recipe.gpu, source);
+        job.flags.emplace_back("-Xcompiler=-no-pie");
+        addLibraries(kit, toolchain::cudaWorkerLibraries, job);
+        Compiled forGpu = start(job, "program-for-gpu").get();
+        // Clang's words for an error have the form that the findings are made from.
+        isForGpu_ = !forGpu.product.empty() || !bitcode_.empty();
+        if (forGpu.product.empty() && isForGpu_) {
+            job.folder = writeStarter(readSubmission(exercise_, exercise_.folder), "nvcc");
+            if (const Compiled control = compileCached(kit, job); control.product.empty()) {
+                throw MachineError("nvcc does not compile even the starter. Pass --device cpu to "
+                                   "check on the engine instead. It says: " +
+                                   control.outcome.output.substr(0, 500));
+            }
+        }
+        compiled_ = isForGpu_ ? std::move(forGpu) : compiled_;
+    }
+}
+
+fs::path Build::writeStarter(const Submission& starter, const char* product) const {
+    const fs::path folder = writableFolder(scratch() / (std::string("starter-") + product));
+    writeSources(folder, exercise_, starter);
+    writeFile(folder / unitMarkFile, cudaUnitMark(0));
+    return folder;
+}
+
+/// In a sandbox, the result is copied to where the worker can read it, under the name `product`.
+Compiled Build::compile(const Kit& kit, CompileJob job, const char* product) const {
+    if (!sandbox_.confines()) {
+        return compileCached(kit, job);
+    }
+    const Submission starter = readSubmission(exercise_, exercise_.folder);
+    Compiled compiled =
+        hasHostCodeOf(starter, submission_) ? compileCached(kit, job) : compileConfined(job);
+    if (!compiled.product.empty()) {
+        fs::copy_file(compiled.product, folder_ / product);
+        compiled.product = folder_ / product;
+        fs::permissions(compiled.product, fs::perms{0755});
+        return compiled;
     }
 
     // The student is not to blame if the sandbox hides a header or a library from the compiler.
-    job.folder = writableFolder(scratch() / "starter");
-    writeSources(job.folder, exercise, starter);
+    job.folder = writeStarter(starter, product);
     if (const Compiled control = compileConfined(job);
         control.product.empty() && !compileCached(kit, job).product.empty()) {
         throw MachineError(fmt::format(
-            "the starter's host.cpp compiles, but not in the sandbox: {}. If that needs a header "
-            "or a library outside /usr, add its folder to GPULAB_READABLE.",
-            compileFindings(control.outcome.output, "host.cpp", starter).back().message));
+            "the starter's {} compiles, but not in the sandbox: {}. If that needs a header or a "
+            "library outside /usr, add its folder to GPULAB_READABLE.",
+            mainFile(),
+            compileFindings(control.outcome.output, mainFile(), starter).back().message));
     }
+    return compiled;
 }
 
 /// What a student wrote never reaches a cache that another uses.
@@ -164,16 +241,22 @@ std::vector<Finding> Build::errors() const {
     if (compiler.exitReason != ExitReason::Exited &&
         compiler.exitReason != ExitReason::TooMuchOutput) {
         return {{.kind = FindingKind::ResourceLimit,
-                 .message = "compiling host.cpp takes too much time or memory",
-                 .places = {{"host.cpp", 0}},
+                 .message = fmt::format("compiling {} takes too much time or memory", mainFile()),
+                 .places = {{mainFile(), 0}},
                  .advice =
                      "Look for a huge array with an initialiser, or a template that never ends."}};
     }
-    return compileFindings(compiler.output, "host.cpp", submission_);
+    if (exercise_.language() == Language::Cuda) {
+        if (const std::optional<std::string> sentence = leftOutIn(compiler.output)) {
+            throw MachineError(*sentence);
+        }
+    }
+    return compileFindings(compiler.output, mainFile(), submission_);
 }
 
-std::optional<SourceLocation> Build::locate(const std::vector<std::uint64_t>& stack) const {
-    std::optional<Command> command = addr2lineCommand(compiled_.product, stack);
+std::optional<SourceLocation> Build::locate(const std::vector<std::uint64_t>& stack,
+                                            bool onEngine) const {
+    std::optional<Command> command = addr2lineCommand(program(onEngine), stack);
     if (!command) {
         return std::nullopt;
     }

@@ -52,7 +52,32 @@ std::string messageIn(const std::string& row, const std::string& next) {
     return message;
 }
 
-std::string adviceOn(const std::string& log) {
+std::string adviceOnCuda(const std::string& log) {
+    if (log.find("undefined reference to `solve(") != log.npos) {
+        return "kernel.cu must define `void solve(const Args& args)`.";
+    }
+    if (log.find("multiple definition of `main'") != log.npos) {
+        return "kernel.cu has no `main`: the kit supplies it, and calls your `solve`. For a whole "
+               "program, use `gpulab run`.";
+    }
+    for (const char* old : {"'__shfl", "'__ballot'", "'__any'", "'__all'"}) {
+        if (log.find(std::string("undeclared identifier ") + old) != log.npos) {
+            return "Since Volta, a warp's calls end in _sync and take a mask first, as in "
+                   "__shfl_down_sync(0xffffffff, value, 1).";
+        }
+    }
+    return "";
+}
+
+std::string adviceOn(const std::string& log, const std::string& file) {
+    if (std::string advice = file.ends_with(".cu") ? adviceOnCuda(log) : ""; !advice.empty()) {
+        return advice;
+    }
+    if (file.ends_with(".cl") && log.find("unknown type name '__global__'") != log.npos) {
+        return "This is CUDA, and the file is for OpenCL C. An answer in CUDA goes in kernel.cu, "
+               "if "
+               "the course allows it.";
+    }
     if (log.find("undefined reference to `solve(") != log.npos) {
         return "host.cpp must define `void solve(gpulab::Resources& resources, const Args& args)`.";
     }
@@ -73,7 +98,7 @@ std::string adviceOn(const std::string& log) {
 
 std::vector<Finding> compileFindings(const std::string& log, const std::string& file,
                                      const Submission& submission) {
-    Finding finding{.kind = FindingKind::CompileError, .advice = adviceOn(log)};
+    Finding finding{.kind = FindingKind::CompileError, .advice = adviceOn(log, file)};
     std::optional<SourceLocation>
         lastMention; // A template's error lies in a header, "required from" here.
     const std::vector<std::string> rows = rowsOf(log);

@@ -57,7 +57,7 @@ std::string clangProgram() {
 }
 
 std::optional<std::string> engineProblem(const Kit& kit) {
-    for (const fs::path& part : {kit.engine(), kit.engineDriver()}) {
+    for (const fs::path& part : {kit.engine(), kit.engineDriver(), kit.cudaRuntime()}) {
         if (!fs::exists(part)) {
             return part.string() + " is missing. Build or install the kit again.";
         }
@@ -131,7 +131,11 @@ void EngineProcess::start(const Command& command) {
 void EngineProcess::awaitReady() {
     try {
         process_->restartClock(answerTimeout);
-        if (const auto hello = protocol::receive<control::Hello>(*process_); !hello.error.empty()) {
+        const auto hello = protocol::receive<control::Hello>(*process_);
+        if (!hello.refusal.empty()) {
+            throw RefusedProgram(hello.refusal);
+        }
+        if (!hello.error.empty()) {
             throw MachineError(hello.error);
         }
         process_->restartClock(noTimeout);

@@ -6,6 +6,8 @@
 #include "course/submission.h"
 #include "protocol/engine_control.h"
 
+#include <gpulab/base/errors.h>
+
 namespace gpulab {
 
 /// `GPULAB_CLANG`, or else the Clang that the kit was built with.
@@ -13,6 +15,11 @@ std::string clangProgram();
 
 /// Why the engine cannot run on this machine, with the cure.
 std::optional<std::string> engineProblem(const Kit& kit);
+
+/// The engine does not take a CUDA program. `what()` is a line as a compiler would print it.
+struct RefusedProgram : MachineError {
+    using MachineError::MachineError;
+};
 
 class EngineProcess {
 public:
@@ -24,10 +31,10 @@ public:
     /// Starts one in the working folder, for any programs of the user's own. @throws MachineError
     EngineProcess(const Kit& kit, const RunOptions& run, protocol::control::Setup setup);
 
-    /// @throws MachineError if it cannot work.
+    /// @throws MachineError if it cannot work, or RefusedProgram.
     void awaitReady();
 
-    /// Makes the engine the only OpenCL device of `command`, and enforces the engine's limits
+    /// Makes the engine the only device of `command`, and enforces the engine's limits
     /// while the caller waits for that. The engine must outlive the command's process.
     void serve(Command& command);
 

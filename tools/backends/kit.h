@@ -17,6 +17,8 @@ struct Kit {
     fs::path helper(const char* name) const { return root / "libexec/gpulab" / name; }
     fs::path engine() const { return helper("gpulab-engine"); }
     fs::path engineDriver() const { return library("libgpulab_opencl.so"); }
+    fs::path cudaRuntime() const { return library("libgpulab_cuda.so"); }
+    fs::path cudaHeaders() const { return root / "include/gpulab-cuda"; }
     fs::path roofs() const { return cache / "roofs"; }
     fs::path kernelCache() const;
 

@@ -154,7 +154,7 @@ public:
 
     bool needsMpi() const override { return true; }
 
-    BuildRecipe recipe() const override { return mpiRecipe(false); }
+    BuildRecipe recipe(const RunOptions& /*run*/) const override { return mpiRecipe(false); }
 
     WorkerOptions workerOptions(const Kit& kit, const Limits& limits) const override {
         return mpiWorkerOptions(kit, limits, false);

@@ -3,12 +3,15 @@
 #include "backends/build.h"
 #include "backends/call_sites.h"
 
+#include <gpulab/base/parallel.h>
 #include <toolchain.h>
 
 #include <algorithm>
 
 namespace gpulab {
 namespace {
+
+using namespace std::string_literals;
 
 /// The user's code is optimised a little, since it may hold a sequential reference. More would
 /// lose the lines of its calls.
@@ -22,35 +25,104 @@ CompileJob programJob(const Kit& kit, const fs::path& source, const std::stop_to
     return job;
 }
 
+bool isCudaSource(const fs::path& file) {
+    return file.extension() == ".cu";
+}
+
+bool includesCuda(const fs::path& file) {
+    const std::string text = readFile(file);
+    return std::ranges::any_of(std::array{"<cuda_runtime", "\"cuda_runtime", "<cuda.h>"},
+                               [&](const char* name) { return text.find(name) != text.npos; });
+}
+
+/// A job for the host code of each source, and then one for the kernels of each that has some.
+std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sources,
+                                const std::vector<std::string>& flags,
+                                const std::stop_token& stop) {
+    std::vector<CompileJob> jobs;
+    std::vector<CompileJob> forKernels;
+    const bool isCuda = languageOfProgram(sources) == Language::Cuda;
+    for (const fs::path& file : sources) {
+        if (!isCudaSource(file)) {
+            CompileJob& job = jobs.emplace_back(programJob(kit, file, stop));
+            job.flags.insert(job.flags.end(), flags.begin(), flags.end());
+            if (isCuda) { // As nvcc would have it.
+                job.flags.insert(job.flags.end(), {"-isystem", kit.cudaHeaders()});
+                std::ranges::replace(job.flags, "-std=gnu++20"s, "-std=gnu++17"s);
+            }
+            continue;
+        }
+        const CudaSource source{fs::current_path(), file, flags, stop};
+        const fs::path mark = kit.cache / "cuda-units" / std::to_string(forKernels.size());
+        writeFile(mark, cudaUnitMark(forKernels.size()));
+        CompileJob& job = jobs.emplace_back(cudaHostJob(kit, source, mark));
+        job.flags.insert(job.flags.end(),
+                         {"-O1", "-fdebug-prefix-map=" + job.folder.string() + "=."});
+        forKernels.push_back(cudaDeviceJob(kit, source));
+    }
+    jobs.insert(jobs.end(), forKernels.begin(), forKernels.end());
+    return jobs;
+}
+
 bool isLibraryCode(const fs::path& file) {
     const std::string path = file.lexically_normal();
     return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
            file.parent_path().filename() == "CL" || path.find("/gpulab-kit/") != path.npos ||
-           path.find("/include/c++/") != path.npos || !fs::is_regular_file(file);
+           path.find("/gpulab-cuda/") != path.npos || path.find("/include/c++/") != path.npos ||
+           !fs::is_regular_file(file);
 }
 
 } // namespace
 
-bool isHostSource(const fs::path& file) {
-    return std::ranges::count(std::array{".c", ".cpp", ".cc", ".cxx"}, file.extension()) > 0;
+bool isProgramSource(const fs::path& file) {
+    return std::ranges::count(std::array{".c", ".cpp", ".cc", ".cxx", ".cu"}, file.extension()) > 0;
 }
 
-Compiled compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
-                        const std::stop_token& stop) {
-    // The cache knows one source for each job, so the others come in as objects.
-    CompileJob link = programJob(kit, sources.front(), stop);
-    link.libraries = {"-x", "none"};
-    for (const fs::path& source : std::span(sources).subspan(1)) {
-        CompileJob job = programJob(kit, source, stop);
-        job.flags.emplace_back("-c");
-        Compiled object = compileCached(kit, job);
-        if (object.product.empty()) {
-            return object;
+Language languageOfProgram(const std::vector<fs::path>& sources) {
+    return std::ranges::any_of(sources, isCudaSource) || std::ranges::any_of(sources, includesCuda)
+               ? Language::Cuda
+               : Language::OpenCl;
+}
+
+CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
+                               const std::vector<std::string>& flags, const std::stop_token& stop) {
+    // The cache knows one source for each job, so the first job links, and the others' objects come
+    // in with it. If there are none, it need not wait for the kernels.
+    std::vector<CompileJob> jobs = jobsFor(kit, sources, flags, stop);
+    jobs[0].libraries = {"-x", "none"};
+    std::vector<Compiled> results(jobs.size());
+    const auto link = [&] {
+        for (const Compiled& object : std::span(results).first(sources.size()).subspan(1)) {
+            jobs[0].libraries.push_back(object.product);
         }
-        link.libraries.push_back(object.product);
+        if (languageOfProgram(sources) == Language::Cuda) {
+            addCudaRuntime(kit, jobs[0]);
+        } else {
+            addLibraries(kit, toolchain::programLibraries, jobs[0]);
+        }
+        results[0] = compileCached(kit, jobs[0]);
+    };
+    parallelFor(jobs.size(), usableCores(), [&](std::size_t i) {
+        if (i > 0) {
+            jobs[i].flags.emplace_back("-c");
+            results[i] = compileCached(kit, jobs[i]);
+        } else if (sources.size() == 1) {
+            link();
+        }
+    });
+    const auto hasFailed = [](const Compiled& result) { return result.product.empty(); };
+    if (const auto failed = std::find_if(results.begin() + 1, results.end(), hasFailed);
+        failed != results.end()) {
+        return {*failed};
     }
-    addLibraries(kit, toolchain::programLibraries, link);
-    return compileCached(kit, link);
+    if (sources.size() > 1) {
+        link();
+    }
+    CompiledProgram compiled{results[0]};
+    for (const Compiled& kernels : std::span(results).subspan(sources.size())) {
+        compiled.cudaUnits.push_back(readFile(kernels.product));
+    }
+    return compiled;
 }
 
 std::optional<SourceLocation> locateInProgram(const fs::path& program,

@@ -1,6 +1,7 @@
 #include "backends/simulator.h"
 
 #include "backends/assess.h"
+#include "backends/left_out.h"
 
 #include <gpulab/base/errors.h>
 
@@ -130,6 +131,9 @@ bool Simulator::ensureWorker() {
         worker_ =
             std::make_unique<WorkerProcess>(context_.kit, context_.run, context_.build, options);
         engine_->closeProgramEnd();
+    } catch (const RefusedProgram& refusal) {
+        startFailure_ = leftOutIn(refusal.what()).value_or(refusal.what());
+        engine_.reset();
     } catch (const MachineError& error) {
         startFailure_ = std::string("the engine does not start: ") + error.what();
         engine_.reset();
@@ -193,6 +197,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     if (options.count && outcome.isComplete()) {
         Profile& profile = analysis.profile.emplace(outcome.seen.simulation.profile);
         profile.model = setup_.model;
+        profile.language = context_.exercise.language();
         profile.caseName = instance.name();
         profile.operations = instance.work().operations;
         profile.bytes = instance.work().bytes;

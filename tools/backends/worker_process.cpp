@@ -24,7 +24,7 @@ Descriptor newStatusFile(const fs::path& file) {
 
 Command commandFor(const Kit& kit, const RunOptions& run, const Build& build,
                    const WorkerOptions& options, const fs::path& statusFile) {
-    Command command{.arguments = {build.compiled().product},
+    Command command{.arguments = {build.program(options.setup.onEngine)},
                     .folder = build.folder(),
                     .environment = driverEnvironment(kit, run),
                     .limits = options.limits,

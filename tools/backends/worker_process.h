@@ -49,6 +49,7 @@ public:
     /// @throws MachineError if it finds no device, and UsageError if none matches the selector.
     WorkerProcess(const Kit& kit, const RunOptions& run, const Build& build,
                   const WorkerOptions& options);
+    virtual ~WorkerProcess() = default;
 
     const DeviceFacts& device() const { return device_; }
     const Limits& limits() const { return limits_; }
@@ -65,8 +66,8 @@ public:
 
     /// Once it has exited, every run reports that exit again.
     /// @throws MachineError if the device cannot hold the case, and UsageError if args.h is wrong.
-    Run run(const Instance& instance, const protocol::Options& options = {},
-            const CaseHooks& hooks = {});
+    virtual Run run(const Instance& instance, const protocol::Options& options = {},
+                    const CaseHooks& hooks = {});
 
 private:
     void exchange(const Instance& instance, const protocol::Options& options,

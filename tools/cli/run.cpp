@@ -6,8 +6,6 @@
 
 #include <gpulab/base/errors.h>
 
-#include <cmath>
-
 namespace gpulab {
 namespace {
 
@@ -15,10 +13,13 @@ struct RunCommandOptions {
     ProgramOptions program;
     fs::path report;
     std::optional<std::string> gpu;
+    std::vector<std::string> includeFolders, macros;
 
     void declare(OptionParser parser) {
         parser.add("program", program.files,
-                   "An executable, or .c and .cpp files to compile; its arguments follow --");
+                   "An executable, or .c, .cpp and .cu files to compile; its arguments follow --");
+        parser.add("-I", includeFolders, "Look for headers in this folder too").oneValueEach();
+        parser.add("-D", macros, "Define a macro, as NAME or NAME=VALUE").oneValueEach();
         parser.add("--report", report, "Write the findings and counts to this file, as JSON");
         parser.add("--gpu", gpu, "The GPU to model, such as a100 or mi100");
         parser.flag("--sample", program.sample, "Run only a few groups of each launch");
@@ -33,18 +34,21 @@ ProgramOptions programOf(const RunCommandOptions& options) {
         program.arguments.erase(program.arguments.begin());
     }
     if (program.files.empty()) {
-        throw UsageError(
-            "name a program, as in `gpulab run ./sum -- 1000` or `gpulab run sum.cpp`");
+        throw UsageError("name a program, as in `gpulab run ./sum -- 1000` or `gpulab run sum.cu`");
     }
-    if (options.gpu) {
-        const Gpu& gpu = gpuNamed(*options.gpu);
-        program.model = gpu.model;
-        program.device.name = gpu.name;
-        program.device.clockMegahertz =
-            static_cast<std::uint32_t>(std::lround(1e3 * gpu.clockGigahertz));
-    } else {
-        program.model = gpuModelNamed(Rubric().gpuModel);
+    for (const std::string& folder : options.includeFolders) {
+        if (!fs::is_directory(folder)) {
+            throw UsageError("-I " + folder + ": there is no such folder");
+        }
+        program.compilerFlags.push_back("-I" + folder);
     }
+    for (const std::string& macro : options.macros) {
+        if (macro.empty()) {
+            throw UsageError("-D needs the name of a macro");
+        }
+        program.compilerFlags.push_back("-D" + macro);
+    }
+    program.gpu = options.gpu ? &gpuNamed(*options.gpu) : nullptr;
     return program;
 }
 
@@ -65,7 +69,7 @@ int runRun(const Invocation& call, const RunCommandOptions& options) {
 } // namespace
 
 void addRunCommand(CommandLine& line) {
-    line.add("run", "Check and profile any OpenCL program on the engine", runRun);
+    line.add("run", "Check and profile any OpenCL or CUDA program on the engine", runRun);
 }
 
 } // namespace gpulab

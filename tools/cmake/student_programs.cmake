@@ -7,7 +7,7 @@ endforeach()
 
 # All of the worker and rank libraries is linked, or a call that only a later library makes would go
 # untraced.
-set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive launch jit result base
+set(worker_parts -Wl,--whole-archive worker -Wl,--no-whole-archive cases launch jit result base
     ${GPULAB_OPENCL_LIBRARIES})
 set(rank_parts -Wl,--whole-archive rank -Wl,--no-whole-archive ranks jit result base
     ${GPULAB_RANK_SYSTEM_LIBRARIES})
@@ -17,7 +17,8 @@ set(GPULAB_DEBUG_LIBRARIES debug ${debug_parts} ${worker_parts} "${GPULAB_NETTLE
 set(GPULAB_RANK_LIBRARIES serve_rank ${rank_parts})
 set(GPULAB_DEBUG_RANK_LIBRARIES debug_rank ${debug_parts} ${rank_parts} "${GPULAB_NETTLE_LIBRARY}")
 set(GPULAB_PROGRAM_LIBRARIES launch jit base ${GPULAB_OPENCL_LIBRARIES}) # For `gpulab run`.
-foreach(list PROGRAM WORKER DEBUG RANK DEBUG_RANK)
+set(GPULAB_CUDA_WORKER_LIBRARIES serve_cuda cases base)
+foreach(list PROGRAM CUDA_WORKER WORKER DEBUG RANK DEBUG_RANK)
     foreach(name IN LISTS GPULAB_${list}_LIBRARIES)
         if(TARGET gpulab_${name} AND NOT gpulab_${name} IN_LIST GPULAB_LINKED_TARGETS)
             list(APPEND GPULAB_LINKED_TARGETS gpulab_${name})

@@ -25,7 +25,7 @@ int runOneCase(const Instance& instance, detail::Solve solve) {
     }
     std::vector<std::vector<std::byte>> arrays;
     for (std::size_t i = 0; i < load.arrays.size(); ++i) {
-        const auto data = session.download(i);
+        const auto data = session.arrays().download(i);
         arrays.emplace_back(data.begin(), data.end());
     }
     return printComparison(instance, report.arrays, arrays);

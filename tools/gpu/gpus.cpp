@@ -34,18 +34,26 @@ const GpuModel amd{.name = "amd",
                    .bufferAlignment = 256,
                    .macros = {"__AMD__=1", "__AMDGPU__=1", "__AMDGCN__=1", "__gfx908__=1"}};
 
+constexpr Multiprocessor volta{7, 0, 64, 32, 96 << 10, 0, 256};
+constexpr Multiprocessor turing{7, 5, 32, 16, 64 << 10, 0, 256};
+constexpr Multiprocessor largeAmpere{8, 0, 64, 32, 164 << 10, 1024, 128};
+constexpr Multiprocessor ampere{8, 6, 48, 16, 100 << 10, 1024, 128};
+constexpr Multiprocessor ada{8, 9, 48, 24, 100 << 10, 1024, 128};
+constexpr Multiprocessor hopper{9, 0, 64, 32, 228 << 10, 1024, 128};
+
 const Gpu gpus[] = {
-    {"c2050", "Tesla C2050", nvidia, 448, 1.15, 144}, // Textbooks often use 115, with ECC on.
-    {"t4", "NVIDIA T4", nvidia, 2560, 1.59, 320},
-    {"v100", "NVIDIA V100 SXM2", nvidia, 5120, 1.53, 900},
-    {"a100", "NVIDIA A100 40 GB", nvidia, 6912, 1.41, 1555},
-    {"h100", "NVIDIA H100 SXM", nvidia, 16896, 1.98, 3350},
-    {"rtx2080ti", "GeForce RTX 2080 Ti", nvidia, 4352, 1.545, 616},
-    {"rtx3080", "GeForce RTX 3080 10 GB", nvidia, 8704, 1.71, 760},
-    {"rtx3090", "GeForce RTX 3090", nvidia, 10496, 1.70, 936},
-    {"a6000", "NVIDIA RTX A6000", nvidia, 10752, 1.80, 768},
-    {"rtx4090", "GeForce RTX 4090", nvidia, 16384, 2.52, 1008},
-    {"mi100", "AMD Instinct MI100", amd, 7680, 1.502, 1229},
+    // Textbooks often give it 115 GB/s, with ECC on.
+    {"c2050", "Tesla C2050", nvidia, 448, 1.15, 144, 14, nullptr},
+    {"t4", "NVIDIA T4", nvidia, 2560, 1.59, 320, 40, &turing},
+    {"v100", "NVIDIA V100 SXM2", nvidia, 5120, 1.53, 900, 80, &volta},
+    {"a100", "NVIDIA A100 40 GB", nvidia, 6912, 1.41, 1555, 108, &largeAmpere},
+    {"h100", "NVIDIA H100 SXM", nvidia, 16896, 1.98, 3350, 132, &hopper},
+    {"rtx2080ti", "GeForce RTX 2080 Ti", nvidia, 4352, 1.545, 616, 68, &turing},
+    {"rtx3080", "GeForce RTX 3080 10 GB", nvidia, 8704, 1.71, 760, 68, &ampere},
+    {"rtx3090", "GeForce RTX 3090", nvidia, 10496, 1.70, 936, 82, &ampere},
+    {"a6000", "NVIDIA RTX A6000", nvidia, 10752, 1.80, 768, 84, &ampere},
+    {"rtx4090", "GeForce RTX 4090", nvidia, 16384, 2.52, 1008, 128, &ada},
+    {"mi100", "AMD Instinct MI100", amd, 7680, 1.502, 1229, 120, nullptr},
 };
 
 /// The first GPU whose `keyOf` is `key`. `what` names the key in the error.
@@ -66,6 +74,10 @@ const Gpu& findGpu(const char* what, std::string_view key, std::string_view (*ke
 
 const Gpu& gpuNamed(std::string_view id) {
     return findGpu("gpu", id, [](const Gpu& gpu) { return gpu.id; });
+}
+
+const Gpu& usualCudaGpu() {
+    return gpuNamed("t4");
 }
 
 const GpuModel& gpuModelNamed(std::string_view name) {

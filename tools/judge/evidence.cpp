@@ -2,6 +2,8 @@
 
 #include "backends/backend.h"
 #include "backends/diagnostics.h"
+#include "backends/engine_process.h"
+#include "backends/left_out.h"
 #include "judge/roofs.h"
 #include "judge/standby.h"
 
@@ -61,7 +63,10 @@ bool isCleanInAnalysis(const JudgeContext& context, Analyzer& analyzer, const Ev
 
 Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
                      const DeviceFacts& device, Worker& worker) {
-    Timing timing;
+    Timing timing{.machineError = backendOf(context.exercise).whyNotTimed(context.build)};
+    if (timing.machineError) {
+        return timing;
+    }
     try {
         if (options.acquireExclusive) {
             worker.reset(); // Its threads could spin while another student is timed.
@@ -72,8 +77,12 @@ Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
         timing = timeRuns(context, *worker, options.seed);
         if (timing.measured) {
             Measured& m = *timing.measured;
-            const Roof roof = measuredRoof(context.kit, context.run,
-                                           options.roofs.value_or(context.kit.roofs()), device);
+            RunOptions run = context.run;
+            if (context.build.isForGpu()) { // Its roof is measured through its OpenCL driver.
+                run.deviceSelector = device.name;
+            }
+            const Roof roof =
+                measuredRoof(context.kit, run, options.roofs.value_or(context.kit.roofs()), device);
             const Placement placement =
                 place({"This run", m.operations, m.bytes, m.seconds, m.integerWork}, roof);
             m.roofFraction = placement.fraction;
@@ -113,6 +122,11 @@ PrivateRun runPrivateCases(const JudgeContext& context, const JudgeOptions& opti
 
 void runStages(const JudgeContext& context, const JudgeOptions& options, Analyzer& analyzer,
                Evidence& evidence) {
+    // Timing that earns nothing, and was not asked for by itself, leaves no verdict incomplete.
+    if (backendOf(context.exercise).whyNotTimed(context.build) &&
+        !context.exercise.rubric.scores(Stage::Speed) && options.stages != std::set{Stage::Speed}) {
+        evidence.stages.erase(Stage::Speed);
+    }
     Worker worker = options.standby ? options.standby->takeFor(context) : nullptr;
     if (!worker) {
         worker = startWorker(context);
@@ -164,7 +178,7 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
 void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                  const Submission& submission, const JudgeOptions& options, Evidence& evidence) {
     const Backend& backend = backendOf(exercise);
-    const BuildRecipe recipe = backend.recipe();
+    const BuildRecipe recipe = backend.recipe(run);
     run.progress("compiling");
     const std::shared_future<Problem> problem =
         std::async(std::launch::async, [&] { return loadProblem(kit, exercise, run.stop); });
@@ -191,7 +205,14 @@ void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise
         std::ranges::move(strayCharacters(name, text),
                           std::back_inserter(evidence.strayCharacters));
     }
-    runStages(context, options, *analyzer, evidence);
+    try {
+        runStages(context, options, *analyzer, evidence);
+    } catch (const RefusedProgram& refusal) {
+        if (const std::optional<std::string> sentence = leftOutIn(refusal.what())) {
+            throw MachineError(*sentence);
+        }
+        evidence.compileErrors = compileFindings(refusal.what(), cudaFile, submission);
+    }
 }
 
 } // namespace

@@ -108,7 +108,7 @@ std::vector<Point> pointsOf(const Kit& kit, const RunOptions& run, const Exercis
     const Problem problem = loadProblem(kit, exercise);
     std::vector<Point> points;
     if (!problem.tracedCases.empty()) {
-        const Build build(kit, run, exercise, submission, backendOf(exercise).recipe());
+        const Build build(kit, run, exercise, submission, backendOf(exercise).recipe(run));
         const JudgeContext context{kit, run, exercise, problem, build};
         const auto worker = startWorker(context);
         for (const Sizes& sizes : problem.tracedCases) {
@@ -134,12 +134,23 @@ Figure figureOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     if (!hasFigure(problem)) {
         throw UsageError(exercise.id + " has no picture of its own. Try `gpulab roofline`.");
     }
-    const Build build(kit, run, exercise, submission, backendOf(exercise).recipe());
+    const Build build(kit, run, exercise, submission, backendOf(exercise).recipe(run));
     const JudgeContext context{kit, run, exercise, problem, build};
     Figure figure;
     const auto worker = startWorker(context);
     for (const Picture& picture : problem.pictures) {
         addPicture(context, *worker, picture, figure);
+    }
+    // Only OpenCL's worker sees each command's own times.
+    const std::optional<std::string> untimed =
+        exercise.language() == Language::Cuda && !problem.timelineCase.empty()
+            ? "a timeline is drawn for OpenCL only."
+            : backendOf(exercise).whyNotTimed(build);
+    if (untimed) {
+        if (problem.pictures.empty()) {
+            throw MachineError(exercise.id + "'s picture is one of times, and " + *untimed);
+        }
+        return figure;
     }
     if (!problem.timelineCase.empty()) {
         addTimeline(context, *worker, figure);

@@ -5,6 +5,7 @@
 #include "judge/evidence.h"
 #include "judge/marks.h"
 #include "judge/stages.h"
+#include "result/vocabulary.h"
 
 #include <random>
 
@@ -22,9 +23,12 @@ std::optional<double> countedIntensity(const std::optional<Profile>& profile) {
     return bytes > 0 ? std::optional(profile->operations / bytes) : std::nullopt;
 }
 
-void quoteSourceLines(const Submission& submission, std::vector<Finding>& findings) {
+/// Puts the findings into the student's words, and quotes their lines.
+void addressToStudent(const Submission& submission, std::vector<Finding>& findings) {
+    reword(submission.language(), findings);
     for (Finding& finding : findings) {
         for (SourceLocation& place : finding.places) {
+            place.file = inWordsOf(submission.language(), place.file);
             place.source = submission.line(place.file, place.line);
         }
     }
@@ -53,8 +57,9 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
         result.checks.push_back(decidePrivateCases(*evidence.privateRun));
     }
     for (Check& check : result.checks) {
-        quoteSourceLines(submission, check.findings);
-        quoteSourceLines(submission, check.warnings);
+        addressToStudent(submission, check.findings);
+        addressToStudent(submission, check.warnings);
+        check.reason = inWordsOf(submission.language(), check.reason);
     }
 
     giveMarks(rubric, result);

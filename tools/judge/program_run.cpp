@@ -1,7 +1,9 @@
 #include "judge/program_run.h"
 
+#include "backends/cuda_build.h"
 #include "backends/diagnostics.h"
 #include "backends/engine_process.h"
+#include "backends/left_out.h"
 #include "backends/program_build.h"
 #include "judge/program_verdict.h"
 
@@ -10,6 +12,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <csignal>
 
 namespace gpulab {
@@ -36,19 +39,19 @@ private:
 /// Returns the executable that `files` name, or an empty path if they are all sources.
 fs::path executableAmong(const std::vector<fs::path>& files) {
     for (const fs::path& file : files) {
-        if (isHostSource(file) && !fs::is_regular_file(file)) {
+        if (isProgramSource(file) && !fs::is_regular_file(file)) {
             throw UsageError("there is no file " + file.string());
         }
     }
-    const auto other = std::ranges::find_if_not(files, isHostSource);
+    const auto other = std::ranges::find_if_not(files, isProgramSource);
     if (other == files.end()) {
         return {};
     }
     if (files.size() > 1) {
-        throw UsageError(fmt::format(
-            "name one executable, or only files that end in .c or .cpp. A program's own arguments "
-            "follow `--`, as in `gpulab run {} -- {}`.",
-            files[0].string(), files[1].string()));
+        throw UsageError(fmt::format("name one executable, or only files that end in .c, .cpp or "
+                                     ".cu. A program's own arguments "
+                                     "follow `--`, as in `gpulab run {} -- {}`.",
+                                     files[0].string(), files[1].string()));
     }
     for (const fs::path& candidate : {*other, "." / *other}) {
         if (fs::path program = findProgram(candidate); !program.empty()) {
@@ -58,25 +61,49 @@ fs::path executableAmong(const std::vector<fs::path>& files) {
     if (!fs::exists(*other)) {
         throw UsageError("there is no program " + other->string() + ", here or on the PATH");
     }
-    throw UsageError(other->string() +
-                     " is neither an executable nor a file that ends in .c or .cpp. Name the host "
-                     "program, which builds and launches the kernels.");
+    throw UsageError(
+        other->string() +
+        " is neither an executable nor a file that ends in .c, .cpp or .cu. Name the host "
+        "program, which builds and launches the kernels.");
 }
 
 ProgramReport compileFailure(const std::vector<fs::path>& files, const ProcessResult& compiler) {
+    if (const auto sentence = languageOfProgram(files) == Language::Cuda
+                                  ? leftOutIn(compiler.output)
+                                  : std::nullopt) {
+        return {.gaps = {*sentence}};
+    }
     Submission sources;
     for (const fs::path& file : files) {
         sources.files[file] = decodeText(readFile(file));
     }
     ProgramReport report{.findings = compileFindings(compiler.output, files.front(), sources)};
     for (Finding& finding : report.findings) {
-        finding.advice = "Mend the first error, and run it again. A program that needs flags or "
-                         "libraries of its own is built by you: then name the executable.";
+        if (languageOfProgram(files) == Language::OpenCl) {
+            finding.advice = "Mend the first error, and run it again. A program that needs "
+                             "libraries of its own is built by you: then name the executable.";
+        } else if (!finding.advice.starts_with("Since Volta")) {
+            finding.advice = "Mend the first error, and run it again. Name all of the program's "
+                             "files, and the folders of its headers with -I.";
+        }
         for (SourceLocation& place : finding.places) {
             place.source = sources.line(place.file, place.line);
         }
     }
     return report;
+}
+
+protocol::control::Setup setupFor(const Gpu* gpu, Language language) {
+    protocol::control::Setup setup{.model = gpu != nullptr ? gpu->model : usualCudaGpu().model};
+    if (language == Language::Cuda) {
+        setup = cudaSetup(gpu != nullptr ? *gpu : usualCudaGpu(), {});
+    }
+    if (gpu != nullptr) {
+        setup.device.name = gpu->name;
+        setup.device.clockMegahertz =
+            static_cast<std::uint32_t>(std::lround(1e3 * gpu->clockGigahertz));
+    }
+    return setup;
 }
 
 /// Makes the line of the call a place of each fault's finding.
@@ -135,16 +162,31 @@ void attachSources(const std::vector<protocol::control::SourceText>& built, Prog
 
 ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOptions& options) {
     fs::path program = executableAmong(options.files);
-    EngineProcess engine(kit, run, {.model = options.model, .device = options.device});
+    if (!program.empty() && !options.compilerFlags.empty()) {
+        throw UsageError("-I and -D are for source files, and " + program.string() +
+                         " is compiled already");
+    }
+    const Language language = program.empty() ? languageOfProgram(options.files) : Language::OpenCl;
+    protocol::control::Setup setup = setupFor(options.gpu, language);
+    if (const auto problem = engineProblem(kit)) {
+        throw MachineError(*problem);
+    }
     if (program.empty()) {
         run.progress("compiling");
-        const Compiled compiled = compileProgram(kit, options.files, run.stop);
-        if (compiled.product.empty()) {
-            return compileFailure(options.files, compiled.outcome);
+        CompiledProgram compiled =
+            compileProgram(kit, options.files, options.compilerFlags, run.stop);
+        if (compiled.program.product.empty()) {
+            return compileFailure(options.files, compiled.program.outcome);
         }
-        program = compiled.product;
+        program = compiled.program.product;
+        setup.cudaUnits = std::move(compiled.cudaUnits);
     }
-    engine.awaitReady();
+    EngineProcess engine(kit, run, setup);
+    try {
+        engine.awaitReady();
+    } catch (const RefusedProgram& refusal) {
+        return compileFailure(options.files, {.output = refusal.what()});
+    }
     engine.beginCase({.policy = {.count = true,
                                  .sampleGroups = options.sample ? programSampleGroups : 0,
                                  .stepsPerGroup = programStepsPerGroup},
@@ -159,7 +201,7 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
                              options.arguments.end());
     engine.serve(command);
     run.progress("");
-    ProgramEvidence evidence{.model = options.model, .sampled = options.sample};
+    ProgramEvidence evidence{.model = setup.model, .language = language, .sampled = options.sample};
     {
         const CtrlCGoesToProgram guard;
         evidence.outcome = runCommand(command);

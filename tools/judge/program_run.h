@@ -3,6 +3,7 @@
 
 #include "backends/kit.h"
 #include "backends/run_options.h"
+#include "gpu/gpus.h"
 #include "result/program_report.h"
 
 namespace gpulab {
@@ -10,8 +11,8 @@ namespace gpulab {
 struct ProgramOptions {
     std::vector<fs::path> files; ///< One executable, or source files to compile first.
     std::vector<std::string> arguments;
-    GpuModel model;
-    DeviceFacts device; ///< What the driver says that it is. The engine fills in what is empty.
+    std::vector<std::string> compilerFlags; ///< Such as -I and -D.
+    const Gpu* gpu = nullptr; ///< Null for one that is like NVIDIA's, and has no name.
     bool sample = false;
 };
 

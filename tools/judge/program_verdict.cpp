@@ -1,6 +1,7 @@
 #include "judge/program_verdict.h"
 
 #include "backends/diagnostics.h"
+#include "result/vocabulary.h"
 
 #include <fmt/format.h>
 
@@ -37,6 +38,8 @@ void describeEnd(const ProgramEvidence& evidence, ProgramReport& report) {
     const std::string signal = fmt::format("{} (signal {})", strsignal(outcome.code), outcome.code);
     if (wasStopped(outcome)) {
         report.gaps.push_back("The program was stopped before its end: " + signal + ".");
+    } else if (std::ranges::count(report.findings, FindingKind::HostAccess, &Finding::kind) > 0) {
+        report.notes.emplace_back("The program crashed at that access, as it would with a GPU.");
     } else if (report.sampled) {
         report.gaps.push_back("The program crashed: " + signal +
                               ". Incomplete outputs may be the cause, so try it without --sample.");
@@ -44,11 +47,13 @@ void describeEnd(const ProgramEvidence& evidence, ProgramReport& report) {
         report.findings.push_back(
             {.kind = FindingKind::Crash,
              .message = "the program crashed: " + signal,
-             .advice = report.findings.empty()
+             .advice = !report.findings.empty() ? "This may follow from the findings above."
+                       : evidence.language == Language::Cuda
                            ? "Kernels run in the engine, apart from the program, so this is a "
+                             "fault of the host code."
+                           : "Kernels run in the engine, apart from the program, so this is a "
                              "fault of the host code. A debugger shows the line: `gpulab run gdb "
-                             "-- --args PROGRAM`."
-                           : "This may follow from the findings above."});
+                             "-- --args PROGRAM`."});
     }
 }
 
@@ -62,10 +67,12 @@ void describeCoverage(const ProgramEvidence& evidence, ProgramReport& report) {
     }
     if (!kernels.failure.empty()) {
         report.gaps.push_back("The engine gave up: " + kernels.failure + ".");
-    } else if (evidence.seen.programs == 0) {
+    } else if (evidence.seen.programs == 0 && evidence.language == Language::OpenCl) {
         report.gaps.emplace_back(
             "The program did not open OpenCL, so nothing was checked. It must use the system's "
-            "loader, libOpenCL.so, and pass its environment on to programs that it starts.");
+            "loader, libOpenCL.so, and pass its environment on to programs that it starts. For "
+            "CUDA, "
+            "name the .cu files instead of what nvcc has made of them.");
     } else if (evidence.seen.launches.empty()) {
         report.notes.emplace_back("The program launched no kernel.");
     }
@@ -97,6 +104,7 @@ ProgramReport decideProgram(const ProgramEvidence& evidence) {
                          .warnings = seen.simulation.warnings,
                          .profile = seen.simulation.profile};
     report.profile.model = evidence.model;
+    report.profile.language = evidence.language;
     for (const protocol::control::LaunchRecord& launch : seen.launches) {
         report.launches.push_back({launch.kernel, launch.grid, launch.groupsRun});
         report.sampled |= evidence.sampled && launch.groupsRun < launch.grid.groups.volume();
@@ -114,6 +122,13 @@ ProgramReport decideProgram(const ProgramEvidence& evidence) {
                   failed && !report.sampled ? report.findings : report.warnings);
     describeEnd(evidence, report);
     describeCoverage(evidence, report);
+    reword(evidence.language, report.findings);
+    reword(evidence.language, report.warnings);
+    for (auto* sentences : {&report.gaps, &report.notes}) {
+        for (std::string& sentence : *sentences) {
+            sentence = inWordsOf(evidence.language, sentence);
+        }
+    }
     return report;
 }
 

@@ -10,6 +10,7 @@ namespace gpulab {
 
 struct ProgramEvidence {
     GpuModel model;
+    Language language = Language::OpenCl;
     bool sampled = false;
     ProcessResult outcome;
     protocol::control::CaseReport seen; ///< Its faults' findings have their lines already.

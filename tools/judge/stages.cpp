@@ -1,6 +1,7 @@
 #include "judge/stages.h"
 
 #include "judge/budgets.h"
+#include "result/cuda_module.h"
 
 #include <fmt/format.h>
 
@@ -257,6 +258,9 @@ Check decidePrivateCases(const PrivateRun& run) {
 }
 
 std::vector<std::string> reasonsForReview(const Evidence& evidence, const Rubric& rubric) {
+    if (evidence.machineError && evidence.machineError->find(isLeftOut) != std::string::npos) {
+        return {*evidence.machineError};
+    }
     if (evidence.failedCaseIsClean) {
         return {driverIsSuspected(evidence.deviceFaults().findings.front())};
     }

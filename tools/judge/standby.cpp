@@ -13,11 +13,13 @@ Standby::Standby(const Kit& kit, const RunOptions& run, const Exercise& exercise
                  Submission submission)
     : submission_(std::move(submission)) {
     const Backend& backend = backendOf(exercise);
-    if (!backend.usesChosenDevice() || !submission_.problems.empty()) {
+    // A CUDA answer is one file, so each edit makes a new program.
+    if (!backend.usesChosenDevice() || !submission_.problems.empty() ||
+        exercise.language() == Language::Cuda) {
         return;
     }
     try {
-        const Build& build = build_.emplace(kit, run, exercise, submission_, backend.recipe());
+        const Build& build = build_.emplace(kit, run, exercise, submission_, backend.recipe(run));
         // A global object of the student's may read a kernel as the program starts.
         opened_ = Descriptor(inotify_init1(IN_CLOEXEC));
         const auto watch = [&](const fs::path& folder) {

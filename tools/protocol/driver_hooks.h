@@ -1,7 +1,7 @@
-// What the engine's OpenCL driver offers to the worker, beyond OpenCL.
+// What the engine's drivers offer to the worker, beyond OpenCL and CUDA.
 #pragma once
 
-#include "result/finding.h"
+#include "protocol/protocol.h"
 
 namespace gpulab::protocol {
 
@@ -20,6 +20,20 @@ struct DriverHooks {
 
     /// `listener` hears of each call that fails, on the caller's thread.
     void (*setFailureListener)(void (*listener)(const Finding&));
+};
+
+/// The same of the CUDA runtime, where an output is a device pointer.
+struct CudaHooks {
+    /// For dlsym(), which gives a `const CudaHooks* (*)()`. NVIDIA's library does not have it.
+    static constexpr const char* getter = "gpulabCudaHooks";
+
+    void (*setAside)(bool on);
+    void (*markAsOutput)(void* pointer);
+
+    /// Returns the error of a kernel that has failed, and lets the device work again.
+    int (*endCase)();
+
+    void (*setFailureListener)(void (*listener)(const Fault&));
 };
 
 } // namespace gpulab::protocol

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "protocol/protocol.h"
+#include "result/multiprocessor.h"
 #include "result/program.h"
 
 namespace gpulab::protocol::control {
@@ -19,7 +20,7 @@ constexpr const char* engineVariable = "GPULAB_ENGINE";
 /// Where an engine with no `socketPath` finds its one program.
 constexpr int programDescriptor = 4;
 
-/// For receive(): a CaseReport lists every launch of a program.
+/// For receive(): a CaseReport lists every launch of a program, and a Setup may hold its code.
 constexpr std::uint32_t reportLimit = 1U << 30;
 
 struct Setup {
@@ -28,13 +29,20 @@ struct Setup {
     std::vector<std::string> macros; ///< Such as "-DNAME=1" and "-UNAME", after the model's own.
     std::string socketPath;          ///< If set, it listens there for any number of programs.
 
-    void fields(auto& visit) { visit(model, device, macros, socketPath); }
+    // For a CUDA program, which is one that is given a multiprocessor.
+    std::vector<std::string> cudaUnits; ///< The bitcode of each of its files.
+    Multiprocessor multiprocessor;
+
+    void fields(auto& visit) {
+        visit(model, device, macros, socketPath, cudaUnits, multiprocessor);
+    }
 };
 
 struct Hello {
-    std::string error; ///< Why the engine cannot work on this machine, with the cure.
+    std::string error;   ///< Why the engine cannot work on this machine, with the cure.
+    std::string refusal; ///< Why it does not take the CUDA program, as a compiler would put it.
 
-    void fields(auto& visit) { visit(error); }
+    void fields(auto& visit) { visit(error, refusal); }
 };
 
 struct CaseOptions {
@@ -81,7 +89,7 @@ struct CaseReport {
     std::vector<KernelUse> kernels;
     std::vector<LaunchRecord> launches; ///< In order, with a `socketPath` only.
     std::vector<SourceText> sources;    ///< Likewise.
-    std::uint32_t programs = 0;         ///< Those that opened OpenCL during the case.
+    std::uint32_t programs = 0;         ///< Those that opened a driver during the case.
     bool hostRead = false, hostWroteAfterRead = false;
 
     void fields(auto& visit) {

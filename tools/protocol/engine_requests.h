@@ -5,7 +5,8 @@
 #pragma once
 
 #include "protocol/protocol.h"
-#include "result/program.h"
+#include "result/cuda_module.h"
+#include "result/multiprocessor.h"
 
 namespace gpulab::protocol::request {
 
@@ -17,6 +18,8 @@ enum class Type : std::uint8_t {
     Read,
     Copy,
     Fill,
+    LoadModule,
+    Place,
     Launch,
     Release,
     MarkAsOutput,
@@ -24,6 +27,7 @@ enum class Type : std::uint8_t {
     HostKnows,
     EarlyUse,
     Note,
+    ErrorSeen,
 };
 
 /// The most data that one Write or Read may move.
@@ -33,12 +37,11 @@ constexpr std::size_t transferLimit = 1 << 20;
 constexpr std::size_t sizeLimit = 64 << 20;
 
 struct Reply {
-    std::string refusal; ///< Why nothing was done.
-    std::string data;    ///< See each request.
-    std::uint64_t steps = 0;
+    std::string refusal;    ///< Why nothing was done.
+    std::string data;       ///< See each request.
     bool lateReads = false; ///< Whether the case has Reads::Late.
 
-    void fields(auto& visit) { visit(refusal, data, steps, lateReads); }
+    void fields(auto& visit) { visit(refusal, data, lateReads); }
 };
 
 /// The reply's data is a Welcome.
@@ -52,8 +55,9 @@ struct Welcome {
     GpuModel model;
     DeviceFacts device;
     bool standalone = false; ///< Whether the program runs by itself, and not as an exercise.
+    Multiprocessor multiprocessor;
 
-    void fields(auto& visit) { visit(model, device, standalone); }
+    void fields(auto& visit) { visit(model, device, standalone, multiprocessor); }
 };
 
 /// The reply's data is a BuildReport.
@@ -76,10 +80,37 @@ struct Allocate {
     void fields(auto& visit) { visit(buffer, bytes, fromHost, inHostMemory, stack); }
 };
 
+/// The reply's data is the CudaModule that the engine was started with. Its variables become the
+/// driver's first buffers, with their initial values, and its kernels are program `cudaProgram`.
+struct LoadModule {
+    static constexpr Type type = Type::LoadModule;
+
+    void fields(auto& /*visit*/) {}
+};
+
+constexpr std::uint64_t cudaProgram = UINT64_MAX;
+
+/// Gives a buffer an address by which CUDA kernels reach it, and makes the buffer if it is new. The
+/// reply's data is that address.
+struct Place {
+    static constexpr Type type = Type::Place;
+    enum class Kind : std::uint8_t {
+        Device,
+        Shared,     ///< The reply brings a descriptor, through which the host maps the same memory.
+        Registered, ///< It stands for memory of the host's, and the driver keeps the two alike.
+    };
+    Kind kind = Kind::Device;
+    std::uint64_t buffer = 0, bytes = 0;
+    std::uint64_t address = 0; ///< One of the host's own, or 0 to have one chosen.
+
+    void fields(auto& visit) { visit(kind, buffer, bytes, address); }
+};
+
 /// Bytes of a buffer that lie together.
 struct Run {
     std::uint64_t offset = 0, bytes = 0;
 
+    bool operator==(const Run&) const = default;
     void fields(auto& visit) { visit(offset, bytes); }
 };
 
@@ -141,7 +172,7 @@ struct Argument {
     }
 };
 
-/// The reply's data is what the kernel printed.
+/// The reply's data is Launched.
 struct Launch {
     static constexpr Type type = Type::Launch;
     std::uint64_t program = 0;
@@ -151,6 +182,26 @@ struct Launch {
     std::vector<Argument> arguments;
 
     void fields(auto& visit) { visit(program, kernel, grid, hostChoseGroups, arguments); }
+};
+
+/// What a launch has done to a buffer that the host can reach.
+struct Touched {
+    std::uint64_t buffer = 0;
+    std::vector<Run> read, written;
+
+    void fields(auto& visit) { visit(buffer, read, written); }
+};
+
+struct Launched {
+    std::string printed;
+    std::uint64_t nanoseconds = 0; ///< In proportion to its steps. It is no prediction.
+
+    // In CUDA only.
+    LaunchFault fault = LaunchFault::None;
+    std::string failedAssertions; ///< A line for each.
+    std::vector<Touched> touched;
+
+    void fields(auto& visit) { visit(printed, nanoseconds, fault, failedAssertions, touched); }
 };
 
 /// Of a buffer or a program.
@@ -210,11 +261,19 @@ struct EarlyUse {
 /// Something that only the driver can see.
 struct Note {
     static constexpr Type type = Type::Note;
-    enum class List : std::uint8_t { Unsafe, Warning, FailedCall };
+    /// A FailedLaunch counts as a FailedCall once ErrorSeen follows, and else as Unsafe.
+    enum class List : std::uint8_t { Unsafe, Warning, FailedCall, FailedLaunch };
     List list = List::Unsafe;
     Fault fault;
 
     void fields(auto& visit) { visit(list, fault); }
+};
+
+/// The program has asked CUDA for its last error.
+struct ErrorSeen {
+    static constexpr Type type = Type::ErrorSeen;
+
+    void fields(auto& /*visit*/) {}
 };
 
 template <typename Request>

@@ -4,6 +4,8 @@
 
 #include "protocol/wire.h"
 
+#include <gpulab/base/files.h>
+
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/socket.h>
@@ -19,9 +21,20 @@ constexpr std::size_t packetPayload = 64 << 10; ///< Well within a socket's defa
 /// The byte after the mark. A Whole message may come between the parts of a longer one.
 enum class PacketRole : char { Whole, Part, LastPart };
 
+/// Room for the one descriptor that a packet may bring.
+struct alignas(cmsghdr) DescriptorRoom {
+    std::array<char, CMSG_SPACE(sizeof(int))> bytes{};
+
+    void attachTo(msghdr& header) {
+        header.msg_control = bytes.data();
+        header.msg_controllen = bytes.size();
+    }
+};
+
 /// Sends the packet of `message` that starts at `sent`, and advances that. Returns false with
 /// `errno` set if it cannot. A signal handler may call it.
-inline bool sendPacket(int socket, std::string_view message, std::size_t& sent, int flags = 0) {
+inline bool sendPacket(int socket, std::string_view message, std::size_t& sent, int flags = 0,
+                       int descriptor = -1) {
     const std::size_t bytes = std::min(message.size() - sent, packetPayload);
     PacketRole role = PacketRole::Part;
     if (sent + bytes == message.size()) {
@@ -30,7 +43,16 @@ inline bool sendPacket(int socket, std::string_view message, std::size_t& sent, 
     std::array<iovec, 3> parts{{{const_cast<char*>(packetMark.data()), packetMark.size()},
                                 {&role, 1},
                                 {const_cast<char*>(message.data()) + sent, bytes}}};
-    const msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    msghdr header{.msg_iov = parts.data(), .msg_iovlen = parts.size()};
+    DescriptorRoom room;
+    if (descriptor >= 0) {
+        room.attachTo(header);
+        cmsghdr* control = CMSG_FIRSTHDR(&header);
+        control->cmsg_len = CMSG_LEN(sizeof descriptor);
+        control->cmsg_level = SOL_SOCKET;
+        control->cmsg_type = SCM_RIGHTS;
+        std::memcpy(CMSG_DATA(control), &descriptor, sizeof descriptor);
+    }
     if (sendmsg(socket, &header, flags | MSG_NOSIGNAL) < 0) {
         return false;
     }
@@ -44,10 +66,11 @@ public:
 
     explicit PacketReader(std::size_t limitBytes) : limitBytes_(limitBytes) {}
 
-    /// Takes one packet. After Message, message() is valid until the next call.
+    /// Takes one packet. After Message, message() is valid until the next call. A descriptor that
+    /// comes with it is dropped, unless `passed` is given.
     /// @throws wire::Malformed if a message is longer than the limit.
-    Result receive(int socket, int flags = 0) {
-        const ssize_t got = recv(socket, packet_.data(), packet_.size(), flags);
+    Result receive(int socket, int flags = 0, Descriptor* passed = nullptr) {
+        const ssize_t got = take(socket, flags, passed);
         if (got < 0) {
             if (errno == EINTR || errno == ECONNRESET) { // What it sent before it left comes next.
                 return Result::Packet;
@@ -82,7 +105,24 @@ public:
     std::string_view message() const { return message_; }
 
 private:
-    /// recv() returns 0 for an empty packet too.
+    ssize_t take(int socket, int flags, Descriptor* passed) {
+        iovec whole{packet_.data(), packet_.size()};
+        msghdr header{.msg_iov = &whole, .msg_iovlen = 1};
+        DescriptorRoom room;
+        if (passed != nullptr) {
+            room.attachTo(header);
+        }
+        const ssize_t got = recvmsg(socket, &header, flags | MSG_CMSG_CLOEXEC);
+        if (const cmsghdr* control = CMSG_FIRSTHDR(&header);
+            got > 0 && passed != nullptr && control != nullptr) {
+            int descriptor = -1;
+            std::memcpy(&descriptor, CMSG_DATA(control), sizeof descriptor);
+            *passed = Descriptor(descriptor);
+        }
+        return got;
+    }
+
+    /// recvmsg() returns 0 for an empty packet too.
     static bool hasEnded(int socket) {
         pollfd state{.fd = socket, .events = POLLRDHUP};
         int waitingBytes = 0;

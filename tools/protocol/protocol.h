@@ -21,11 +21,12 @@
 namespace gpulab::protocol {
 
 struct Setup {
-    bool onEngine = false;                ///< Whether its only OpenCL driver is the engine's.
+    bool onEngine = false;                ///< Whether its only driver is the engine's.
     std::vector<std::string> kernelFiles; ///< To recognise in sources that the host loads.
     std::string warmUpSource;             ///< If there is one, it is built ahead of Hello.
+    bool guarded = false; ///< Whether arrays have guard zones on the engine too, as on a device.
 
-    void fields(auto& visit) { visit(onEngine, kernelFiles, warmUpSource); }
+    void fields(auto& visit) { visit(onEngine, kernelFiles, warmUpSource, guarded); }
 };
 
 struct Hello {

@@ -1,6 +1,7 @@
 #include "report/profile_view.h"
 
 #include "result/units.h"
+#include "result/vocabulary.h"
 
 #include <fmt/format.h>
 
@@ -32,9 +33,10 @@ std::string trafficCell(const Traffic& traffic, const Style& style) {
 std::string sourceTable(const std::string& file, const Profile& profile,
                         const Submission& submission, const Style& style) {
     std::string text =
-        style.paint(
-            Tone::Faint,
-            "     global memory     local memory\n  reqs  sectors   reqs   passes   flops idle") +
+        style.paint(Tone::Faint,
+                    fmt::format("     global memory{:>17}\n  reqs  sectors   reqs   passes   flops "
+                                "idle",
+                                inWordsOf(profile.language, "local memory"))) +
         "  " + oneLine(file) + "\n";
     const auto lineCount = static_cast<int>(std::ranges::count(submission.files.at(file), '\n'));
     for (int number = 1; number <= lineCount; ++number) {
@@ -64,7 +66,7 @@ std::string sourceTable(const std::string& file, const Profile& profile,
     return text + "\n";
 }
 
-std::string trafficLine(const char* name, const char* unit, const Traffic& traffic) {
+std::string trafficLine(const std::string& name, const char* unit, const Traffic& traffic) {
     if (traffic.requests == 0) {
         return fmt::format("  {:14} not used\n", name);
     }
@@ -77,24 +79,26 @@ std::string trafficLine(const char* name, const char* unit, const Traffic& traff
 
 std::string totals(const Profile& profile) {
     const Counts total = profile.total();
+    const std::string local = profile.language == Language::Cuda ? "shared" : "local";
     std::string text = trafficLine("global memory", "sectors", total.global) +
-                       trafficLine("local memory", "passes", total.local);
+                       trafficLine(local + " memory", "passes", total.local);
     text += fmt::format(
         "  {:14} {} floating-point and {} integer operations; {} FLOP per global byte\n",
         "arithmetic", total.floatOperations, total.integerOperations, roughly(profile.intensity()));
     if (profile.operations > 0) {
         text += fmt::format(
-            "  {:14} {} operations per value from global memory; {} with local memory too\n",
-            "reuse", roughly(profile.reuse()), roughly(profile.registerReuse()));
+            "  {:14} {} operations per value from global memory; {} with {} memory too\n", "reuse",
+            roughly(profile.reuse()), roughly(profile.registerReuse()), local);
     }
     if (total.globalAtomics + total.localAtomics > 0) {
-        text += fmt::format(
-            "  {:14} {} global, of which {} collide; {} local, of which {} collide\n", "atomics",
-            total.globalAtomics, total.globalCollisions, total.localAtomics, total.localCollisions);
+        text += fmt::format("  {:14} {} global, of which {} collide; {} {}, of which {} collide\n",
+                            "atomics", total.globalAtomics, total.globalCollisions,
+                            total.localAtomics, local, total.localCollisions);
     }
     text += fmt::format("  {:14} {} of {} busy in {}; the work is spread over the equal of {}\n",
-                        "work-items", profile.busyWorkItems, profile.workItems,
-                        counted(profile.launches, "launch"), roughly(profile.parallelism()));
+                        inWordsOf(profile.language, "work-items"), profile.busyWorkItems,
+                        profile.workItems, counted(profile.launches, "launch"),
+                        roughly(profile.parallelism()));
     return text + fmt::format("  {:14} {:.0f}% of lanes idle; {} passed\n", "warps",
                               100 * total.idleFraction(), counted(total.barriers, "barrier"));
 }

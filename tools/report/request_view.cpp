@@ -84,8 +84,9 @@ void addPasses(std::vector<Row>& rows, std::span<const LaneAccess> phase, const 
     }
 }
 
-LaneGrid bankGrid(const Request& request, const GpuModel& model) {
-    LaneGrid grid{titleOf(request, "local", request.cost == 1 ? "pass" : "passes"),
+LaneGrid bankGrid(const Request& request, const GpuModel& model, Language language) {
+    LaneGrid grid{titleOf(request, language == Language::Cuda ? "shared" : "local",
+                          request.cost == 1 ? "pass" : "passes"),
                   "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
                   "broadcast.",
                   "bank",
@@ -103,7 +104,7 @@ std::vector<LaneGrid> gridsOf(const Profile& profile) {
         grids.push_back(sectorGrid(profile.worstGlobal, profile.model));
     }
     if (!profile.worstLocal.lanes.empty()) {
-        grids.push_back(bankGrid(profile.worstLocal, profile.model));
+        grids.push_back(bankGrid(profile.worstLocal, profile.model, profile.language));
     }
     return grids;
 }

@@ -21,10 +21,10 @@ constexpr auto wordings = std::to_array<Wording>({
      "Such characters come with text pasted from slides or web pages. This compiler let it pass; "
      "others do not. Type it again."},
     {FindingKind::BadLaunch, "bad-launch",
-     "OpenCL, or a GPU's limits, refuse a launch, an argument or a kernel's name.",
+     "The language, or a GPU's limits, refuse a launch, an argument or a kernel's name.",
      "The kernel did not run. Some drivers check less, and run such a launch with wrong results."},
     {FindingKind::ApiMisuse, "api-misuse",
-     "An OpenCL call failed, or a kernel broke a buffer's flags.",
+     "An OpenCL or CUDA call failed, or a kernel broke a buffer's flags.",
      "OpenCL does not define what happens after this, so it differs from driver to driver."},
     {FindingKind::WrongResult, "wrong-result",
      "An output differs from the reference by more than rounding can explain.",
@@ -86,11 +86,10 @@ constexpr auto wordings = std::to_array<Wording>({
      "An enqueue call returns before its work is done. Wait for its event, use a blocking call, or "
      "put the event in the later command's wait list."},
     {FindingKind::MissingFence, "missing-fence",
-     "MPI or the host uses a view while a Kokkos kernel may still be at work on it.",
+     "A view is used while a Kokkos kernel may be at work on it, or a CUDA thread reads too early.",
      "Here kernels run at once, but on a GPU parallel_for and deep_copy(space, ...) only enqueue "
      "their work, and MPI knows nothing of that queue. Call space.fence() in between."},
-    {FindingKind::HostAccess, "host-access",
-     "Host code touches a view that lies in the device's memory.",
+    {FindingKind::HostAccess, "host-access", "Host code touches the device's memory.",
      "Here that works, but a GPU's memory is closed to the host. Use parallel_for or deep_copy, "
      "and a mirror view to print from."},
     {FindingKind::Deadlock, "deadlock", "No rank can go on.",

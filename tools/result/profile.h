@@ -1,6 +1,8 @@
 // What a modelled GPU would do for a kernel, counted for each source line.
 #pragma once
 
+#include "result/language.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -102,6 +104,7 @@ struct HostCounts {
 
 struct Profile {
     GpuModel model;
+    Language language = Language::OpenCl; ///< In whose words it is shown.
     std::string caseName;
     double operations = 0; ///< What the job needs, by the problem's own account.
     double bytes = 0;      ///< Likewise.

@@ -29,10 +29,10 @@ enum class ParameterKind : std::uint8_t { Value, Global, Constant, Local, Image,
 struct KernelParameter {
     ParameterKind kind = ParameterKind::Value;
     std::string name;
-    std::string type;        ///< Such as "float*", "Settings" or "image2d_t".
+    std::string type;        ///< Such as "float*", "Settings" or "image2d_t". In CUDA, "*" or "".
     std::string qualifiers;  ///< Those of "const restrict volatile" that it has.
     std::string access;      ///< "read_only", "write_only", "read_write" or "none".
-    std::uint32_t bytes = 0; ///< Of a Value.
+    std::uint32_t bytes = 0; ///< Of a Value, which every parameter is in CUDA.
 
     void fields(auto& visit) { visit(kind, name, type, qualifiers, access, bytes); }
 };
@@ -44,9 +44,12 @@ struct KernelSignature {
     std::string attributes;                   ///< For CL_KERNEL_ATTRIBUTES.
     std::uint64_t localBytes = 0;             ///< Of the arrays that the kernel declares.
     std::uint64_t privateBytes = 0;           ///< Of one work-item's arrays and structs.
+    std::string symbol;                       ///< What a launch calls it. In OpenCL, its name.
+    std::uint64_t largestGroup = 0;           ///< By __launch_bounds__. 0 if it has none.
 
     void fields(auto& visit) {
-        visit(name, parameters, requiredGroup, attributes, localBytes, privateBytes);
+        visit(name, parameters, requiredGroup, attributes, localBytes, privateBytes, symbol,
+              largestGroup);
     }
 };
 
@@ -84,7 +87,13 @@ struct Grid {
     std::uint32_t dimensions = 1;
     Size3 groups{1, 1, 1}, groupSize{1, 1, 1}, offset;
 
-    void fields(auto& visit) { visit(dimensions, groups, groupSize, offset); }
+    // In CUDA only.
+    std::uint64_t dynamicLocalBytes = 0; ///< For the arrays that are `extern __shared__`.
+    bool cooperative = false;            ///< Whether all groups are promised to run at once.
+
+    void fields(auto& visit) {
+        visit(dimensions, groups, groupSize, offset, dynamicLocalBytes, cooperative);
+    }
 };
 
 /// The order in which groups, warps and lanes take their turns.
@@ -99,6 +108,7 @@ struct LaunchPolicy {
     /// Whether two groups run at a time, as far as their next atomics or barriers in turn. Nothing
     /// is checked or counted then: only the outputs tell.
     bool pairGroups = false;
+    bool checks = true; ///< If not, the engine only stands in for a device.
     /// A step is one instruction of unoptimised code. 0 is no limit.
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
 
@@ -108,7 +118,8 @@ struct LaunchPolicy {
     }
 
     void fields(auto& visit) {
-        visit(schedule, interleave, count, sampleGroups, pairGroups, stepsPerGroup, stepsInAll);
+        visit(schedule, interleave, count, sampleGroups, pairGroups, checks, stepsPerGroup,
+              stepsInAll);
     }
 };
 

@@ -1,22 +1,23 @@
-// The main function of a worker that the judge has started.
+#include "worker/serve.h"
+
+#include "protocol/call_stack.h"
 #include "protocol/parent_channel.h"
-#include "worker/session.h"
-#include "worker/trace.h"
 
 #include <gpulab/base/errors.h>
-#include <gpulab/detail/devices.h>
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <csignal>
+#include <iostream>
 
 namespace gpulab::worker {
 namespace {
 
 using namespace protocol;
+
+StatusPage* statusPage = nullptr;
 
 StatusPage* openStatusPage() {
     const Descriptor file(open(environmentValue(StatusPage::variable).c_str(), O_RDWR | O_CLOEXEC));
@@ -26,33 +27,32 @@ StatusPage* openStatusPage() {
 }
 
 void noteCrash(int number) {
-    if (StatusPage* page = Trace::instance().status) {
+    if (StatusPage* page = statusPage) {
         page->crashedOnHostThread = gettid() == getpid() ? 1 : 0;
         noteInterruptedStack(page->stack);
     }
     raise(number);
 }
 
-void serveCase(ParentChannel& judge, Session& session) {
+void serveCase(ParentChannel& judge, CaseRunner& session, bool onEngine) {
     const auto load = receive<Load>(judge);
     std::size_t unreadBytes = 0;
     for (const detail::ArrayInfo& array : load.arrays) {
         unreadBytes += array.role != detail::Role::Output ? array.bytes() : 0;
     }
     const auto nextInput = [&](std::size_t /*array*/, std::size_t /*offset*/, std::size_t bytes) {
-        const std::span<std::byte> input = session.staging(bytes);
+        const std::span<std::byte> input = session.arrays().staging(bytes);
         receiveBytes(judge, input);
         unreadBytes -= bytes;
         return std::span<const std::byte>(input);
     };
     try {
         session.load(load, nextInput);
-    } catch (const cl::Error& error) {
+    } catch (const MachineError& error) {
         while (unreadBytes > 0) {
             nextInput(0, 0, std::min<std::size_t>(unreadBytes, 1 << 20));
         }
-        send(judge, Signal{fmt::format("{} gave {}. Choose another device with --device.",
-                                       error.what(), jc::readableStatus(error.err()))});
+        send(judge, Signal{error.what()});
         return;
     }
     send(judge, Signal{});
@@ -61,25 +61,26 @@ void serveCase(ParentChannel& judge, Session& session) {
     std::cout.flush();
     std::fflush(nullptr);
     send(judge, Progress{});
-    if (Trace::instance().setup.onEngine) {
+    if (onEngine) {
         receive<Signal>(judge);
     }
     const Report report = session.report();
     send(judge, report);
     for (std::size_t i = 0; i < report.arrays.size(); ++i) {
         if (report.arrays[i].sent) {
-            sendBytes(judge, session.download(i));
+            sendBytes(judge, session.arrays().download(i));
         }
     }
 }
 
-void serve(detail::Solve solve) {
+void serveJudge(const OpenDevice& open) {
     ParentChannel judge;
     const auto setup = receive<Setup>(judge);
-    Trace::instance().status = openStatusPage();
-    std::optional<Session> session;
+    statusPage = openStatusPage();
+    std::unique_ptr<CaseRunner> session;
     try {
-        session.emplace(solve, setup, [&](const Fault& fault) { send(judge, Progress{fault}); });
+        session =
+            open(setup, statusPage, [&](const Fault& fault) { send(judge, Progress{fault}); });
     } catch (const UsageError& error) {
         return send(judge, Hello{.error = error.what(), .wrongUsage = true});
     } catch (const std::exception& error) {
@@ -87,21 +88,22 @@ void serve(detail::Solve solve) {
     }
     // After the driver, which installs handlers of its own. PoCL needs SIGFPE for division by zero.
     catchSignals({SIGSEGV, SIGBUS, SIGILL, SIGABRT}, noteCrash, static_cast<int>(SA_RESETHAND));
-    send(judge, Hello{.device = detail::factsOf(session->resources().device())});
+    send(judge, Hello{.device = session->device()});
     while (true) {
-        serveCase(judge, *session);
+        serveCase(judge, *session, setup.onEngine);
     }
 }
 
 } // namespace
-} // namespace gpulab::worker
 
-int gpulab::detail::exerciseMain(int /*argc*/, char** /*argv*/, Solve solve) {
+void serve(const OpenDevice& open) {
     std::setvbuf(stdout, nullptr, _IOLBF, 0); // What was printed before a crash is not lost.
     try {
-        worker::serve(solve);
-    } catch (const protocol::Closed&) {
+        serveJudge(open);
+    } catch (const Closed&) {
         _exit(0);
     }
     _exit(1);
 }
+
+} // namespace gpulab::worker

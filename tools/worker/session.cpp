@@ -28,18 +28,9 @@ cl::Device openDevice(const protocol::Setup& setup) {
     return device;
 }
 
-/// Adds the time that `work` takes to `seconds`.
-void addTime(double& seconds, const auto& work) {
-    jc::Timer timer;
-    timer.start();
-    work();
-    seconds += std::chrono::duration<double>(timer.elapsed()).count();
-}
-
 } // namespace
 
-Session::Session(detail::Solve solve, const protocol::Setup& setup,
-                 std::function<void(const protocol::Fault&)> onFault)
+Session::Session(detail::Solve solve, const protocol::Setup& setup, FaultListener onFault)
     : solve_(solve), resources_(openDevice(setup)), memory_(resources_, !setup.onEngine) {
     if (!setup.warmUpSource.empty()) {
         Trace::instance()
@@ -50,35 +41,25 @@ Session::Session(detail::Solve solve, const protocol::Setup& setup,
     Trace::instance().onFault = std::move(onFault);
 }
 
-void Session::load(const protocol::Load& load, const InputSource& input) {
+DeviceFacts Session::device() const {
+    return detail::factsOf(resources_.device());
+}
+
+void Session::load(const protocol::Load& load, const CaseArrays::InputSource& input) {
     load_ = load;
-    report_ = {};
-    if (!load.options.keepMemory) {
-        resources_.releaseUnusedMemory();
-    }
-    memory_.prepare(load);
-    for (std::size_t i = 0; i < load.arrays.size(); ++i) {
-        const std::size_t bytes = load.arrays[i].bytes();
-        if (load.arrays[i].role == detail::Role::Output) {
-            continue;
+    try {
+        if (!load.options.keepMemory) {
+            resources_.releaseUnusedMemory();
         }
-        if (!load.options.discardOutputs) {
-            const auto data = input(i, 0, bytes);
-            addTime(report_.times.staging, [&] { memory_.upload(i, data); });
-            continue;
+        report_ = {.times = {.staging = memory_.load(load, input)}};
+        if (const protocol::DriverHooks* driver = Trace::instance().engineDriver()) {
+            memory_.markOutputs(*driver);
         }
-        constexpr std::size_t piece = 1 << 20;
-        for (std::size_t done = 0; done < bytes; done += piece) {
-            memory_.uploadPart(i, done, input(i, done, std::min(piece, bytes - done)));
-        }
+        resources_.queue().finish();
+    } catch (const cl::Error& error) {
+        throw MachineError(fmt::format("{} gave {}. Choose another device with --device.",
+                                       error.what(), jc::readableStatus(error.err())));
     }
-    if (!load.options.discardOutputs) {
-        memory_.poisonOutputs();
-    }
-    if (const protocol::DriverHooks* driver = Trace::instance().engineDriver()) {
-        memory_.markOutputs(*driver);
-    }
-    resources_.queue().finish();
 }
 
 void Session::run() {
@@ -127,12 +108,7 @@ protocol::Report Session::report() {
         return report_;
     }
     memory_.unmapAll();
-    for (std::size_t i = 0; i < load_.arrays.size(); ++i) {
-        report_.arrays.push_back(memory_.inspect(i));
-        if (load_.arrays[i].role == detail::Role::Output) {
-            addTime(report_.times.staging, [&] { memory_.download(i); });
-        }
-    }
+    memory_.inspect(report_);
     return report_;
 }
 

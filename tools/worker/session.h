@@ -1,34 +1,21 @@
-// Runs the student's solve() on one case after another.
+// Runs the student's solve() with OpenCL.
 #pragma once
 
 #include "worker/case_memory.h"
-
-#include <functional>
+#include "worker/serve.h"
 
 namespace gpulab::worker {
 
-class Session {
+class Session final : public CaseRunner {
 public:
     /// Opens the device. Failed calls go to `onFault` as they happen.
-    Session(detail::Solve solve, const protocol::Setup& setup,
-            std::function<void(const protocol::Fault&)> onFault);
+    Session(detail::Solve solve, const protocol::Setup& setup, FaultListener onFault);
 
-    const Resources& resources() const { return resources_; }
-
-    /// Gives some bytes of an input array. It is asked for all of them, in order.
-    using InputSource = std::function<std::span<const std::byte>(
-        std::size_t array, std::size_t offset, std::size_t bytes)>;
-
-    void load(const protocol::Load& load, const InputSource& input);
-
-    /// Calls solve() and waits for all that it enqueued.
-    void run();
-
-    protocol::Report report();
-    std::span<const std::byte> download(std::size_t index) { return memory_.download(index); }
-
-    /// Room for an input on its way to load().
-    std::span<std::byte> staging(std::size_t bytes) { return memory_.staging(bytes); }
+    DeviceFacts device() const override;
+    CaseArrays& arrays() override { return memory_; }
+    void load(const protocol::Load& load, const CaseArrays::InputSource& input) override;
+    void run() override;
+    protocol::Report report() override;
 
 private:
     detail::Solve solve_;

@@ -1,6 +1,6 @@
 #include "api/opencl/calls.h"
 
-#include "api/opencl/engine_link.h"
+#include "api/link/engine_link.h"
 
 #include <condition_variable>
 #include <fstream>
@@ -132,3 +132,7 @@ void Answer::copyTo(std::size_t room, void* value, std::size_t* size) const {
 }
 
 } // namespace gpulab::opencl
+
+void gpulab::api::failForWantOfEngine(std::string_view cause) {
+    opencl::fail(CL_OUT_OF_RESOURCES, cause);
+}

@@ -2,6 +2,7 @@
 // lock, and throws a Failure where OpenCL returns an error.
 #pragma once
 
+#include "api/link/engine_link.h"
 #include "protocol/call_faults.h"
 
 #include <CL/cl_icd.h>
@@ -13,6 +14,10 @@
 #include <vector>
 
 namespace gpulab::opencl {
+
+namespace request = protocol::request;
+using api::EngineLink;
+using api::programStack;
 
 struct Failure {
     protocol::CallFault fault;

@@ -2,7 +2,7 @@
 // run is no promise to the program, though: it is complete only once the host has waited for it.
 #pragma once
 
-#include "api/opencl/engine_link.h"
+#include "api/link/engine_link.h"
 #include "api/opencl/objects.h"
 
 namespace gpulab::opencl {

@@ -7,9 +7,6 @@
 namespace gpulab::opencl {
 namespace {
 
-/// Of the device's clock: a small GPU's pace.
-constexpr std::uint64_t stepsPerNanosecond = 256;
-
 /// A launch with the objects that it keeps alive.
 struct PreparedLaunch {
     request::Launch message;
@@ -142,9 +139,10 @@ void runLaunch(Event& event, PreparedLaunch& launch) {
     if (!reply.refusal.empty()) {
         refuseLaunch(launch.message.kernel, {CL_OUT_OF_RESOURCES, reply.refusal});
     }
-    event.duration += reply.steps / stepsPerNanosecond;
-    if (!reply.data.empty()) {
-        std::fwrite(reply.data.data(), 1, reply.data.size(), stdout);
+    const auto launched = wire::decode<request::Launched>(reply.data);
+    event.duration += launched.nanoseconds;
+    if (!launched.printed.empty()) {
+        std::fwrite(launched.printed.data(), 1, launched.printed.size(), stdout);
         std::fflush(stdout);
     }
 }

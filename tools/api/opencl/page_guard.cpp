@@ -1,6 +1,7 @@
 #include "api/opencl/page_guard.h"
 
-#include "api/opencl/engine_link.h"
+#include "api/link/bad_accesses.h"
+#include "api/opencl/calls.h"
 
 #include <pthread.h>
 #include <sys/mman.h>
@@ -8,7 +9,6 @@
 
 #include <algorithm>
 #include <atomic>
-#include <csignal>
 
 namespace gpulab::opencl {
 
@@ -27,51 +27,26 @@ struct ClosedPages {
 namespace {
 
 std::array<ClosedPages, 64> closedPages;
-struct sigaction programsAction;
 
-void reportEarlyUse(std::uint64_t command) {
+void reportEarlyUse(std::uint64_t command, std::uintptr_t instruction) {
     request::EarlyUse use{command};
-    programStack(use.stack);
+    programStack(use.stack, instruction);
     std::array<char, 1 + sizeof use> message{static_cast<char>(request::EarlyUse::type)};
     std::memcpy(&message[1], &use, sizeof use);
     EngineLink::instance().send({message.data(), message.size()});
 }
 
-void onBadAccess(int number, siginfo_t* info, void* context) {
-    const int savedError = errno;
+bool openPagesAt(std::uintptr_t address, std::uintptr_t instruction) {
     for (ClosedPages& pages : closedPages) {
         const char* start = pages.start;
-        const auto offset = reinterpret_cast<std::uintptr_t>(info->si_addr) -
-                            reinterpret_cast<std::uintptr_t>(start);
-        if (start != nullptr && offset < pages.bytes && info->si_code == SEGV_ACCERR) {
+        if (start != nullptr && address - reinterpret_cast<std::uintptr_t>(start) < pages.bytes) {
             if (pages.open()) { // Or another thread is doing so.
-                reportEarlyUse(pages.command);
+                reportEarlyUse(pages.command, instruction);
             }
-            errno = savedError;
-            return;
+            return true;
         }
     }
-    if ((programsAction.sa_flags & SA_SIGINFO) != 0) {
-        programsAction.sa_sigaction(number, info, context);
-    } else {
-        sigaction(SIGSEGV, &programsAction, nullptr); // The access is tried again, and fails again.
-    }
-}
-
-/// Returns false if the program has put a handler of its own over ours, which would take the fault.
-bool catchBadAccesses() {
-    static const bool installed = [] {
-        struct sigaction action {};
-        action.sa_sigaction = onBadAccess;
-        action.sa_flags = SA_SIGINFO | SA_ONSTACK;
-        return sigaction(SIGSEGV, &action, &programsAction) == 0;
-    }();
-    struct sigaction current {};
-    sigset_t blocked;
-    return installed && sigaction(SIGSEGV, nullptr, &current) == 0 &&
-           current.sa_sigaction == onBadAccess &&
-           pthread_sigmask(SIG_BLOCK, nullptr, &blocked) == 0 &&
-           sigismember(&blocked, SIGSEGV) == 0;
+    return false;
 }
 
 /// The handler could not run on closed pages of a frame that has returned.
@@ -99,7 +74,7 @@ PageGuard::PageGuard(std::span<char> memory, std::uint64_t command) {
     auto* const unused = std::ranges::find_if(
         closedPages, [](const ClosedPages& pages) { return pages.start == nullptr; });
     if (memory.size() < skipped + page || unused == closedPages.end() ||
-        liesOnThisStack(memory.data()) || !catchBadAccesses()) {
+        liesOnThisStack(memory.data()) || !api::catchBadAccesses(openPagesAt)) {
         return;
     }
     pages_ = unused;

@@ -1,5 +1,5 @@
 // The one platform and its one device, which answers as the modelled GPU.
-#include "api/opencl/engine_link.h"
+#include "api/link/engine_link.h"
 #include "api/opencl/objects.h"
 
 namespace gpulab::opencl {

@@ -1,6 +1,6 @@
 #include "api/opencl/programs.h"
 
-#include "api/opencl/engine_link.h"
+#include "api/link/engine_link.h"
 
 #include <unistd.h>
 

@@ -22,10 +22,12 @@ void Alignment::misalignedAccess(const Access& access) {
         finding.message = fmt::format("{} is used through a pointer that needs a multiple of {} "
                                       "bytes, but its start is only promised to be one of {}",
                                       name, site.alignment, access.region->alignment);
-        finding.advice = fmt::format("It works only if the compiler happens to place it so. "
-                                     "Declare it with __attribute__((aligned({}))), or use vload "
-                                     "and vstore.",
-                                     site.alignment);
+        finding.advice =
+            "It works only if the compiler happens to place it so. Declare it with " +
+            (launch().isCuda()
+                 ? fmt::format("__align__({}).", site.alignment)
+                 : fmt::format("__attribute__((aligned({}))), or use vload and vstore.",
+                               site.alignment));
     }
     list.push_back(std::move(finding));
 }

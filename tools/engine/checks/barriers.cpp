@@ -18,21 +18,68 @@ void Barriers::barrier(const Site& site, Fences /*fences*/) {
     }
 }
 
-void Barriers::incident(Incident what, const Item& /*item*/, const Site& site,
-                        std::int64_t /*value*/) {
-    if (!findings.empty() ||
-        (what != Incident::CopyMismatch && what != Incident::PartialWarpBarrier)) {
+void Barriers::incident(Incident what, const Item& item, const Site& site, std::int64_t value) {
+    if (!findings.empty()) {
         return;
     }
-    Finding finding{.kind = FindingKind::BarrierDivergence, .places = {kernel().place(site.line)}};
-    if (what == Incident::CopyMismatch) {
-        finding.message =
-            "not all of a group's work-items call " + site.name + " here with the same arguments";
-        finding.advice = "The whole group makes one copy together. Give it the start and the "
-                         "length of the whole tile, and do not put it under a condition.";
-    } else {
-        finding.message = "only some of a sub-group's work-items reach this sub_group_barrier";
+    const auto add = [&](std::string message, const char* advice) {
+        findings.push_back({.kind = FindingKind::BarrierDivergence,
+                            .message = std::move(message),
+                            .places = {kernel().place(site.line)},
+                            .advice = advice});
+    };
+    switch (what) {
+    case Incident::CopyMismatch:
+        return add("not all of a group's work-items call " + site.name +
+                       " here with the same arguments",
+                   "The whole group makes one copy together. Give it the start and the length of "
+                   "the whole tile, and do not put it under a condition.");
+    case Incident::PartialWarpBarrier:
+        return add("only some of a sub-group's work-items reach this sub_group_barrier", "");
+    case Incident::NotInOwnMask:
+        return add(fmt::format("{} calls `{}` with the mask {:#010x}, which leaves out its own "
+                               "lane, {}",
+                               launch().itemName(item.local, launch().group), site.name, value,
+                               item.lane),
+                   "The mask has a bit for each lane that makes the call, and all give the same. "
+                   "For a whole warp it is 0xffffffff.");
+    case Incident::AbsentLane:
+        return reportAbsentLane(item, site, value);
+    case Incident::MissedGridBarrier:
+        return add(launch().itemName(item.local, launch().group) +
+                       " waits here for the whole grid, but another group ends without coming",
+                   "Every thread of the grid must call sync() as often as the others, or a GPU "
+                   "hangs. Guard the work, and not the call.");
+    default:
+        break;
     }
+}
+
+void Barriers::reportAbsentLane(const Item& item, const Site& site, std::int64_t value) {
+    const auto lane = static_cast<std::uint32_t>(value % 256);
+    const Item& other = launch().items[item.local - item.lane + lane];
+    const std::string otherName = launch().itemName(other.local);
+    Finding finding{
+        .kind = FindingKind::BarrierDivergence,
+        .places = {kernel().place(site.line, launch().itemName(item.local) + " waits here")},
+        .advice = "Every lane in the mask must make the call, with that same mask, or "
+                  "a GPU may hang or give any value. Let the whole warp make it and "
+                  "guard only the loads and stores, or get the mask from "
+                  "__ballot_sync ahead of the branch."};
+    std::string instead = "ends without making it";
+    if (other.state != Item::State::Finished && other.waitingAt != nullptr) {
+        const std::uint32_t line = other.waitingAt->line;
+        instead = other.waitingAt == &site
+                      ? "gives it another mask"
+                      : fmt::format("waits on line {}", kernel().lines[line].line);
+        if (line != site.line) {
+            finding.places.push_back(kernel().place(line, otherName + " waits here"));
+        }
+    }
+    finding.message = fmt::format("{} calls `{}` with the mask {:#010x}, but lane {} of that mask, "
+                                  "{}, {}",
+                                  launch().itemName(item.local, launch().group), site.name,
+                                  value >> 8, lane, otherName, instead);
     findings.push_back(std::move(finding));
 }
 

@@ -1,4 +1,4 @@
-// Barriers and asynchronous copies that not all of a group's work-items reach in the same way.
+// Barriers, warps' calls and asynchronous copies that not all work-items reach in the same way.
 #pragma once
 
 #include "engine/runtime/observer.h"
@@ -22,6 +22,7 @@ public:
 
 private:
     void report(const Item& one, const Item& other);
+    void reportAbsentLane(const Item& item, const Site& site, std::int64_t value);
 
     std::map<std::uint32_t, bool> repeated_; ///< By this kernel's lines.
     std::map<std::pair<std::string, int>, bool> repeatedInCase_;

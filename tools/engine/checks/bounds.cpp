@@ -1,5 +1,7 @@
 #include "engine/checks/bounds.h"
 
+#include "result/cuda_module.h"
+
 #include <fmt/core.h>
 
 #include <utility>
@@ -16,6 +18,9 @@ bool Bounds::isFirst(const Site& site, bool store) {
 void Bounds::strayAccess(const Access& access) {
     if (!isFirst(*access.site, access.store)) {
         return;
+    }
+    if (launch().isCuda() && (access.region == nullptr || access.region->isFreed)) {
+        return addStrayPointer(access);
     }
     const std::string name = launch().arrayName(*access.site, access.region);
     const char* verb = access.store ? "writes" : "reads";
@@ -38,12 +43,65 @@ void Bounds::strayAccess(const Access& access) {
                                startsInside ? fmt::format("{} bytes from ", access.bytes) : "",
                                index, name, length);
         }
-        if (access.region->argument == nullptr && *advice == '\0') {
-            advice = "A GPU seldom stops here: it reads or overwrites whatever lies next to the "
-                     "array. Compare the array's size with the range of this index.";
-        }
+        advice = *advice != '\0' ? advice : adviceOn(access);
+    } else if (launch().isCuda() && access.region->space == Space::Local &&
+               access.region->bytes == 0) {
+        what = fmt::format("{} {}, for which the launch gives no bytes", verb, name);
+        advice = adviceOn(access);
     }
     add(*access.site, access.store, launch().actorName(access), what, advice);
+}
+
+/// For an access just outside its array. Empty if the usual advice fits.
+const char* Bounds::adviceOn(const Access& access) const {
+    const Region& region = *access.region;
+    const Grid& grid = launch().grid;
+    if (launch().isCuda() && region.space == Space::Local && region.elementBytes == 0) {
+        return "An array that is `extern __shared__` has as many bytes as the third number in "
+               "<<<blocks, threads, bytes>>> says. Multiply its length by sizeof an element.";
+    }
+    if (region.argument == nullptr) {
+        return "A GPU seldom stops here: it reads or overwrites whatever lies next to the array. "
+               "Compare the array's size with the range of this index.";
+    }
+    const std::uint64_t items = grid.groups.volume() * grid.groupSize.volume();
+    if (launch().isCuda() && region.elementBytes == 0 && access.bytes > 1 &&
+        region.bytes <= items && items < 2 * region.bytes) {
+        return "It has about as many bytes as the launch has threads. cudaMalloc takes bytes, not "
+               "elements: multiply by sizeof an element. If that is so already, compare the index "
+               "with the size before you use it.";
+    }
+    return "";
+}
+
+/// For a CUDA pointer that leads to no memory of the device's.
+void Bounds::addStrayPointer(const Access& access) {
+    const auto address = static_cast<std::uint64_t>(access.offset);
+    const std::string name = launch().arrayName(*access.site, access.region);
+    const bool isNamed = name.starts_with('`');
+    const auto addWith = [&](const char* fate, const char* advice) {
+        add(*access.site, access.store, launch().actorName(access),
+            fmt::format("{} through {}{}", access.store ? "writes" : "reads",
+                        isNamed ? name + ", which " : "a pointer that ", fate),
+            advice);
+    };
+    constexpr std::uint64_t lowestHostAddress = 1 << 20, endOfHostAddresses = 1ULL << 48;
+    if (access.region != nullptr) {
+        addWith("points to memory that has been freed",
+                "A GPU stops the kernel, or uses what has been put there since. Free memory after "
+                "the last launch that uses it.");
+    } else if (address < lowestHostAddress) {
+        addWith("is null", "A GPU stops the kernel with cudaErrorIllegalAddress. See that "
+                           "cudaMalloc was called for it, with the pointer's address.");
+    } else if (address < endOfHostAddresses && !isDeviceAddress(address)) {
+        addWith("points to the host's memory",
+                "A GPU stops the kernel with cudaErrorIllegalAddress. Give it what cudaMalloc "
+                "returned, and copy the data there. In host code, the address of a __device__ "
+                "variable comes from cudaGetSymbolAddress.");
+    } else {
+        addWith("points to no memory", "A GPU stops the kernel with cudaErrorIllegalAddress. See "
+                                       "where the pointer and the index come from.");
+    }
 }
 
 void Bounds::incident(Incident what, const Item& item, const Site& site, std::int64_t value) {

@@ -25,6 +25,8 @@ private:
     };
 
     bool isFirst(const Site& site, bool store);
+    void addStrayPointer(const Access& access);
+    const char* adviceOn(const Access& access) const;
     void add(const Site& site, bool store, const std::string& who, const std::string& what,
              const char* advice);
 

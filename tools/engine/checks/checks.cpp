@@ -24,6 +24,7 @@ void Checks::fillIn(Simulation& simulation) const {
     if (barriers.findings.empty()) {
         append(simulation.findings, races.report().findings(FindingKind::DataRace));
         append(simulation.findings, unsetValues.findings(races.report().racyArrays()));
+        append(simulation.warnings, races.report().findings(FindingKind::MissingFence));
         append(simulation.warnings, races.report().findings(FindingKind::BenignRace));
     }
     append(simulation.warnings, alignment.warnings);

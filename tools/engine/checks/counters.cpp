@@ -16,7 +16,7 @@ std::uint64_t lowBits(std::uint64_t count) {
 } // namespace
 
 bool Counters::watchesAccesses() const {
-    return std::ranges::count(kernel().sites, Operation::AsyncCopy, &Site::operation) > 0;
+    return kernel().has(Operation::AsyncCopy);
 }
 
 void Counters::beginLaunch() {
@@ -28,10 +28,22 @@ void Counters::beginLaunch() {
     traces_.resize(launch().warpCount(), WarpTrace(model_.warpWidth));
     std::ranges::for_each(traces_, &WarpTrace::clear);
     copied_ = {};
+    workOfSuspended_.clear();
 }
 
 void Counters::beginGroup() {
     work_.assign(launch().items.size(), 0);
+}
+
+void Counters::suspendGroup() {
+    for (std::uint32_t warp = 0; warp < traces_.size(); ++warp) {
+        settle(warp);
+    }
+    workOfSuspended_[launch().group] = std::move(work_);
+}
+
+void Counters::resumeGroup() {
+    work_ = std::move(workOfSuspended_.extract(launch().group).mapped());
 }
 
 void Counters::endTurn(const Item& item, const Turn& turn) {
@@ -97,6 +109,15 @@ void Counters::settle(std::uint32_t warp) {
 
 void Counters::addPieces(const Site& site, const Region& region, std::uint64_t lanes,
                          const std::uint64_t* addresses, bool store) {
+    if (site.vectorBytes != 0) {
+        const auto used = static_cast<std::uint32_t>(lowBits(site.bytes) << site.offsetInVector);
+        const auto start = -static_cast<std::int32_t>(site.offsetInVector);
+        const Piece piece{&site, &region, lanes, addresses, start, site.vectorBytes, used, store};
+        if (!joinsEarlier(piece)) {
+            pieces_.push_back(piece);
+        }
+        return;
+    }
     for (std::uint32_t at = 0; at < site.bytes; at += site.pieceBytes) {
         const std::uint32_t bytes = std::min(site.pieceBytes, site.bytes - at);
         auto used = static_cast<std::uint32_t>(lowBits(bytes));
@@ -104,7 +125,8 @@ void Counters::addPieces(const Site& site, const Region& region, std::uint64_t l
             used &=
                 (site.usedLanes >> ((at + byte) / site.laneBytes) & 1) != 0 ? ~0U : ~(1U << byte);
         }
-        const Piece piece{&site, &region, lanes, addresses, at, bytes, used, store};
+        const Piece piece{&site, &region, lanes, addresses, static_cast<std::int32_t>(at),
+                          bytes, used,    store};
         if (site.operation == Operation::Atomic) {
             countAtomic(piece);
         } else if (used != 0 && !joinsEarlier(piece)) {
@@ -115,7 +137,8 @@ void Counters::addPieces(const Site& site, const Region& region, std::uint64_t l
 
 /// `v[i].x + v[i].y` is one wider load, and a vector that is stored in parts is one store.
 bool Counters::joinsEarlier(const Piece& piece) {
-    if (piece.store ? !piece.site->partial : piece.site->isVolatile) {
+    const Site& site = *piece.site;
+    if (piece.store ? !site.partial && site.vectorBytes == 0 : site.isVolatile) {
         return false;
     }
     const std::span recent = std::span(pieces_).last(std::min(registers, pieces_.size()));

@@ -25,6 +25,8 @@ public:
     void endLaunch() override;
     void beginGroup() override;
     void endGroup() override;
+    void suspendGroup() override;
+    void resumeGroup() override;
     void endTurn(const Item& item, const Turn& turn) override;
     void endWarpTurn(std::uint32_t warp, bool settled) override;
     void barrier(const Site& site, Fences fences) override;
@@ -43,7 +45,8 @@ private:
         const Region* region;
         std::uint64_t lanes;
         const std::uint64_t* addresses;
-        std::uint32_t offset, bytes;
+        std::int32_t offset;
+        std::uint32_t bytes;
         std::uint32_t usedBytes; ///< A bit for each byte.
         bool store;
 
@@ -87,6 +90,8 @@ private:
     std::vector<std::uint64_t> warpRuns_;            ///< By block.
     std::vector<std::unique_ptr<Pattern>> patterns_; ///< By site.
     std::uint64_t busiest_ = 0;
+
+    std::map<std::uint64_t, std::vector<std::uint64_t>> workOfSuspended_; ///< By group.
 
     // Of the group.
     std::vector<WarpTrace> traces_;

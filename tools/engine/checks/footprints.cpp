@@ -32,12 +32,12 @@ Intervals Footprints::Bits::intervals() const {
 
 void Footprints::beginLaunch() {
     buffers_.clear();
-    byRegion_.assign(launch().regions.size(), nullptr);
-    for (const Region& region : launch().regions) {
-        if (region.argument != nullptr) {
-            byRegion_[region.number] = &buffers_[region.argument->buffer.get()];
-        }
-    }
+    byRegion_.clear();
+}
+
+void Footprints::addRegion(const Region& region) {
+    const Argument* argument = region.argument;
+    byRegion_.push_back(argument != nullptr ? &buffers_[argument->buffer.get()] : nullptr);
 }
 
 void Footprints::accesses(std::span<const Access> all) {

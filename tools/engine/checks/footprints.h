@@ -16,6 +16,7 @@ class Footprints final : public Observer {
 public:
     bool watchesAccesses() const override { return true; }
     void beginLaunch() override;
+    void addRegion(const Region& region) override;
     void accesses(std::span<const Access> all) override;
     void endLaunch() override;
 

@@ -1,6 +1,14 @@
 #include "engine/checks/hazards.h"
 
 namespace gpulab::engine {
+namespace {
+
+constexpr const char* adviceOnWaitingGroups =
+    "CUDA does not promise that all groups run at once, so this hangs where the grid is larger "
+    "than "
+    "the GPU. Split the work into two launches, or use a cooperative launch and the grid's sync().";
+
+} // namespace
 
 void Hazards::beginLaunch() {
     if (kernels_.insert(kernel().signature.name).second) {
@@ -9,14 +17,14 @@ void Hazards::beginLaunch() {
     }
 }
 
-void Hazards::incident(Incident what, const Item& item, const Site& site, std::int64_t /*value*/) {
+void Hazards::incident(Incident what, const Item& item, const Site& site, std::int64_t value) {
     if (!reported_.insert(what).second) {
         return;
     }
     const std::string who = launch().itemName(item.local, launch().group);
     const auto add = [&](std::vector<Finding>& list, FindingKind kind, std::string message,
                          const char* advice) {
-        const std::uint32_t line = what == Incident::Spin
+        const std::uint32_t line = site.operation == Operation::Poll
                                        ? kernel().loops[kernel().blocks[site.block].loop].line
                                        : site.line;
         list.push_back({.kind = kind,
@@ -27,7 +35,31 @@ void Hazards::incident(Incident what, const Item& item, const Site& site, std::i
     switch (what) {
     case Incident::Spin:
         add(findings, FindingKind::NoProgress,
-            who + " spins in this loop until another work-item changes memory", "");
+            who + (launch().isCuda()
+                       ? " spins in this loop, and no thread is left to end its wait"
+                       : " spins in this loop until another work-item changes memory"),
+            "");
+        break;
+    case Incident::WaitForAbsentGroup:
+        add(findings, FindingKind::NoProgress,
+            who + " spins in this loop, as do all " + std::to_string(value) +
+                " groups that the GPU has room for, so the others never begin",
+            adviceOnWaitingGroups);
+        break;
+    case Incident::WaitForLaterGroup:
+        add(warnings, FindingKind::NoProgress,
+            who + " spins in this loop until a group has run that had not yet begun",
+            adviceOnWaitingGroups);
+        break;
+    case Incident::NotCooperative:
+        add(findings, FindingKind::BadLaunch,
+            "kernel '" + kernel().signature.name +
+                "' waits for its whole grid, but its launch is not cooperative",
+            "A GPU ends the launch here. Start it with cudaLaunchCooperativeKernel.");
+        break;
+    case Incident::FailedAssertion:
+        add(findings, FindingKind::Crash, who + " fails this assertion",
+            "A GPU ends the launch, and every later call returns cudaErrorAssert.");
         break;
     case Incident::CopyNotAwaited:
         add(findings, FindingKind::MissingWait,

@@ -12,6 +12,47 @@ constexpr const char* onlyAGuess =
     "The read only gives a first guess that the atomic then checks, so it costs no marks. "
     "atomic_or(p, 0) reads without a race.";
 
+constexpr const char* unfencedReader =
+    "An atomic tells the second that the first is done, but a GPU may still answer from its "
+    "multiprocessor's cache. Put a __threadfence() after that atomic too.";
+
+/// For a race that has an excuse. The usual advice will do for CUDA.
+const char* adviceOn(Excuse excuse, Language language) {
+    if (excuse == Excuse::HalfFenced) {
+        return unfencedReader;
+    }
+    return language == Language::Cuda ? "" : (excuse == Excuse::SameValue ? sameValue : onlyAGuess);
+}
+
+/// Empty unless the cause is one that only CUDA has.
+std::string explainInCuda(const Kernel& kernel, const Race& race) {
+    const Site& first = *race.earlier.site;
+    const Site& second = *race.now.site;
+    const bool acrossGroups = race.earlier.group != race.now.group;
+    if (race.lockIsUnfenced) {
+        return unfencedReader;
+    }
+    if (first.operation == Operation::Atomic && second.operation == Operation::Atomic) {
+        return "An atomic whose name ends in _block is indivisible only within its block. Use the "
+               "plain one.";
+    }
+    const bool signals = std::ranges::any_of(kernel.sites, [&](const Site& site) {
+        return site.polls || (acrossGroups && site.isConsulted);
+    });
+    if (signals) {
+        return "An atomic or a flag orders nothing by itself: a GPU may show the flag before the "
+               "data. Put a __threadfence() between the first access and the atomic that gives "
+               "the signal or frees the lock, and make the second only after it is seen.";
+    }
+    if (!acrossGroups && race.earlier.item / 32 == race.now.item / 32 &&
+        (first.isVolatile || second.isVolatile)) {
+        return "They are in one warp, but since Volta its threads do not run in lock step, and "
+               "`volatile` does not make them. Put a __syncwarp() between each read and the next "
+               "write, or exchange the values with __shfl_down_sync.";
+    }
+    return "";
+}
+
 /// Whether control can get from one site to another with no barrier on the way. It may go round
 /// `loop`, which may be `none`, and the loops inside that.
 bool leadsTo(const Kernel& kernel, const Site& from, const Site& to, std::uint32_t loop) {
@@ -60,6 +101,11 @@ std::string noteOf(const Launch& launch, const Racer& racer, bool local) {
 std::string explain(const Kernel& kernel, const Race& race, Racer& first, Racer& second,
                     bool& inNextPass) {
     const bool local = race.access.region->space == Space::Local;
+    if (kernel.language == Language::Cuda) {
+        if (std::string advice = explainInCuda(kernel, race); !advice.empty()) {
+            return advice;
+        }
+    }
     if (first.group != second.group) {
         return "They are in different groups, which a GPU runs at the same time or in any order, "
                "and no barrier reaches across groups. Write to a separate buffer, use an atomic, "
@@ -119,7 +165,7 @@ Finding describe(const Launch& launch, const Race& race) {
                                   finding.places[1].note, finding.places[1].line, when);
     finding.places[1].note += when;
     if (race.excuse != Excuse::None) {
-        finding.advice = race.excuse == Excuse::SameValue ? sameValue : onlyAGuess;
+        finding.advice = adviceOn(race.excuse, kernel.language);
     }
     return finding;
 }
@@ -130,8 +176,9 @@ void RaceReport::add(const Launch& launch, const Race& race) {
     const Kernel& kernel = *launch.kernel;
     const Space space = race.access.region->space;
     const bool acrossGroups = race.earlier.group != race.now.group;
-    const FindingKind kind =
-        race.excuse != Excuse::None ? FindingKind::BenignRace : FindingKind::DataRace;
+    const FindingKind kind = race.excuse == Excuse::None         ? FindingKind::DataRace
+                             : race.excuse == Excuse::HalfFenced ? FindingKind::MissingFence
+                                                                 : FindingKind::BenignRace;
     const std::pair<int, int> lines = std::minmax(kernel.lines[race.now.site->line].line,
                                                   kernel.lines[race.earlier.site->line].line);
     const int since = kernel.lines[race.sinceLine].line;

@@ -8,8 +8,8 @@
 
 namespace gpulab::engine {
 
-/// Why a race cannot change the result.
-enum class Excuse : std::uint8_t { None, SameValue, OnlyAGuess };
+/// Why a race cannot change the result, or seldom does.
+enum class Excuse : std::uint8_t { None, SameValue, OnlyAGuess, HalfFenced };
 
 /// One of the two sides of a race.
 struct Racer {
@@ -25,13 +25,14 @@ struct Race {
     Excuse excuse;
     std::uint32_t sinceLine; ///< Of the last barrier that fenced this memory.
     bool barrierBetween;     ///< One whose flags leave this memory out.
+    bool lockIsUnfenced;     ///< A lock lies between, but no fence follows its taking.
 };
 
 class RaceReport {
 public:
     void add(const Launch& launch, const Race& race);
 
-    /// Those that are `DataRace`, or those that are `BenignRace`.
+    /// Those that are `DataRace`, `BenignRace` or `MissingFence`.
     std::vector<Finding> findings(FindingKind kind) const;
 
     /// The names of the arrays with a race that costs marks.

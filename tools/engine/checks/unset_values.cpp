@@ -9,7 +9,19 @@ void UnsetValues::unsetValue(Mark number, const Access& source) {
     const std::string who = launch().actorName(source);
     Origin& origin = origins_[number];
     origin.place = kernel().place(site.line, "read here");
-    origin.onlyCopied = site.operation == Operation::Copy || site.operation == Operation::AsyncCopy;
+    origin.onlyCopied =
+        site.operation == Operation::Copy || site.operation == Operation::AsyncCopy || site.isCopy;
+    if (site.operation == Operation::Shuffle && site.hasMask) {
+        origin.kind = FindingKind::BarrierDivergence;
+        origin.array = std::to_string(number);
+        origin.description =
+            fmt::format("{} gets a value by `{}` from lane {}, which takes no part "
+                        "in the call",
+                        who, site.name, source.offset);
+        origin.advice = "That gives any value. Let the whole warp make the call, with 0 where a "
+                        "thread has nothing to add, and make the block a multiple of 32 threads.";
+        return;
+    }
     if (site.operation == Operation::Division || site.operation == Operation::Shuffle) {
         const bool divides = site.operation == Operation::Division;
         origin.array = std::to_string(number);
@@ -31,6 +43,9 @@ void UnsetValues::unsetValue(Mark number, const Access& source) {
         if (source.region->argument != nullptr && source.region->argument->buffer->isOutput) {
             origin.advice = "Outputs do not start as zeros. Sum in a private variable and assign "
                             "it once, or clear the buffer first.";
+        } else if (source.region->argument != nullptr && launch().isCuda()) {
+            origin.advice = "cudaMalloc does not clear memory. Copy the data there or call "
+                            "cudaMemset, and give both the size in bytes, not in elements.";
         }
     }
     origin.description = fmt::format("{} reads {} before anything has written it", who, what);
@@ -45,7 +60,7 @@ void UnsetValues::unsetUse(Mark number, const Site& site, UnsetUse use) {
     origin.usedAt = kernel().place(site.line);
     origin.lastStore = &site;
     origin.inOutput |= use == UnsetUse::StoreInOutput;
-    origin.onlyCopied &= site.laneBytes == 0; // Only the store of a value has lanes.
+    origin.onlyCopied &= site.laneBytes == 0 || site.isCopy; // Only the store of a value has lanes.
     origin.use = use == UnsetUse::Index    ? "is used as an index"
                  : use == UnsetUse::Branch ? "decides a branch"
                                            : "";
@@ -75,7 +90,7 @@ std::vector<Finding> UnsetValues::findings(const std::set<std::string>& racyArra
             !reported.insert(origin.array).second) {
             continue;
         }
-        Finding finding{.kind = FindingKind::UninitializedValue,
+        Finding finding{.kind = origin.kind,
                         .message = origin.description + ", and that value " + origin.use,
                         .places = {origin.place},
                         .advice = origin.advice};

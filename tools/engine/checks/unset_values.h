@@ -26,6 +26,7 @@ public:
 
 private:
     struct Origin {
+        FindingKind kind = FindingKind::UninitializedValue;
         SourceLocation place;
         std::string array, description, advice;
         bool onlyCopied = false;

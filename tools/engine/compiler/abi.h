@@ -10,16 +10,17 @@
 namespace gpulab::engine {
 
 /// A pointer is a region's number and an offset from the middle of that number's range, so that no
-/// 32-bit index can stray into a neighbour. Region 0 is empty, and null lies in it.
+/// 32-bit index can stray into a neighbour. Region 0 is empty. They all lie above the addresses
+/// that a host has, among which are those of CUDA's allocations.
 constexpr unsigned regionShift = 40;
-constexpr std::uint64_t regionMiddle = 1ULL << (regionShift - 1);
+constexpr std::uint64_t firstRegionAddress = 1ULL << 49;
 
 constexpr std::uint64_t addressOfRegion(std::uint64_t number) {
-    return (number << regionShift) + regionMiddle;
+    return firstRegionAddress + (number << regionShift) + (1ULL << (regionShift - 1));
 }
 
-constexpr std::uint64_t offsetOf(std::uint64_t address) {
-    return address % (1ULL << regionShift) - regionMiddle;
+constexpr std::uint64_t regionNumberOf(std::uint64_t address) {
+    return (address - firstRegionAddress) >> regionShift;
 }
 
 /// The regions of a kernel's parameters come first, and then those of its variables.
@@ -115,6 +116,8 @@ enum class Query : std::uint32_t {
     WarpSize,
     WarpWidth,
     WarpCount,
+    Clock,
+    IsCooperative,
 };
 
 /// The only functions that a kernel can call, apart from built-ins that compute a value.

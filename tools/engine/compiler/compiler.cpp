@@ -23,17 +23,21 @@ namespace {
 
 class LinkedProgram final : public Program {
 public:
-    LinkedProgram(std::shared_ptr<Jit> jit, const Hooks& hooks, std::span<const std::string> units,
+    LinkedProgram(std::shared_ptr<Jit> jit, const Hooks& hooks, Language language,
+                  std::span<const std::string> units,
                   std::span<const llvm::MemoryBufferRef> libraries, bool assumesFiniteMath)
-        : jit_(std::move(jit)), hooks_(hooks), assumesFiniteMath_(assumesFiniteMath),
-          module_(linkProgram(context_, units, libraries)), signatures_(signaturesOf(*module_)) {}
+        : jit_(std::move(jit)), hooks_(hooks), language_(language),
+          assumesFiniteMath_(assumesFiniteMath),
+          module_(linkProgram(context_, language, units, libraries)),
+          signatures_(signaturesOf(*module_, language)) {}
 
     const std::vector<KernelSignature>& signatures() const { return signatures_; }
+    llvm::Module& module() { return *module_; }
 
-    const Kernel& kernel(const std::string& name) override {
-        std::unique_ptr<Loaded>& loaded = loaded_[name];
+    const Kernel& kernel(const std::string& symbol) override {
+        std::unique_ptr<Loaded>& loaded = loaded_[symbol];
         if (!loaded) {
-            const auto signature = std::ranges::find(signatures_, name, &KernelSignature::name);
+            const auto signature = std::ranges::find(signatures_, symbol, &KernelSignature::symbol);
             if (signature == signatures_.end()) {
                 throw Unsupported("the program has no such kernel");
             }
@@ -51,13 +55,16 @@ private:
     std::unique_ptr<Loaded> load(const KernelSignature& signature) {
         auto loaded = std::make_unique<Loaded>();
         Kernel& kernel = loaded->kernel;
+        kernel.language = language_;
         kernel.signature = signature;
         kernel.writesTo.resize(signature.parameters.size());
 
         const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*module_);
-        const FlatKernel flat = flatten(*module, signature.name);
+        const FlatKernel flat = flatten(*module, language_, signature.symbol);
         for (const llvm::Instruction* argument : flat.arguments) {
-            kernel.byAddress.push_back(argument->getType()->isPointerTy());
+            // CUDA's pointers are values like any other.
+            const KernelParameter& parameter = signature.parameters[kernel.byAddress.size()];
+            kernel.byAddress.push_back(argument->getType()->isPointerTy() && parameter.type != "*");
         }
         Structure structure(flat, kernel);
         lint(structure, assumesFiniteMath_);
@@ -77,6 +84,7 @@ private:
 
     std::shared_ptr<Jit> jit_;
     Hooks hooks_;
+    Language language_;
     bool assumesFiniteMath_;
     llvm::LLVMContext context_;
     std::unique_ptr<llvm::Module> module_;
@@ -140,8 +148,9 @@ std::shared_ptr<Program> Compiler::build(const std::vector<SourceUnit>& units,
         assumesFiniteMath |= translation.assumesFiniteMath;
     }
     try {
-        auto program = std::make_shared<LinkedProgram>(state_->jit, state_->hooks, bitcode,
-                                                       state_->libraries, assumesFiniteMath);
+        auto program =
+            std::make_shared<LinkedProgram>(state_->jit, state_->hooks, Language::OpenCl, bitcode,
+                                            state_->libraries, assumesFiniteMath);
         report.status = BuildStatus::Built;
         report.kernels = program->signatures();
         return program;
@@ -149,6 +158,14 @@ std::shared_ptr<Program> Compiler::build(const std::vector<SourceUnit>& units,
         report.log += std::string(refusal.what()) + "\n";
         return nullptr;
     }
+}
+
+std::shared_ptr<Program> Compiler::linkCuda(const std::vector<std::string>& units,
+                                            CudaModule& module) {
+    auto program = std::make_shared<LinkedProgram>(state_->jit, state_->hooks, Language::Cuda,
+                                                   units, state_->libraries, false);
+    module = {program->signatures(), placeDeviceVariables(program->module())};
+    return program;
 }
 
 } // namespace gpulab::engine

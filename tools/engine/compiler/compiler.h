@@ -1,7 +1,8 @@
-// Turns OpenCL C into machine code that calls the runtime for all that a check must see.
+// Turns OpenCL C and CUDA into machine code that calls the runtime for all that a check must see.
 #pragma once
 
 #include "engine/compiler/abi.h"
+#include "result/cuda_module.h"
 
 #include <filesystem>
 #include <memory>
@@ -20,7 +21,7 @@ public:
     virtual ~Program() = default;
 
     /// @throws Unsupported, also if there is no such kernel.
-    virtual const Kernel& kernel(const std::string& name) = 0;
+    virtual const Kernel& kernel(const std::string& symbol) = 0;
 };
 
 class Compiler {
@@ -36,6 +37,10 @@ public:
 
     /// Returns null unless `report.status` is Built.
     std::shared_ptr<Program> build(const std::vector<SourceUnit>& units, BuildReport& report);
+
+    /// `units` are the bitcode of a CUDA program's files. Fills in `module`.
+    /// @throws Unsupported with a line as a compiler would print it.
+    std::shared_ptr<Program> linkCuda(const std::vector<std::string>& units, CudaModule& module);
 
 private:
     struct State;

@@ -14,9 +14,14 @@ bool isAtomic(const llvm::Value* value) {
     return isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(value);
 }
 
-bool isSharedLoad(const llvm::Value* value) {
-    const auto* load = dyn_cast<llvm::LoadInst>(value);
-    return load != nullptr && load->getPointerAddressSpace() != privateSpace;
+bool isSharedLoad(const Structure& structure, llvm::Value* value) {
+    auto* load = dyn_cast<llvm::LoadInst>(value);
+    if (load == nullptr || structure.kernel().language == Language::OpenCl) {
+        return load != nullptr && load->getPointerAddressSpace() != privateSpace;
+    }
+    // A pointer's type does not say in CUDA where it leads.
+    return structure.parameterOf(load) == none &&
+           !llvm::isa_and_nonnull<llvm::AllocaInst>(rootOf(structure, load->getPointerOperand()));
 }
 
 /// The loads and stores of a private variable and of its parts.
@@ -204,12 +209,20 @@ bool checksGuess(const llvm::Instruction& atomic) {
                                update->getOperation()));
 }
 
+bool isConsulted(const Structure& structure, llvm::Instruction& atomic) {
+    return llvm::any_of(dependentsOf(&atomic), [&](llvm::Value* value) {
+        auto* store = dyn_cast<llvm::StoreInst>(value);
+        return store != nullptr ? structure.plainVariable(store->getPointerOperand()) == nullptr
+                                : isa<llvm::BranchInst, llvm::SwitchInst, llvm::CallInst>(value);
+    });
+}
+
 llvm::DenseSet<const llvm::Instruction*> findGuesses(const Structure& structure) {
     std::vector<llvm::Instruction*> atomics = instructionsOf(structure.function());
     std::erase_if(atomics, [](const llvm::Instruction* i) { return !checksGuess(*i); });
     llvm::DenseSet<const llvm::Instruction*> guesses;
     for (llvm::Instruction& load : llvm::instructions(structure.function())) {
-        if (!atomics.empty() && isSharedLoad(&load)) {
+        if (!atomics.empty() && isSharedLoad(structure, &load)) {
             const Values dependents = dependentsOf(&load);
             if (llvm::any_of(atomics, [&](llvm::Instruction* atomic) {
                     return isGuessFor(structure, load, dependents, *atomic);
@@ -223,14 +236,18 @@ llvm::DenseSet<const llvm::Instruction*> findGuesses(const Structure& structure)
 
 LoopExit analyzeExit(const Structure& structure, const llvm::Loop& loop) {
     Values branches;
+    Values exits;
     std::vector<llvm::Instruction*> polls;
     for (llvm::BasicBlock* block : loop.blocks()) {
         if (block->getTerminator()->getNumSuccessors() > 1) {
             branches.insert(block->getTerminator()->getOperand(0));
+            if (loop.isLoopExiting(block)) {
+                exits.insert(block->getTerminator()->getOperand(0));
+            }
         }
         for (llvm::Instruction& instruction : *block) {
             if ((isAtomic(&instruction) ||
-                 (isSharedLoad(&instruction) && instruction.isVolatile())) &&
+                 (instruction.isVolatile() && isSharedLoad(structure, &instruction))) &&
                 structure.loops.getLoopFor(block) == &loop) {
                 polls.push_back(&instruction);
             }
@@ -238,15 +255,19 @@ LoopExit analyzeExit(const Structure& structure, const llvm::Loop& loop) {
     }
     LoopExit exit;
     const Values sources = polls.empty() ? Values() : sourcesOf(branches, loop);
+    const Values sourcesOfExits = polls.empty() ? Values() : sourcesOf(exits, loop);
     Values given;
     for (llvm::Instruction* poll : polls) {
         if (sources.contains(poll)) {
             exit.polls = true;
             given.insert(std::next(poll->value_op_begin()), poll->value_op_end());
+            if (isAtomic(poll) || sourcesOfExits.contains(poll)) {
+                exit.waitsOn.push_back(poll);
+            }
         }
     }
     exit.retries = llvm::any_of(sourcesOf(given, loop), [&](llvm::Value* value) {
-        return (isAtomic(value) || isSharedLoad(value)) &&
+        return (isAtomic(value) || isSharedLoad(structure, value)) &&
                loop.contains(cast<llvm::Instruction>(value));
     });
     for (llvm::Value* value : sources) {

@@ -33,11 +33,16 @@ llvm::DenseSet<const llvm::Instruction*> findGuesses(const Structure& structure)
 /// Whether an atomic leaves memory alone if a guess was stale.
 bool checksGuess(const llvm::Instruction& atomic);
 
+/// Whether what an atomic returns goes anywhere but into variables that nothing reads.
+bool isConsulted(const Structure& structure, llvm::Instruction& atomic);
+
 /// How a loop depends on what other work-items do.
 struct LoopExit {
     bool polls = false;   ///< An atomic or a volatile load decides its branches.
     bool retries = false; ///< What that atomic is given is itself read in the loop.
     llvm::SetVector<llvm::AllocaInst*> state; ///< What else decides them, and changes in the loop.
+    std::vector<llvm::Instruction*>
+        waitsOn; ///< Those atomics, and the loads that can end the loop.
 };
 
 LoopExit analyzeExit(const Structure& structure, const llvm::Loop& loop);

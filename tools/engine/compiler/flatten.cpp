@@ -2,19 +2,25 @@
 
 #include "engine/compiler/compiler.h"
 #include "engine/compiler/primitives.h"
+#include "engine/compiler/scalarize.h"
 
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
 
+#include <deque>
 #include <map>
 
 namespace gpulab::engine {
 namespace {
 
 constexpr std::size_t mostInstructions = 500'000;
+
+/// How much a kernel may grow by inlining its recursive calls, and how deep those may go.
+constexpr std::size_t instructionsForRecursion = 30'000, deepestRecursion = 128;
 
 // Each instruction may come to end a block, and to begin another.
 static_assert(2 * mostInstructions <= 1U << (Leg::pathShift - 1));
@@ -112,35 +118,82 @@ void wrapSecondResult(llvm::CallInst& call, llvm::Type* type) {
 class Inliner {
 public:
     void inlineInto(llvm::Function& function) {
-        std::vector<llvm::CallBase*> calls;
         for (llvm::Instruction* instruction : instructionsOf(function)) {
             if (auto* call = dyn_cast<llvm::CallInst>(instruction)) {
-                calls.push_back(call);
+                calls_.push_back({call, nullptr});
             }
         }
-        std::size_t size = function.getInstructionCount();
-        if (size > mostInstructions) {
+        size_ = function.getInstructionCount();
+        if (size_ > mostInstructions) {
             refuseAsTooLong();
         }
-        while (!calls.empty()) {
-            auto* call = cast<llvm::CallInst>(calls.back());
-            calls.pop_back();
-            llvm::Function& callee = *call->getCalledFunction();
-            if (llvm::Type* type = secondResultOf(*call)) {
-                wrapSecondResult(*call, type);
-            } else if (mustBeChecked(callee)) {
-                size += callee.getInstructionCount();
-                llvm::InlineFunctionInfo info;
-                if (size > mostInstructions || !llvm::InlineFunction(*call, info).isSuccess()) {
-                    refuseAsTooLong();
-                }
-                calls.insert(calls.end(), info.InlinedCallSites.begin(),
-                             info.InlinedCallSites.end());
+        inlinePlainCalls();
+        // The shallowest go first, so that a function that calls itself twice gets evenly deep.
+        for (const std::size_t limit = size_ + instructionsForRecursion; !recursive_.empty();) {
+            const Call next = recursive_.front();
+            recursive_.pop_front();
+            if (size_ < limit && depthOf(next) < deepestRecursion) {
+                inlineCall(next);
+                inlinePlainCalls();
+            } else {
+                callPrimitive(tooDeepPrimitive, *next.call);
+                llvm::changeToUnreachable(next.call);
+                std::erase_if(recursive_, [](const Call& other) { return other.gone(); });
             }
         }
     }
 
 private:
+    /// A function that has been inlined, and the one that it was called from.
+    struct Caller {
+        const llvm::Function* function;
+        const Caller* outer;
+    };
+
+    struct Call {
+        llvm::CallInst* call;
+        const Caller* caller;
+        llvm::WeakVH handle = call;
+
+        bool gone() const { return handle == nullptr; }
+    };
+
+    /// How many calls of its function are under way already.
+    static std::size_t depthOf(const Call& next) {
+        std::size_t depth = 0;
+        for (const Caller* caller = next.caller; caller != nullptr; caller = caller->outer) {
+            depth += caller->function == next.call->getCalledFunction() ? 1 : 0;
+        }
+        return depth;
+    }
+
+    void inlinePlainCalls() {
+        while (!calls_.empty()) {
+            const Call next = calls_.back();
+            calls_.pop_back();
+            if (llvm::Type* type = secondResultOf(*next.call)) {
+                wrapSecondResult(*next.call, type);
+            } else if (depthOf(next) > 0) {
+                recursive_.push_back(next);
+            } else if (mustBeChecked(*next.call->getCalledFunction())) {
+                inlineCall(next);
+            }
+        }
+    }
+
+    void inlineCall(const Call& next) {
+        const Caller& caller =
+            callers_.emplace_back(Caller{next.call->getCalledFunction(), next.caller});
+        size_ += caller.function->getInstructionCount();
+        llvm::InlineFunctionInfo info;
+        if (size_ > mostInstructions || !llvm::InlineFunction(*next.call, info).isSuccess()) {
+            refuseAsTooLong();
+        }
+        for (llvm::CallBase* call : info.InlinedCallSites) {
+            calls_.push_back({cast<llvm::CallInst>(call), &caller});
+        }
+    }
+
     bool mustBeChecked(llvm::Function& function) {
         if (function.hasFnAttribute(userAttribute)) {
             return true;
@@ -174,8 +227,32 @@ private:
         return known->second;
     }
 
+    std::vector<Call> calls_;
+    std::deque<Call> recursive_;
+    std::deque<Caller> callers_;
+    std::size_t size_ = 0;
     std::map<llvm::Function*, bool> reaches_;
 };
+
+/// What comes from CUDA's headers or the standard library gets the line of the student's call.
+void hideLibraryLines(llvm::Function& function) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+        const llvm::DILocation* location = instruction.getDebugLoc().get();
+        const llvm::DISubprogram* called = nullptr;
+        while (location != nullptr && location->getInlinedAt() != nullptr &&
+               isInLibrary(*location)) {
+            called = location->getScope()->getSubprogram();
+            location = location->getInlinedAt();
+        }
+        if (called != nullptr) {
+            llvm::MDNode* name =
+                textNode(function.getContext(), called->getName().split('<').first);
+            instruction.setDebugLoc(location);
+            instruction.setMetadata(builtinMetadata, name);
+            instruction.setMetadata(calledMetadata, name);
+        }
+    }
+}
 
 /// Turns the uses of a whole struct that was loaded into accesses of a copy, which lies at `from`.
 void splitUses(llvm::Instruction& whole, llvm::Value* from) {
@@ -243,7 +320,6 @@ void lowerTrivialCalls(llvm::Function& function) {
 
 /// Makes the blocks as long as they can be, except where a work-item may have to wait.
 void shapeBlocks(llvm::Function& function) {
-    llvm::EliminateUnreachableBlocks(function);
     for (llvm::BasicBlock& block : llvm::make_early_inc_range(function)) {
         llvm::MergeBlockIntoPredecessor(&block);
     }
@@ -259,15 +335,20 @@ void shapeBlocks(llvm::Function& function) {
 
 } // namespace
 
-FlatKernel flatten(llvm::Module& module, const std::string& kernel) {
+FlatKernel flatten(llvm::Module& module, Language language, const std::string& kernel) {
     // From Clang 21 on, a kernel only calls another function, which has its body.
     llvm::Function* body = module.getFunction("__clang_ocl_kern_imp_" + kernel);
     const FlatKernel flat = makeEntry(body != nullptr && body->hasFnAttribute(userAttribute)
                                           ? *body
                                           : *module.getFunction(kernel));
     Inliner().inlineInto(*flat.function);
+    llvm::EliminateUnreachableBlocks(*flat.function);
     lowerTrivialCalls(*flat.function);
     splitStructs(*flat.function);
+    if (language == Language::Cuda) {
+        hideLibraryLines(*flat.function);
+        scalarize(*flat.function);
+    }
     shapeBlocks(*flat.function);
     return flat;
 }

@@ -14,6 +14,6 @@ struct FlatKernel {
 
 /// Afterwards the only calls are of primitives and of built-ins that compute a value.
 /// @throws Unsupported if the result would be too large.
-FlatKernel flatten(llvm::Module& module, const std::string& kernel);
+FlatKernel flatten(llvm::Module& module, Language language, const std::string& kernel);
 
 } // namespace gpulab::engine

@@ -51,10 +51,16 @@ public:
     }
 
 private:
+    /// See Site.
+    struct AtomicFacts {
+        bool checksGuess = false, isForGroup = false, isConsulted = false, polls = false;
+    };
+
     void findWaits() {
         for (const llvm::Loop* loop : structure_.loops.getLoopsInPreorder()) {
             const LoopExit exit = analyzeExit(structure_, *loop);
             structure_.loopOf(*loop).retries = exit.retries;
+            polls_.insert(exit.waitsOn.begin(), exit.waitsOn.end());
             if (exit.polls && !exit.retries && exit.state.size() <= slotCount) {
                 waits_[loop->getHeader()].assign(exit.state.begin(), exit.state.end());
             }
@@ -68,16 +74,32 @@ private:
                 continue;
             }
             llvm::Instruction& atomic = block->front();
-            const bool checks = checksGuess(atomic);
+            const AtomicFacts facts{checksGuess(atomic), atomic.hasMetadata(groupMetadata),
+                                    isConsulted(structure_, atomic), polls_.erase(&atomic)};
+            const std::string wraps = textOf(atomic.getMetadata(wrapsMetadata));
             if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&atomic)) {
                 llvm::lowerAtomicRMWInst(update);
             } else {
                 llvm::lowerAtomicCmpXchgInst(cast<llvm::AtomicCmpXchgInst>(&atomic));
             }
-            atomics_[&block->front()] = checks;
-            atomics_[&*llvm::find_if(*block, [](auto& i) { return isa<llvm::StoreInst>(i); })] =
-                checks;
+            llvm::Instruction& store =
+                *llvm::find_if(*block, [](auto& i) { return isa<llvm::StoreInst>(i); });
+            if (!wraps.empty()) {
+                storeWrappingCount(block->front(), store, wraps == "inc");
+            }
+            atomics_[&block->front()] = atomics_[&store] = facts;
         }
+    }
+
+    /// CUDA's atomicInc and atomicDec count between 0 and the value that they are given.
+    static void storeWrappingCount(llvm::Value& old, llvm::Instruction& store, bool upward) {
+        llvm::IRBuilder<> builder(&store);
+        llvm::Value* limit = store.getOperand(0);
+        llvm::Value* one = llvm::ConstantInt::get(old.getType(), 1);
+        llvm::Value* next = upward ? builder.CreateAdd(&old, one) : builder.CreateSub(&old, one);
+        llvm::Value* wraps = builder.CreateICmpUGE(upward ? &old : next, limit);
+        llvm::Value* restart = upward ? llvm::Constant::getNullValue(old.getType()) : limit;
+        store.setOperand(0, builder.CreateSelect(wraps, restart, next));
     }
 
     void findComponentStores() {
@@ -210,7 +232,11 @@ private:
             Site& site =
                 calls_.load(load, atomics_.count(&load) ? Operation::Atomic : Operation::Load);
             site.isGuess = isGuess;
-            site.checksGuess = atomics_.lookup(&load);
+            const AtomicFacts facts = atomics_.lookup(&load);
+            site.checksGuess = facts.checksGuess;
+            site.isForGroup = facts.isForGroup;
+            site.isConsulted = facts.isConsulted;
+            site.polls = facts.polls || polls_.contains(&load);
         }
     }
 
@@ -318,7 +344,8 @@ private:
     llvm::DenseSet<const llvm::Instruction*> guesses_;
     UnsetAnalysis unset_;
     llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::AllocaInst*>> waits_;
-    llvm::DenseMap<const llvm::Instruction*, bool> atomics_; ///< Whether each checks a guess.
+    llvm::DenseSet<const llvm::Instruction*> polls_;
+    llvm::DenseMap<const llvm::Instruction*, AtomicFacts> atomics_;
     llvm::DenseMap<const llvm::Instruction*, std::uint32_t> components_;
     /// For a variable, and for the condition of a choice by its branch.
     llvm::DenseMap<const llvm::Value*, llvm::AllocaInst*> shadowVariables_;

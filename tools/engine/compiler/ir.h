@@ -21,10 +21,25 @@ constexpr const char* userAttribute = "gpulab-user";
 /// Instructions that come from the body of a built-in have this metadata.
 constexpr const char* builtinMetadata = "gpulab.builtin";
 
+/// What the front end for CUDA knows of an instruction or a variable, for the later passes.
+constexpr const char* calledMetadata = "gpulab.called";   ///< The function that the student named.
+constexpr const char* copyMetadata = "gpulab.copy";       ///< See Site::isCopy.
+constexpr const char* groupMetadata = "gpulab.group";     ///< See Site::isForGroup.
+constexpr const char* wrapsMetadata = "gpulab.wraps";     ///< An exchange that is "inc" or "dec".
+constexpr const char* addressMetadata = "gpulab.address"; ///< Of a DeviceVariable, in decimal.
+
+llvm::MDNode* textNode(llvm::LLVMContext& context, llvm::StringRef text);
+
+/// Empty for null.
+std::string textOf(const llvm::MDNode* node);
+
 bool isKernel(const llvm::Function& function);
 
 /// "_Z6vload4mPU3AS1Kf" gives "vload4".
 std::string unmangled(llvm::StringRef name);
+
+/// "_Z3sumIfEvPT_.0" gives "sum<float>", and "_ZZ3sumPfE4tile.0" gives "sum(float*)::tile".
+std::string demangledName(llvm::StringRef symbol);
 
 /// The name of the built-in or intrinsic that `instruction` calls. Empty for anything else.
 std::string builtinCalledBy(const llvm::Instruction& instruction);
@@ -44,6 +59,15 @@ llvm::AllocaInst* privateVariableOf(llvm::Value* pointer);
 
 /// A copy of the list, for a pass that changes it.
 std::vector<llvm::Instruction*> instructionsOf(llvm::Function& function);
+
+/// OpenCL's files go by their names alone, and CUDA's by their paths.
+std::string fileOf(const llvm::DILocation& location);
+
+/// Whether it lies in a header of CUDA's or of the standard library.
+bool isInLibrary(const llvm::DILocation& location);
+
+/// Whether it is one of CUDA's types that a GPU loads whole, such as float4.
+bool isCudaVector(const llvm::Type* type);
 
 /// "kernel.cl:12:5", or the name of its function if it has no line.
 std::string placeOf(const llvm::Instruction& instruction);

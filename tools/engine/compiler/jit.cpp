@@ -32,9 +32,10 @@ void throwOn(LLVMErrorRef error, const std::string& context) {
 /// function that it does not define.
 int isLibraryCall(void* /*context*/, LLVMOrcSymbolStringPoolEntryRef symbol) {
     static const std::set<std::string_view> known{
-        "ceil", "cos",    "exp",   "exp10", "exp2",      "floor",   "fma",   "fmax",  "fmin",
-        "fmod", "log",    "log10", "log2",  "nearbyint", "pow",     "rint",  "round", "roundeven",
-        "sin",  "sincos", "sqrt",  "trunc", "memcpy",    "memmove", "memset"};
+        "ceil",   "cos",       "exp",    "exp10",  "exp2",   "floor",     "fma",    "fmax",
+        "fmin",   "fmod",      "log",    "log10",  "log2",   "nearbyint", "pow",    "rint",
+        "round",  "roundeven", "sin",    "sincos", "sqrt",   "trunc",     "memcpy", "memmove",
+        "memset", "lrint",     "llrint", "lround", "llround"};
     const std::string_view name = LLVMOrcSymbolStringPoolEntryStr(symbol);
     const bool ofFloat = name.ends_with('f') && known.contains(name.substr(0, name.size() - 1));
     return ofFloat || known.contains(name) ? 1 : 0;

@@ -3,8 +3,10 @@
 #pragma once
 
 #include "result/finding.h"
+#include "result/language.h"
 #include "result/program.h"
 
+#include <algorithm>
 #include <array>
 #include <deque>
 
@@ -19,6 +21,7 @@ struct Variable {
     std::uint64_t bytes = 0;
     std::uint32_t elementBytes = 0, alignment = 1;
     std::string initialValue; ///< Of a constant.
+    bool isDynamic = false;   ///< Whether the launch says how large it is.
 };
 
 enum class Operation : std::uint8_t {
@@ -32,10 +35,13 @@ enum class Operation : std::uint8_t {
     AsyncCopy, ///< Arguments: to, from, count, stride, event.
     Forget,    ///< A private variable comes into scope anew.
     // Work-items meet.
-    Barrier,
+    Barrier, ///< Arguments: flags and, if it is to count them, a vote.
+    GridBarrier,
     WaitForCopies,
+    Fence, ///< It waits for nobody, but its turn ends. Argument: whether it is for all groups.
     WarpBarrier,
     Shuffle,
+    Match,
     Ballot,
     // The library.
     Print,
@@ -49,11 +55,19 @@ enum class Operation : std::uint8_t {
     Range,  ///< Of mul24's or mad24's factors.
     Member, ///< Indexes an array inside a struct.
     Poll,   ///< Begins a pass of a loop that may be a wait. Its arguments are the loop's state.
+    Leave,  ///< Comes ahead of a `return` that ends a CUDA kernel early.
+    // The work-item ends.
     Trap,
+    Assert,  ///< One that has failed. Arguments: its text, file, line and function.
+    TooDeep, ///< A recursive call that there was no room to inline.
 };
 
 constexpr bool isMeeting(Operation operation) {
     return operation >= Operation::Barrier && operation <= Operation::Ballot;
+}
+
+constexpr bool endsWorkItem(Operation operation) {
+    return operation >= Operation::Trap;
 }
 
 /// Which memory a barrier orders.
@@ -95,6 +109,15 @@ struct Site {
     bool isQuiet = false;     ///< Nothing between its barriers can race with it in local memory.
     bool isGuess = false;     ///< A load whose value only goes to an atomic that checks it.
     bool checksGuess = false; ///< Such an atomic: a compare-and-swap, a minimum or a maximum.
+
+    // In CUDA only.
+    bool isCopy = false;      ///< A part of a struct's assignment.
+    bool isForGroup = false;  ///< An atomic that is indivisible for its own group only.
+    bool isConsulted = false; ///< An atomic whose result is used.
+    bool polls = false;       ///< An atomic or a volatile load that a loop waits on.
+    bool hasMask = false;     ///< A warp's call whose last argument says who takes part.
+    /// The vector type, such as float4, that the access is one member of, and its place in that.
+    std::uint32_t vectorBytes = 0, offsetInVector = 0;
 
     std::string name; ///< Of the variable that it reads, or of the built-in that it calls.
     std::vector<ValueType> arguments;
@@ -140,9 +163,12 @@ struct Loop {
 using LaneMap = std::array<std::uint16_t, 32>;
 
 struct Kernel {
+    Language language = Language::OpenCl;
     KernelSignature signature;
+    bool writesAnywhere = false;                 ///< Whether some store's pointer is hard to trace.
+    std::vector<std::uint64_t> writtenVariables; ///< The addresses of CUDA's.
     std::vector<bool> writesTo;      ///< For each parameter, whether a store may go through it.
-    std::vector<bool> byAddress;     ///< Likewise, whether its slot holds a pointer.
+    std::vector<bool> byAddress;     ///< Likewise, whether its slot points to a region of its own.
     std::vector<Variable> variables; ///< Their regions follow those of the parameters.
     std::vector<SourceLocation> lines{{}}; ///< Line 0 stands for code that has none.
     std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
@@ -161,6 +187,10 @@ struct Kernel {
 
     SourceLocation place(std::uint32_t line, std::string note = "") const {
         return {lines[line].file, lines[line].line, std::move(note)};
+    }
+
+    bool has(Operation operation) const {
+        return std::ranges::find(sites, operation, &Site::operation) != sites.end();
     }
 
     /// Whether the loop `inner`, which may be `none`, is the loop `outer` or lies inside it.

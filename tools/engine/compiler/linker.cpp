@@ -1,18 +1,17 @@
 #include "engine/compiler/linker.h"
 
 #include "engine/compiler/compiler.h"
+#include "engine/compiler/cuda_lowering.h"
+#include "engine/compiler/cuda_units.h"
 #include "engine/compiler/primitives.h"
+#include "engine/compiler/program_rules.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Constants.h>
 #include <llvm/IR/DiagnosticHandler.h>
 #include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/DiagnosticPrinter.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
-
-#include <set>
 
 namespace gpulab::engine {
 namespace {
@@ -31,10 +30,6 @@ struct LastError : llvm::DiagnosticHandler {
 
     std::string text;
 };
-
-[[noreturn]] void refuseAt(const llvm::Instruction& instruction, const std::string& reason) {
-    throw Unsupported(placeOf(instruction) + ": error: " + reason);
-}
 
 void refuseOn(llvm::Error error) {
     if (error) {
@@ -59,114 +54,11 @@ std::unique_ptr<llvm::Module> readUnit(const std::string& bitcode, llvm::LLVMCon
     }
     bool onlyDebugInfo = false;
     if (llvm::verifyModule(*unit, nullptr, &onlyDebugInfo)) {
-        throw Unsupported("error: it declares a name of LLVM's own, which is no part of OpenCL C");
+        throw Unsupported(
+            "error: it declares a name of LLVM's own, which is no part of the language");
     }
     refuseOn(unit->materializeAll());
     return unit;
-}
-
-bool holdsCodeAddress(const llvm::Value* value) {
-    const auto* constant = dyn_cast<llvm::Constant>(value);
-    if (constant == nullptr || isa<llvm::GlobalVariable>(constant)) {
-        return false;
-    }
-    return isa<llvm::GlobalValue>(constant) || isa<llvm::BlockAddress>(constant) ||
-           llvm::any_of(constant->operand_values(), holdsCodeAddress);
-}
-
-void checkCall(const llvm::CallBase& call) {
-    if (call.isInlineAsm()) {
-        refuseAt(call, "inline assembly cannot be checked; write this in OpenCL C");
-    }
-    const llvm::Function* callee = call.getCalledFunction();
-    if (callee == nullptr || !isa<llvm::CallInst>(call)) {
-        refuseAt(call, "OpenCL C has no calls through pointers, and a call must match the "
-                       "function's definition");
-    }
-    const std::string name = unmangled(callee->getName());
-    if (name == samplerInitializer && !callee->hasFnAttribute(userAttribute) &&
-        (!call.getType()->isPointerTy() || call.arg_size() != 1 ||
-         !call.getArgOperand(0)->getType()->isIntegerTy())) {
-        refuseAt(call, "this name is the compiler's own");
-    }
-    if (callee->hasFnAttribute(userAttribute) || isPrimitive(name) || isArithmeticIntrinsic(name)) {
-        return;
-    }
-    if (name.starts_with("llvm.")) {
-        refuseAt(call, "this built-in of Clang's is no part of OpenCL C");
-    }
-    // The libraries' own helpers trust their arguments.
-    if (callee->isDeclaration() || name.starts_with('_') || name == callee->getName()) {
-        refuseAt(call, "`" + name + "` is called, but never defined");
-    }
-}
-
-void checkInstruction(const llvm::Instruction& instruction) {
-    const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-    if (call != nullptr) {
-        checkCall(*call);
-    }
-    const auto* slot = dyn_cast<llvm::AllocaInst>(&instruction);
-    if (slot != nullptr && (!slot->isStaticAlloca() || slot->isArrayAllocation())) {
-        refuseAt(instruction, "the size of a private array must be a constant");
-    }
-    for (const llvm::Use& operand : instruction.operands()) {
-        if (holdsCodeAddress(operand) && (call == nullptr || !call->isCallee(&operand))) {
-            refuseAt(instruction, "OpenCL C has no pointers to functions or labels");
-        }
-    }
-    if (isa<llvm::IndirectBrInst>(instruction) || isa<llvm::VAArgInst>(instruction) ||
-        lanesOf(instruction.getType()) > 16) {
-        refuseAt(instruction, "this is no part of OpenCL C");
-    }
-}
-
-using Functions = std::set<const llvm::Function*>;
-
-void checkFunction(const llvm::Function& function, Functions& running, Functions& checked) {
-    constexpr std::size_t deepestCall = 200;
-    if (!checked.insert(&function).second) {
-        return;
-    }
-    running.insert(&function);
-    for (const llvm::Instruction& instruction : llvm::instructions(function)) {
-        checkInstruction(instruction);
-        const auto* call = dyn_cast<llvm::CallInst>(&instruction);
-        const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
-        if (callee == nullptr || !callee->hasFnAttribute(userAttribute)) {
-            continue;
-        }
-        if (running.contains(callee)) {
-            refuseAt(instruction, "`" + unmangled(callee->getName()) +
-                                      "` calls itself, and OpenCL C has no recursion; use a loop");
-        }
-        if (running.size() > deepestCall) {
-            refuseAt(instruction, "calls are nested more than 200 deep");
-        }
-        checkFunction(*callee, running, checked);
-    }
-    running.erase(&function);
-}
-
-void checkProgram(const llvm::Module& module) {
-    if (!module.getModuleInlineAsm().empty()) {
-        throw Unsupported("error: assembly cannot be checked; write this in OpenCL C");
-    }
-    if (!module.alias_empty() || !module.ifunc_empty()) {
-        throw Unsupported("error: OpenCL C has no aliases of functions or variables");
-    }
-    for (const llvm::GlobalVariable& variable : module.globals()) {
-        if (variable.isDeclaration() && !variable.use_empty()) {
-            throw Unsupported("error: `" + variable.getName().str() + "` is never defined");
-        }
-    }
-    Functions running;
-    Functions checked;
-    for (const llvm::Function& function : module) {
-        if (isKernel(function)) {
-            checkFunction(function, running, checked);
-        }
-    }
 }
 
 /// The program's own definitions become private to it, so that no built-in comes to use them.
@@ -213,7 +105,7 @@ bool definesMissing(const llvm::Module& library, const llvm::Module& module) {
 
 } // namespace
 
-std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context,
+std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context, Language language,
                                           std::span<const std::string> units,
                                           std::span<const llvm::MemoryBufferRef> libraries) {
     auto handler = std::make_unique<LastError>();
@@ -226,12 +118,21 @@ std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context,
             throw Unsupported("error: " + error.text);
         }
     };
+    std::vector<std::unique_ptr<llvm::Module>> modules;
     for (const std::string& unit : units) {
-        auto module = readUnit(unit, context);
-        allowRepeats(*module);
+        modules.push_back(readUnit(unit, context));
+        allowRepeats(*modules.back());
+    }
+    if (language == Language::Cuda) {
+        prepareCudaUnits(modules);
+    }
+    for (std::unique_ptr<llvm::Module>& module : modules) {
         link(std::move(module), llvm::Linker::None);
     }
     markAsUsers(*program);
+    if (language == Language::Cuda) {
+        lowerCuda(*program);
+    }
 
     // Each library may need the other. Reading one takes time, and most kernels need neither.
     constexpr int rounds = 3;
@@ -245,7 +146,7 @@ std::unique_ptr<llvm::Module> linkProgram(llvm::LLVMContext& context,
             }
         }
     }
-    checkProgram(*program);
+    checkProgram(*program, language);
     return program;
 }
 

@@ -59,7 +59,9 @@ void lint(Structure& structure, bool assumesFiniteMath) {
     if (assumesFiniteMath) {
         findTestForNan(structure);
     }
-    findLocalOfCalledKernel(structure);
+    if (structure.kernel().language == Language::OpenCl) {
+        findLocalOfCalledKernel(structure);
+    }
 }
 
 } // namespace gpulab::engine

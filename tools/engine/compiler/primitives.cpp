@@ -1,5 +1,7 @@
 #include "engine/compiler/primitives.h"
 
+#include <llvm/IR/IRBuilder.h>
+
 #include <map>
 #include <set>
 
@@ -7,13 +9,21 @@ namespace gpulab::engine {
 
 std::optional<Query> queryNamed(std::string_view name) {
     static const std::map<std::string_view, Query> queries{
-        {"get_global_id", Query::GlobalId},         {"get_local_id", Query::LocalId},
-        {"get_group_id", Query::GroupId},           {"get_global_size", Query::GlobalSize},
-        {"get_local_size", Query::LocalSize},       {"get_num_groups", Query::GroupCount},
-        {"get_global_offset", Query::GlobalOffset}, {"get_work_dim", Query::Dimensions},
-        {"get_sub_group_id", Query::Warp},          {"get_sub_group_local_id", Query::Lane},
-        {"get_sub_group_size", Query::WarpSize},    {"get_max_sub_group_size", Query::WarpWidth},
-        {"get_num_sub_groups", Query::WarpCount}};
+        {"get_global_id", Query::GlobalId},
+        {"get_local_id", Query::LocalId},
+        {"get_group_id", Query::GroupId},
+        {"get_global_size", Query::GlobalSize},
+        {"get_local_size", Query::LocalSize},
+        {"get_num_groups", Query::GroupCount},
+        {"get_global_offset", Query::GlobalOffset},
+        {"get_work_dim", Query::Dimensions},
+        {"get_sub_group_id", Query::Warp},
+        {"get_sub_group_local_id", Query::Lane},
+        {"get_sub_group_size", Query::WarpSize},
+        {"get_max_sub_group_size", Query::WarpWidth},
+        {"get_num_sub_groups", Query::WarpCount},
+        {"__gpulab_clock", Query::Clock},
+        {"__gpulab_is_cooperative", Query::IsCooperative}};
     const auto found = queries.find(name);
     return found != queries.end() ? std::optional(found->second) : std::nullopt;
 }
@@ -24,6 +34,16 @@ std::optional<Operation> operationNamed(std::string_view name) {
         {"sub_group_barrier", Operation::WarpBarrier},
         {"__gpulab_shuffle", Operation::Shuffle},
         {"__gpulab_ballot", Operation::Ballot},
+        {"__gpulab_counting_barrier", Operation::Barrier},
+        {"__gpulab_grid_barrier", Operation::GridBarrier},
+        {"__gpulab_fence", Operation::Fence},
+        {"__gpulab_masked_barrier", Operation::WarpBarrier},
+        {"__gpulab_masked_shuffle", Operation::Shuffle},
+        {"__gpulab_masked_match", Operation::Match},
+        {"__gpulab_masked_ballot", Operation::Ballot},
+        {"__gpulab_assert", Operation::Assert},
+        {leavePrimitive, Operation::Leave},
+        {tooDeepPrimitive, Operation::TooDeep},
         {"async_work_group_copy", Operation::AsyncCopy},
         {"async_work_group_strided_copy", Operation::AsyncCopy},
         {"wait_group_events", Operation::WaitForCopies},
@@ -65,13 +85,19 @@ bool isPrimitive(std::string_view name) {
 
 bool isArithmeticIntrinsic(std::string_view name) {
     static const std::set<std::string_view> known{
-        "abs",  "bitreverse", "bswap", "ceil",      "copysign", "cos",    "ctlz",    "ctpop",
-        "cttz", "exp",        "exp2",  "fabs",      "floor",    "fma",    "fmuladd", "fshl",
-        "fshr", "is",         "log",   "log10",     "log2",     "maxnum", "minnum",  "nearbyint",
-        "pow",  "rint",       "round", "roundeven", "sadd",     "sin",    "smax",    "smin",
-        "smul", "sqrt",       "ssub",  "trunc",     "uadd",     "umax",   "umin",    "umul",
-        "usub", "expect",     "exp10", "scmp",      "ucmp"};
+        "abs",     "bitreverse", "bswap",     "ceil",  "copysign", "cos",    "ctlz",
+        "ctpop",   "cttz",       "exp",       "exp2",  "fabs",     "floor",  "fma",
+        "fmuladd", "fshl",       "fshr",      "is",    "log",      "log10",  "log2",
+        "maxnum",  "minnum",     "nearbyint", "pow",   "rint",     "round",  "roundeven",
+        "sadd",    "sin",        "smax",      "smin",  "smul",     "sqrt",   "ssub",
+        "trunc",   "uadd",       "umax",      "umin",  "umul",     "usub",   "expect",
+        "exp10",   "scmp",       "ucmp",      "lrint", "llrint",   "lround", "llround"};
     return name.starts_with("llvm.") && known.contains(name.substr(5, name.find('.', 5) - 5));
+}
+
+void callPrimitive(std::string_view name, llvm::Instruction& before) {
+    llvm::IRBuilder<> builder(&before);
+    builder.CreateCall(before.getModule()->getOrInsertFunction(name, builder.getVoidTy()));
 }
 
 unsigned operationsOfBuiltin(std::string_view name, const llvm::CallInst& call) {

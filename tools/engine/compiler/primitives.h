@@ -21,6 +21,13 @@ bool isArithmeticIntrinsic(std::string_view name);
 /// Makes a constant sampler from its flags.
 constexpr std::string_view samplerInitializer = "__translate_sampler_initializer";
 
+/// The passes for CUDA put in calls of these.
+constexpr std::string_view leavePrimitive = "__gpulab_leave";
+constexpr std::string_view tooDeepPrimitive = "__gpulab_too_deep";
+
+/// Emits a call of one that takes and gives nothing.
+void callPrimitive(std::string_view name, llvm::Instruction& before);
+
 /// The arithmetic operations that a call of a built-in stands for.
 unsigned operationsOfBuiltin(std::string_view name, const llvm::CallInst& call);
 

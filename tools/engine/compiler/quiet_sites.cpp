@@ -37,7 +37,8 @@ void findQuietSites(Kernel& kernel) {
     std::vector<bool> meetsStore(kernel.blocks.size());
     std::vector<bool> meetsPlainAccess(kernel.blocks.size());
     for (const Site& site : kernel.sites) {
-        if (site.operation == Operation::AsyncCopy) { // It may be under way across barriers.
+        // A copy may be under way across barriers. After a fence, any atomic may hand data over.
+        if (site.operation == Operation::AsyncCopy || site.operation == Operation::Fence) {
             return;
         }
         if (site.mayBeLocal && site.writes) {

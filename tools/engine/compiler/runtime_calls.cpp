@@ -2,6 +2,7 @@
 
 #include "engine/compiler/compiler.h"
 #include "engine/compiler/data_flow.h"
+#include "engine/compiler/variables.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Operator.h>
@@ -19,7 +20,7 @@ ValueType valueTypeOf(llvm::Type* type, const llvm::Module& module) {
 
 void checkFits(llvm::Type* type, const llvm::Instruction& instruction) {
     if (allocatedBytes(type, *instruction.getModule()) > slotBytes || lanesOf(type) > 16) {
-        throw Unsupported(placeOf(instruction) + " has a value of a type that OpenCL C has not");
+        throw Unsupported(placeOf(instruction) + " has a value of a type that no GPU has");
     }
 }
 
@@ -83,6 +84,24 @@ std::uint32_t alignmentOf(const llvm::Instruction& access, llvm::Type* type, llv
                                              : asked.value());
 }
 
+/// CUDA's vectors are structs, so `v[i].x + v[i].y` is two loads here and one on a GPU.
+void noteVectorMember(Site& site, const llvm::Instruction& access, const llvm::Value* pointer) {
+    const auto* step = dyn_cast<llvm::GEPOperator>(pointer);
+    if (step == nullptr || step->getNumIndices() != 2 || !step->hasAllConstantIndices() ||
+        !isCudaVector(step->getSourceElementType()) || isa<llvm::CallInst>(access)) {
+        return;
+    }
+    const llvm::Module& module = *access.getModule();
+    const std::uint64_t bytes = allocatedBytes(step->getSourceElementType(), module);
+    const std::uint64_t memberBytes = allocatedBytes(step->getResultElementType(), module);
+    const llvm::Value* value = isa<llvm::StoreInst>(access) ? access.getOperand(0) : &access;
+    if (bytes <= 16 && allocatedBytes(value->getType(), module) == memberBytes) {
+        site.vectorBytes = static_cast<std::uint32_t>(bytes);
+        site.offsetInVector = static_cast<std::uint32_t>(
+            memberBytes * cast<llvm::ConstantInt>(step->getOperand(2))->getZExtValue() % bytes);
+    }
+}
+
 } // namespace
 
 llvm::Value* RuntimeCalls::slot(std::size_t index) {
@@ -118,7 +137,7 @@ llvm::Value* RuntimeCalls::call(Site& site, llvm::ArrayRef<llvm::Value*> argumen
     }
     llvm::Value* shadow = callNative(
         builder_, hooks_.call, {context(), constantPointer(builder_, &site), ofOthers, ofValue});
-    if (isMeeting(site.operation) || site.operation == Operation::Trap) {
+    if (isMeeting(site.operation) || endsWorkItem(site.operation)) {
         structure_.waits.emplace_back(cast<llvm::Instruction>(shadow), &site);
         return builder_.CreateLoad(builder_.getInt32Ty(), slot(1));
     }
@@ -138,6 +157,13 @@ Site& RuntimeCalls::addAccess(Operation operation, llvm::Instruction& instructio
         kernel.writesTo[site.parameter] = true;
     } else if (writes && root == nullptr) {
         kernel.writesTo.assign(kernel.writesTo.size(), true);
+        kernel.writesAnywhere = true;
+    } else if (const auto* variable = llvm::dyn_cast_or_null<llvm::GlobalVariable>(root);
+               writes && variable != nullptr) {
+        kernel.writtenVariables.push_back(deviceAddressOf(*variable));
+    }
+    if (operation == Operation::Load || operation == Operation::Store) {
+        noteVectorMember(site, instruction, pointer);
     }
     site.isCounted = operation != Operation::AtomicStore && operation <= Operation::Fill &&
                      !llvm::isa_and_nonnull<llvm::AllocaInst>(root);
@@ -206,6 +232,7 @@ void RuntimeCalls::store(llvm::StoreInst& store, Operation operation, std::uint3
     Site& site = addAccess(operation, store, pointer, true);
     takeShape(site, value->getType(), lanes);
     site.alignment = alignmentOf(store, value->getType(), store.getAlign());
+    site.isVolatile = store.isVolatile();
     store.setOperand(1, slot(0));
     store.setAlignment(llvm::Align(1));
     store.setAtomic(llvm::AtomicOrdering::NotAtomic);
@@ -253,7 +280,8 @@ void RuntimeCalls::primitive(llvm::CallInst& call, Operation operation) {
     Site& site = (writes || operation == Operation::Copy) && !arguments.empty()
                      ? addAccess(operation, call, arguments[pointer], writes)
                      : structure_.addSite(operation, call);
-    site.name = name;
+    site.name = call.hasMetadata(calledMetadata) ? textOf(call.getMetadata(calledMetadata)) : name;
+    site.hasMask = name.starts_with("__gpulab_masked_");
     if (operation == Operation::Copy || operation == Operation::Fill) {
         describeCopy(call, site);
     } else if (operation == Operation::AsyncCopy) {
@@ -266,11 +294,11 @@ void RuntimeCalls::primitive(llvm::CallInst& call, Operation operation) {
         arguments = {arguments.back()};
     }
 
-    const std::size_t passedOn = operation == Operation::Fill         ? 1
-                                 : operation == Operation::WriteImage ? 2
-                                 : operation == Operation::Shuffle || operation == Operation::Ballot
-                                     ? 0
-                                     : arguments.size();
+    const bool isExchange = operation >= Operation::Shuffle && operation <= Operation::Ballot;
+    const std::size_t passedOn = operation == Operation::Fill || operation == Operation::Barrier ? 1
+                                 : operation == Operation::WriteImage                            ? 2
+                                 : isExchange                                                    ? 0
+                                              : arguments.size();
     llvm::Value* ofValue = builder_.getInt32(0);
     llvm::Value* ofOthers = ofValue;
     for (std::size_t i = 0; i < arguments.size() && operation != Operation::Print; ++i) {

@@ -1,5 +1,7 @@
 #include "engine/compiler/signature.h"
 
+#include "engine/compiler/cuda_units.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
@@ -56,6 +58,14 @@ KernelParameter parameterOf(const llvm::Argument& argument) {
     return parameter;
 }
 
+KernelParameter cudaParameterOf(const llvm::Argument& argument) {
+    llvm::Type* type = argument.hasByValAttr() ? argument.getParamByValType() : argument.getType();
+    const std::uint64_t bytes = allocatedBytes(type, *argument.getParent()->getParent());
+    return {.name = argument.getName().str(),
+            .type = type->isPointerTy() ? "*" : "",
+            .bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(bytes, none))};
+}
+
 std::vector<std::uint64_t> sizesIn(const llvm::Function& kernel, const char* attribute) {
     std::vector<std::uint64_t> sizes;
     if (const llvm::MDNode* node = kernel.getMetadata(attribute)) {
@@ -106,17 +116,21 @@ void addMemory(llvm::Function& kernel, KernelSignature& signature) {
 
 } // namespace
 
-std::vector<KernelSignature> signaturesOf(llvm::Module& program) {
+std::vector<KernelSignature> signaturesOf(llvm::Module& program, Language language) {
     std::vector<KernelSignature> signatures;
     for (llvm::Function& function : program) {
         if (!isKernel(function)) {
             continue;
         }
         KernelSignature& signature = signatures.emplace_back();
-        signature.name = function.getName().str();
+        const bool isCuda = language == Language::Cuda;
+        signature.symbol = function.getName().str();
+        signature.name = isCuda ? demangledName(signature.symbol) : signature.symbol;
         for (const llvm::Argument& argument : function.args()) {
-            signature.parameters.push_back(parameterOf(argument));
+            signature.parameters.push_back(isCuda ? cudaParameterOf(argument)
+                                                  : parameterOf(argument));
         }
+        signature.largestGroup = launchBoundOf(function);
         signature.requiredGroup = sizesIn(function, "reqd_work_group_size");
         signature.attributes = attributesOf(function);
         addMemory(function, signature);

@@ -5,7 +5,7 @@
 
 namespace gpulab::engine {
 
-std::vector<KernelSignature> signaturesOf(llvm::Module& program);
+std::vector<KernelSignature> signaturesOf(llvm::Module& program, Language language);
 
 /// The global variables that `function` names, and those that their initial values name.
 std::vector<llvm::GlobalVariable*> globalsUsedBy(llvm::Function& function);

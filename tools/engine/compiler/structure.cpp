@@ -105,9 +105,10 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
         addCost(instruction, costs[lineOf(instruction.getDebugLoc().get())]);
         const auto operation = operationNamed(builtinCalledBy(instruction));
         block.endsWithMeeting |= operation && isMeeting(*operation);
-        block.endsWithBarrier |=
-            operation == Operation::Barrier || operation == Operation::WaitForCopies;
-        if (operation == Operation::Barrier) {
+        const bool isBarrier =
+            operation == Operation::Barrier || operation == Operation::GridBarrier;
+        block.endsWithBarrier |= isBarrier || operation == Operation::WaitForCopies;
+        if (isBarrier) {
             const auto* flags = dyn_cast<llvm::ConstantInt>(instruction.getOperand(0));
             block.ordersLocalMemory =
                 flags != nullptr && Fences::of(flags->getLimitedValue()).local;
@@ -146,9 +147,7 @@ std::uint32_t Structure::lineOf(const llvm::DILocation* location) {
     const auto [entry, added] =
         lines_.try_emplace({location->getFile(), location->getLine()}, kernel_.lines.size());
     if (added) {
-        const llvm::StringRef file = location->getFilename();
-        kernel_.lines.push_back(
-            {file.substr(file.rfind('/') + 1).str(), static_cast<int>(location->getLine())});
+        kernel_.lines.push_back({fileOf(*location), static_cast<int>(location->getLine())});
     }
     return entry->second;
 }
@@ -165,6 +164,7 @@ Site& Structure::addSite(Operation operation, const llvm::Instruction& instructi
     site.operation = operation;
     site.id = static_cast<std::uint32_t>(kernel_.sites.size() - 1);
     site.block = blockOf(instruction.getParent()).id;
+    site.isCopy = instruction.hasMetadata(copyMetadata);
     const llvm::DILocation* location = instruction.getDebugLoc().get();
     site.line = lineOf(location);
     while (location != nullptr && location->getInlinedAt() != nullptr) {

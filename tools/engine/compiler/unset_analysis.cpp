@@ -74,7 +74,8 @@ bool bringsValueIn(const Structure& structure, llvm::Instruction& instruction) {
     }
     const auto operation = operationNamed(builtinCalledBy(instruction));
     return operation == Operation::Shuffle || operation == Operation::Ballot ||
-           operation == Operation::ReadImage || mayDivideByZero(instruction);
+           operation == Operation::Match || operation == Operation::ReadImage ||
+           mayDivideByZero(instruction);
 }
 
 } // namespace

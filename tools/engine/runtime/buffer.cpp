@@ -1,10 +1,34 @@
 #include "engine/runtime/buffer.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
 #include <utility>
 
 namespace gpulab::engine {
+
+Buffer::Buffer(std::uint64_t bytes) : bytes_(bytes), marks_(bytes) {
+    const auto zeros = std::make_shared<ZeroedArray<std::byte>>(bytes);
+    data_ = {zeros, zeros->get()};
+}
+
+Buffer::Buffer(std::uint64_t bytes, Descriptor& forHost)
+    : bytes_(bytes), isShared_(true), marks_(bytes), setBytes_(bytes) {
+    forHost = Descriptor(memfd_create("gpulab", MFD_CLOEXEC | MFD_ALLOW_SEALING));
+    // If the host could shrink the file, a kernel's access would end the engine.
+    const bool isReady = ftruncate(forHost.get(), static_cast<off_t>(bytes)) == 0 &&
+                         fcntl(forHost.get(), F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW) == 0;
+    void* memory = isReady
+                       ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED, forHost.get(), 0)
+                       : MAP_FAILED;
+    if (memory == MAP_FAILED) {
+        throw std::bad_alloc();
+    }
+    data_ = {static_cast<std::byte*>(memory), [bytes](std::byte* start) { munmap(start, bytes); }};
+}
 
 Mark* Buffer::marks() {
     std::fill_n(marks_.get(), std::exchange(setBytes_, 0), setMark);
@@ -36,7 +60,7 @@ void Buffer::copy(Buffer& from, std::uint64_t fromOffset, std::uint64_t offset,
 
 void Buffer::markAsUnset() {
     marks_ = ZeroedArray<Mark>(bytes_);
-    setBytes_ = 0;
+    setBytes_ = isShared_ ? bytes_ : 0;
     holdsGarbage = incomplete = false;
 }
 

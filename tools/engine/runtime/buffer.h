@@ -1,6 +1,8 @@
 // Memory of the device's own, with a mark for each byte that says whether it has been set.
 #pragma once
 
+#include <gpulab/base/files.h>
+
 #include <cstdint>
 #include <cstdlib>
 #include <memory>
@@ -40,16 +42,22 @@ private:
 /// Ranges must lie inside the buffer.
 class Buffer {
 public:
-    explicit Buffer(std::uint64_t bytes) : bytes_(bytes), data_(bytes), marks_(bytes) {}
+    explicit Buffer(std::uint64_t bytes);
+
+    /// One that the host can map too. The host's stores are not seen, so all of it counts as set.
+    /// @throws std::bad_alloc
+    Buffer(std::uint64_t bytes, Descriptor& forHost);
 
     std::uint64_t bytes() const { return bytes_; }
     std::byte* data() const { return data_.get(); }
+    bool isShared() const { return isShared_; }
     Mark* marks();
     bool isAllSet() const { return setBytes_ == bytes_; }
 
     void write(std::uint64_t offset, std::span<const std::byte> data);
     void copy(Buffer& from, std::uint64_t fromOffset, std::uint64_t offset, std::uint64_t bytes);
     void markAsUnset();
+    void markAsSet() { setBytes_ = bytes_; }
 
     bool isOutput = false;
     bool holdsGarbage = false; ///< Whether some mark may be an origin's number.
@@ -57,7 +65,8 @@ public:
 
 private:
     std::uint64_t bytes_;
-    ZeroedArray<std::byte> data_;
+    std::shared_ptr<std::byte> data_;
+    bool isShared_ = false;
     ZeroedArray<Mark> marks_;
     /// The first so many bytes are set, whatever their marks say. An input needs no marks at all.
     std::uint64_t setBytes_ = 0;

@@ -1,6 +1,7 @@
 // Runs kernels, and tells observers what they do.
 #pragma once
 
+#include "engine/runtime/heap.h"
 #include "engine/runtime/observer.h"
 
 #include <map>
@@ -16,6 +17,17 @@ struct LaunchOutcome {
     std::uint64_t groupsRun = 0, steps = 0;
     bool stopped = false;
     std::optional<SourceLocation> stoppedAt; ///< The loop, if a limit on steps did it.
+
+    // In CUDA only.
+    LaunchFault fault = LaunchFault::None;
+    std::string failedAssertions;
+    std::optional<SourceLocation> tooDeepAt; ///< The recursive call that could not be followed.
+};
+
+/// What a CUDA kernel needs besides its arguments.
+struct CudaContext {
+    const Heap* heap = nullptr;
+    std::uint64_t residentGroups = 1; ///< How many the GPU has room for at once.
 };
 
 /// Numbers the places at which garbage arises, by file, line and name.
@@ -29,7 +41,8 @@ public:
     void beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers);
 
     /// The grid and the arguments must suit the kernel. @throws std::bad_alloc
-    LaunchOutcome run(const Kernel& kernel, const Grid& grid, std::span<const Argument> arguments);
+    LaunchOutcome run(const Kernel& kernel, const Grid& grid, std::span<const Argument> arguments,
+                      const CudaContext& cuda);
 
 private:
     std::uint32_t warpWidth_;

@@ -43,11 +43,8 @@ void storeHook(void* context, const Site* site, std::uint64_t address, Shadow of
 template <std::size_t bytes>
 [[gnu::always_inline]] inline const Region*
 Machine::plainRegion(const Site& site, std::uint64_t address, bool store) const {
-    if (address >> regionShift >= regionCount_) {
-        return nullptr;
-    }
-    const Region* region = &launch_.regions[address >> regionShift];
-    const std::uint64_t offset = offsetOf(address);
+    const Region* region = recentRegions_[recentIndexOf(address)];
+    const std::uint64_t offset = address - region->address;
     const bool isPlain = offset < region->bytes && offset + bytes <= region->bytes &&
                          (!store || region->mayBeWritten) && isAligned(site, *region, offset) &&
                          nextAccess_ != std::to_address(accesses_.end());
@@ -62,7 +59,7 @@ template <std::size_t bytes>
     if (region == nullptr || ofAddress != 0 || region->incomplete) [[unlikely]] {
         return load(site, address, ofAddress);
     }
-    const std::uint64_t offset = offsetOf(address);
+    const std::uint64_t offset = address - region->address;
     const bool isPrivate = region->space == Space::Private;
     const std::uint64_t at = offset + (isPrivate ? privateOffset_ : 0);
     if (region->marks != nullptr && !isSet<bytes>(region->marks + at)) [[unlikely]] {
@@ -89,7 +86,7 @@ template <std::size_t bytes>
     if (region == nullptr || ofAddress != 0 || ofValue != 0) [[unlikely]] {
         return store(site, address, ofAddress, ofValue);
     }
-    const std::uint64_t offset = offsetOf(address);
+    const std::uint64_t offset = address - region->address;
     const bool isPrivate = region->space == Space::Private;
     const std::uint64_t at = offset + (isPrivate ? privateOffset_ : 0);
     const bool keepsValue = std::memcmp(region->data + at, slot(0), bytes) == 0;
@@ -119,11 +116,11 @@ std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
     const std::uint64_t items = launch_.items.size();
     switch (what) {
     case Query::GlobalId:
-        return grid.offset[dimension] + groupId_[dimension] * grid.groupSize[dimension] + local;
+        return grid.offset[dimension] + group_.id[dimension] * grid.groupSize[dimension] + local;
     case Query::LocalId:
         return local;
     case Query::GroupId:
-        return groupId_[dimension];
+        return group_.id[dimension];
     case Query::GlobalSize:
         return grid.groups[dimension] * grid.groupSize[dimension];
     case Query::LocalSize:
@@ -142,6 +139,10 @@ std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
         return std::min<std::uint64_t>(launch_.warpWidth, items - (item_->local - item_->lane));
     case Query::WarpWidth:
         return std::min<std::uint64_t>(launch_.warpWidth, items);
+    case Query::Clock:
+        return exchange_.steps;
+    case Query::IsCooperative:
+        return grid.cooperative ? 1 : 0;
     case Query::WarpCount:
         break;
     }

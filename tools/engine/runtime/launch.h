@@ -17,14 +17,15 @@ struct Argument {
     ImageLayout image;
 };
 
-/// What one pointer may reach: an argument, or a variable.
+/// What one pointer may reach: an argument, a variable, or one of CUDA's allocations.
 struct Region {
     std::byte* data = nullptr;
     Mark* marks = nullptr; ///< Null if all of it is set.
-    std::uint64_t bytes = 0;
+    std::uint64_t address = 0, bytes = 0;
     Space space = Space::Private;
     bool incomplete = false;
     bool mayBeWritten = false; ///< In this launch, through this region or another of its buffer.
+    bool isFreed = false;      ///< It then has no bytes.
     std::uint32_t number = 0;
     std::uint32_t alignment = 1;    ///< What is promised for its start.
     std::uint32_t elementBytes = 0; ///< 0 if it is not known.
@@ -33,7 +34,7 @@ struct Region {
 };
 
 struct Item {
-    enum class State : std::uint8_t { New, Ready, AtBarrier, AtWarpCall, Finished };
+    enum class State : std::uint8_t { New, Ready, AtBarrier, AtFence, AtWarpCall, Finished };
 
     std::uint32_t local = 0; ///< Its place in the group, dimension 0 first.
     std::uint32_t warp = 0, lane = 0;
@@ -53,7 +54,7 @@ struct Access {
     const Site* site = nullptr;
     const Item* item = nullptr;     ///< Null for an asynchronous copy.
     const Region* region = nullptr; ///< Null if the address lies in none.
-    std::int64_t offset = 0;
+    std::int64_t offset = 0;        ///< Then it is the address itself.
     std::uint64_t bytes = 0;
     bool store = false, atomic = false;
     bool keepsValue = false; ///< A store of what was there already.
@@ -71,10 +72,12 @@ struct Launch {
     const Kernel* kernel = nullptr;
     Grid grid;
     std::uint32_t warpWidth = 1;
-    std::vector<Region> regions; ///< By their numbers.
-    std::uint64_t group = 0;     ///< Its place in the grid, dimension 0 first.
+    std::deque<Region> regions; ///< By their numbers. An allocation gets one at its first use.
+    std::uint64_t group = 0;    ///< Its place in the grid, dimension 0 first.
     std::vector<Item> items;
     std::vector<std::uint64_t> runs; ///< Of each block, by all work-items so far.
+
+    bool isCuda() const { return kernel->language == Language::Cuda; }
 
     std::uint32_t warpCount() const {
         return static_cast<std::uint32_t>((items.size() + warpWidth - 1) / warpWidth);

@@ -3,6 +3,9 @@
 #include "engine/runtime/machine.h"
 #include "engine/runtime/print.h"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 namespace gpulab::engine {
@@ -86,9 +89,13 @@ Shadow Machine::call(const Site& site, Shadow ofOthers, Shadow ofValue) {
     case Operation::Poll:
         poll(site);
         break;
+    case Operation::Leave:
+        group_.leftEarly[item_->warp] |= 1ULL << item_->lane;
+        break;
     case Operation::Trap:
-        report(Incident::Trap, site);
-        item_->state = Item::State::Finished;
+    case Operation::Assert:
+    case Operation::TooDeep:
+        endAbruptly(site);
         break;
     default:
         meet(site, ofValue);
@@ -96,20 +103,43 @@ Shadow Machine::call(const Site& site, Shadow ofOthers, Shadow ofValue) {
     return 0;
 }
 
+void Machine::endAbruptly(const Site& site) {
+    item_->state = Item::State::Finished;
+    if (site.operation == Operation::TooDeep) {
+        tooDeepAt_ = kernel_.place(site.line);
+        return;
+    }
+    const bool asserts = site.operation == Operation::Assert;
+    report(asserts ? Incident::FailedAssertion : Incident::Trap, site);
+    giveUp(asserts ? LaunchFault::FailedAssertion : LaunchFault::Trap);
+    if (asserts && failedAssertions_.size() < printBytes) {
+        const auto text = [&](std::size_t index) {
+            return stringAt(site, argument(site, index)).value_or("").substr(0, 1000);
+        };
+        failedAssertions_ +=
+            fmt::format("{}:{}: {}: block: [{}], thread: [{}] Assertion `{}` failed.\n", text(1),
+                        argument(site, 2), text(3), fmt::join(group_.id, ","),
+                        fmt::join(localIds_[item_->local], ","), text(0));
+    }
+}
+
 void Machine::meet(const Site& site, Shadow ofValue) {
+    using enum Operation;
     ItemState& state = *state_;
-    state.given = argument(site, 0);
+    state.given = argument(site, site.operation == Barrier ? 1 : 0);
     state.ofGiven = ofValue;
-    state.selector =
-        static_cast<std::uint32_t>(argument(site, site.operation == Operation::Shuffle ? 1 : 0));
-    if (site.operation == Operation::WaitForCopies) {
+    state.selector = static_cast<std::uint32_t>(argument(site, site.operation == Shuffle ? 1 : 0));
+    state.mask =
+        site.hasMask ? static_cast<std::uint32_t>(argument(site, site.arguments.size() - 1)) : 0;
+    if (site.operation == WaitForCopies) {
         awaitCopies(site);
         state.selector = ~0U;
     }
-    const bool wholeGroup =
-        site.operation == Operation::Barrier || site.operation == Operation::WaitForCopies;
+    const bool wholeGroup = site.operation <= WaitForCopies;
     state.changes += wholeGroup ? 1 : 0;
-    item_->state = wholeGroup ? Item::State::AtBarrier : Item::State::AtWarpCall;
+    item_->state = wholeGroup                ? Item::State::AtBarrier
+                   : site.operation == Fence ? Item::State::AtFence
+                                             : Item::State::AtWarpCall;
     item_->waitingAt = &site;
 }
 
@@ -241,11 +271,11 @@ void Machine::print(const Site& site) {
     if (!text) {
         report(Incident::BadFormat, site);
     }
-    setResult(text ? 0 : -1);
+    setResult(!text ? -1 : launch_.isCuda() ? static_cast<int>(arguments.size()) : 0);
 }
 
 const ImageLayout* Machine::imageAt(std::uint64_t address) const {
-    const std::uint64_t number = address >> regionShift;
+    const std::uint64_t number = regionNumberOf(address);
     const Argument* argument =
         number < launch_.regions.size() ? launch_.regions[number].argument : nullptr;
     return argument != nullptr && pixelBytes(argument->image) != 0 ? &argument->image : nullptr;

@@ -1,12 +1,13 @@
 // The state of one launch, shared by the parts of the runtime: what its code calls (hooks.cpp), its
-// memory (memory.cpp), the turns of its work-items (scheduler.cpp), and the built-ins that only it
-// can supply (library.cpp).
+// memory (regions.cpp and memory.cpp), the turns of its work-items (scheduler.cpp, warp_calls.cpp
+// and suspension.cpp), and the built-ins that only it can supply (library.cpp).
 #pragma once
 
 #include "engine/runtime/executor.h"
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <utility>
 
 namespace gpulab::engine {
@@ -31,7 +32,31 @@ struct ItemState {
     // For a barrier or a call that the lanes of a warp make together.
     std::uint64_t given = 0, result = 0;
     std::uint32_t selector = 0; ///< The flags, or the lane to read.
+    std::uint32_t mask = 0;
     Shadow ofGiven = 0, ofResult = 0;
+};
+
+/// What observers need not know of a group.
+struct GroupState {
+    std::array<std::uint64_t, 3> id{};
+    std::vector<ItemState> states;
+    ZeroedArray<std::byte> frames;
+    ZeroedArray<std::byte> localData, privateData; ///< The marks follow the data.
+    std::vector<std::uint32_t> freeSeats;
+    std::vector<std::uint64_t> runnable; ///< For each warp, a bit for each lane.
+    std::vector<std::uint64_t> atWarpCall, leftEarly;
+    std::uint64_t steps = 0; ///< Before it last began or was resumed.
+
+    // The last loop in which it was seen to wait for another group, or the grid's barrier.
+    const Site* waitingAt = nullptr;
+    std::uint32_t waiter = 0;
+};
+
+struct SuspendedGroup {
+    std::uint64_t number;
+    std::vector<Item> items;
+    GroupState state;
+    std::uint64_t changes; ///< The machine's count of them, when it could not go on.
 };
 
 struct AsyncCopy {
@@ -43,13 +68,19 @@ struct AsyncCopy {
 
 class Machine {
 public:
-    Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
-            std::vector<Observer*> observers, Origins& origins);
+    Machine(Launch launch, std::span<const Argument> arguments, const CudaContext& cuda,
+            const LaunchPolicy& policy, std::vector<Observer*> observers, Origins& origins);
 
-    enum class Progress : std::uint8_t { UnderWay, Ended, Stopped };
+    enum class Progress : std::uint8_t { UnderWay, Suspended, Ended, Stopped };
 
-    /// It holds one group at a time.
+    /// It runs one group at a time.
     void beginGroup(std::uint64_t group);
+
+    bool hasRoomForGroup() const { return suspended_.size() < cuda_.residentGroups; }
+    bool hasSuspendedGroups() const { return !suspended_.empty(); }
+
+    /// Takes up a suspended group that might now go on. Returns false if the launch hangs.
+    bool resumeGroup(bool allHaveBegun);
 
     /// Gives each of the group's work-items a turn. `stepLimit` is for all groups together.
     Progress runRound(std::uint64_t stepLimit);
@@ -82,10 +113,22 @@ private:
     template <std::size_t bytes>
     const Region* plainRegion(const Site& site, std::uint64_t address, bool store) const;
 
-    // memory.cpp
+    // regions.cpp
     void bindArguments(std::span<const Argument> arguments);
     void bindBuffer(std::size_t parameter, std::span<const Argument> arguments);
-    void placeRegions();
+    void bindVariables();
+    void traceCudaPointers(std::span<const Argument> arguments);
+    const Region& bindAllocation(const Allocation& allocation);
+    const Region* regionAt(std::uint64_t address);
+    void placeGroupMemory();
+
+    /// Where `recentRegions_` has the region of an address, if it has it.
+    static std::size_t recentIndexOf(std::uint64_t address) {
+        return address >= firstRegionAddress ? (address >> regionShift) % 512
+                                             : 512 + (address >> 24) % 512;
+    }
+
+    // memory.cpp
     Target locate(const Site& site, std::uint64_t address, std::uint64_t bytes, bool store);
     bool admit(const Target& target);
     void announce(const Access& access);
@@ -100,18 +143,34 @@ private:
     Mark originOf(const Access& source);
     void use(Shadow shadow, const Site& site, UnsetUse how);
     void stopFindingFaults();
+    void giveUp(LaunchFault fault);
 
     // scheduler.cpp
     bool takeTurn(std::uint32_t warp);
     void seat(Item& item, ItemState& state);
     void runTurn(Item& item);
     bool mustGiveWay(const Item& item) const;
-    bool releaseBarrier();
-    std::uint64_t releaseWarpCall(std::uint32_t warp);
-    bool isAhead(const Item& one, const Item& other) const;
+    const Site* releaseBarrier();
+    void countVotes();
+    bool allSpin(std::uint32_t warp) const;
     bool allSpin() const;
     SourceLocation longestLoop() const;
     void poll(const Site& site);
+
+    // warp_calls.cpp
+    std::uint64_t releaseWarpCalls(std::uint32_t warp);
+    std::uint64_t releaseMaskedCalls(std::uint32_t warp, bool evenIncomplete);
+    std::uint64_t hindmostOf(std::uint32_t warp, std::uint64_t lanes) const;
+    bool isAhead(const Item& one, const Item& other) const;
+    void carryOut(std::uint32_t warp, std::uint64_t active);
+
+    // suspension.cpp
+    void makeGroupState();
+    Progress suspendGroup();
+    Progress awaitGrid(const Site& site);
+    bool releaseGrid();
+    void takeUp(std::deque<SuspendedGroup>::iterator group);
+    void reportWait(Incident what, std::int64_t value = 0);
 
     // library.cpp
     void meet(const Site& site, Shadow ofValue);
@@ -123,6 +182,7 @@ private:
     void advanceCopies();
     void runCopy(const AsyncCopy& copy);
     void print(const Site& site);
+    void endAbruptly(const Site& site);
     std::optional<std::string> stringAt(const Site& site, std::uint64_t address);
     const ImageLayout* imageAt(std::uint64_t address) const;
     Shadow readImage(const Site& site);
@@ -153,7 +213,7 @@ private:
     Item* item_ = nullptr; ///< The one that is running.
     ItemState* state_ = nullptr;
     const Site* atomicSite_ = nullptr; ///< The load of the atomic that is under way.
-    std::uint64_t privateOffset_ = 0, regionCount_ = 0;
+    std::uint64_t privateOffset_ = 0;
     std::uint64_t changes_ = 0; ///< Counts the stores of new values.
     Observer* follower_ = nullptr;
 
@@ -170,21 +230,28 @@ private:
 
     std::vector<std::byte> argumentSlots_;
     std::uint64_t localBytes_ = 0, privateBytes_ = 0;
-    ZeroedArray<std::byte> localData_, privateData_; ///< The marks follow the data.
+    std::size_t ownRegions_ = 0; ///< Those of the parameters and variables.
+    std::array<const Region*, 1024> recentRegions_{};
     std::vector<std::pair<const Region*, Mark>> originOfSite_;
 
-    std::vector<ItemState> states_;
+    CudaContext cuda_;
+    std::map<const Allocation*, const Region*> regionOfAllocation_;
+    std::map<const Allocation*, std::string> namesOfAllocations_;
+    std::set<const Buffer*> writtenBuffers_;
+    std::deque<SuspendedGroup> suspended_;
+    std::size_t atGridBarrier_ = 0; ///< How many of those.
+    bool someGroupEnded_ = false;
+    LaunchFault fault_ = LaunchFault::None;
+    std::string failedAssertions_;
+    std::optional<SourceLocation> tooDeepAt_;
+
+    GroupState group_;
     std::vector<std::array<std::uint64_t, 3>> localIds_;
-    ZeroedArray<std::byte> frames_;
-    std::vector<std::uint32_t> freeSeats_;
-    std::vector<std::uint64_t> runnable_; ///< For each warp, a bit for each lane.
-    std::vector<std::uint64_t> atWarpCall_;
-    std::array<std::uint64_t, 3> groupId_{};
     std::vector<AsyncCopy> copies_;
     std::size_t firstPendingCopy_ = 0;
     bool sampled_ = false;
-    bool guessing_ = false; ///< Whether unknown data has decided an index or a branch.
-    std::uint64_t stepsBeforeGroup_ = 0;
+    bool guessing_ = false;              ///< Whether unknown data has decided an index or a branch.
+    std::uint64_t stepsBeforeGroup_ = 0; ///< Less its own, if it has been resumed.
     unsigned idleRounds_ = 0;
     std::string printed_;
     std::optional<SourceLocation> stoppedAt_;

@@ -1,138 +1,29 @@
-// Regions, accesses, and the marks of unset values.
+// Accesses, and the marks of unset values.
 #include "engine/runtime/machine.h"
-
-#include <gpulab/base/kernel_source.h>
 
 #include <algorithm>
 
 namespace gpulab::engine {
 namespace {
 
-/// Any type suits the start of a buffer, or of local memory that the host asks for.
-constexpr std::uint32_t fullAlignment = 128;
+/// A GPU maps memory in pages of this size, and notices no access that stays within them.
+constexpr std::uint64_t devicePageBytes = 2 << 20;
 
 Mark originIn(Shadow shadow) {
     return static_cast<Mark>(shadow >> originShift);
 }
 
-/// "float4*" gives 16. A type of the student's own gives 0.
-std::uint32_t pointeeBytes(const std::string& type) {
-    const std::string pointee = type.ends_with('*') ? type.substr(0, type.size() - 1) : "";
-    return static_cast<std::uint32_t>(detail::sizeOfKernelType(pointee));
-}
-
 } // namespace
-
-std::uint64_t privateBytesOf(const Kernel& kernel) {
-    std::uint64_t bytes = 0;
-    for (const Variable& variable : kernel.variables) {
-        bytes += variable.space == Space::Private ? variable.bytes : 0;
-    }
-    return bytes;
-}
-
-void Machine::bindArguments(std::span<const Argument> arguments) {
-    launch_.regions.resize(firstParameterRegion + arguments.size() + kernel_.variables.size());
-    regionCount_ = launch_.regions.size();
-    argumentSlots_.resize(arguments.size() * slotBytes);
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const KernelParameter& parameter = kernel_.signature.parameters[i];
-        const Argument& argument = arguments[i];
-        Region& region = launch_.regions[firstParameterRegion + i];
-        region = {.alignment = fullAlignment,
-                  .elementBytes = pointeeBytes(parameter.type),
-                  .name = parameter.name};
-        const std::uint64_t address = addressOfRegion(firstParameterRegion + i);
-        std::byte* slot = &argumentSlots_[i * slotBytes];
-        if (parameter.kind == ParameterKind::Sampler || !kernel_.byAddress[i]) {
-            std::memcpy(slot, argument.value.data(), std::min(argument.value.size(), slotBytes));
-        } else if (parameter.kind == ParameterKind::Value) {
-            region.space = Space::Constant;
-            region.data = reinterpret_cast<std::byte*>(const_cast<char*>(argument.value.data()));
-            region.bytes = argument.value.size();
-            std::memcpy(slot, &address, sizeof address);
-        } else if (parameter.kind == ParameterKind::Local) {
-            region.space = Space::Local;
-            region.bytes = argument.bytes;
-            std::memcpy(slot, &address, sizeof address);
-        } else if (argument.buffer) {
-            bindBuffer(i, arguments);
-        }
-    }
-}
-
-void Machine::bindBuffer(std::size_t parameter, std::span<const Argument> arguments) {
-    const Argument& argument = arguments[parameter];
-    const std::vector<KernelParameter>& parameters = kernel_.signature.parameters;
-    Region& region = launch_.regions[firstParameterRegion + parameter];
-    std::size_t first = parameter; // Pointers to the same memory must compare equal.
-    for (std::size_t i = arguments.size(); i-- > 0;) {
-        if (arguments[i].buffer == argument.buffer) {
-            region.mayBeWritten |= kernel_.writesTo[i];
-            if (arguments[i].offset == argument.offset && arguments[i].bytes == argument.bytes &&
-                parameters[i].kind == parameters[parameter].kind &&
-                parameters[i].kind != ParameterKind::Image) {
-                first = i;
-            }
-        }
-    }
-    Buffer& buffer = *argument.buffer;
-    region.space =
-        parameters[parameter].kind == ParameterKind::Constant ? Space::Constant : Space::Global;
-    region.data = buffer.data() + argument.offset;
-    if (region.mayBeWritten || !buffer.isAllSet()) {
-        region.marks = buffer.marks() + argument.offset;
-    }
-    region.bytes = argument.bytes;
-    region.incomplete = buffer.incomplete;
-    region.argument = &argument;
-    const std::uint64_t address = addressOfRegion(firstParameterRegion + first);
-    std::memcpy(&argumentSlots_[parameter * slotBytes], &address, sizeof address);
-}
-
-void Machine::placeRegions() {
-    auto region = launch_.regions.end() - std::ssize(kernel_.variables);
-    for (const Variable& variable : kernel_.variables) {
-        *region++ = {
-            .data = reinterpret_cast<std::byte*>(const_cast<char*>(variable.initialValue.data())),
-            .bytes = variable.bytes,
-            .space = variable.space,
-            .alignment = variable.alignment,
-            .elementBytes = variable.elementBytes,
-            .name = variable.name};
-    }
-    for (const Region& each : launch_.regions) {
-        localBytes_ += each.space == Space::Local ? each.bytes : 0;
-    }
-    privateBytes_ = privateBytesOf(kernel_);
-    localData_ = ZeroedArray<std::byte>(2 * localBytes_);
-    privateData_ = ZeroedArray<std::byte>(2 * privateBytes_ * launch_.items.size());
-
-    std::byte* nextLocal = localData_.get();
-    std::byte* nextPrivate = privateData_.get();
-    std::uint32_t number = 0;
-    for (Region& each : launch_.regions) {
-        each.number = number++;
-        if (each.space == Space::Local || each.space == Space::Private) {
-            const bool local = each.space == Space::Local;
-            std::byte*& next = local ? nextLocal : nextPrivate;
-            each.data = std::exchange(next, next + each.bytes);
-            each.marks = reinterpret_cast<Mark*>(each.data + (local ? localBytes_ : privateBytes_));
-            each.mayBeWritten = true;
-        }
-    }
-}
 
 Machine::Target Machine::locate(const Site& site, std::uint64_t address, std::uint64_t bytes,
                                 bool store) {
-    const std::uint64_t number = address >> regionShift;
-    const std::uint64_t offset = offsetOf(address);
-    Target target{{&site, item_, nullptr, static_cast<std::int64_t>(offset), bytes, store}};
-    if (number == 0 || number >= regionCount_) {
+    const Region* found = regionAt(address);
+    const std::uint64_t offset = address - (found != nullptr ? found->address : 0);
+    Target target{{&site, item_, found, static_cast<std::int64_t>(offset), bytes, store}};
+    if (found == nullptr) {
         return target;
     }
-    const Region& region = launch_.regions[number];
-    target.access.region = &region;
+    const Region& region = *found;
     if (offset <= region.bytes && bytes <= region.bytes - offset &&
         (!store || region.mayBeWritten)) {
         const std::uint64_t at = offset + (region.space == Space::Private ? privateOffset_ : 0);
@@ -149,14 +40,29 @@ bool Machine::admit(const Target& target) {
         for (Observer* observer : observers_) {
             observer->strayAccess(access);
         }
+        const Region* region = access.region;
+        if (region == nullptr || region->isFreed ||
+            access.offset + devicePageBytes > region->bytes + 2 * devicePageBytes) {
+            giveUp(LaunchFault::IllegalAddress);
+        }
         return false;
     }
     if (!isAligned(*access.site, *access.region, access.offset)) {
         for (Observer* observer : observers_) {
             observer->misalignedAccess(access);
         }
+        if (access.offset % access.site->alignment != 0) {
+            giveUp(LaunchFault::MisalignedAddress);
+        }
     }
     return true;
+}
+
+/// CUDA ends the launch, once the round is over. What OpenCL does is not defined, so it goes on.
+void Machine::giveUp(LaunchFault fault) {
+    if (launch_.isCuda() && fault_ == LaunchFault::None && !guessing_) {
+        fault_ = fault;
+    }
 }
 
 void Machine::announce(const Access& access) {

@@ -1,5 +1,6 @@
 // What a check or a count is told while a kernel runs. Groups run one at a time. Within a group,
-// each work-item runs in turn up to its next barrier or atomic.
+// each work-item runs in turn up to its next barrier or atomic. A CUDA group that waits for another
+// is suspended, and resumed later.
 #pragma once
 
 #include "engine/runtime/launch.h"
@@ -18,6 +19,14 @@ enum class Incident : std::uint8_t {
     CopyMismatch,
     CopyNotAwaited,
     PartialWarpBarrier,
+    // In CUDA only.
+    FailedAssertion,
+    NotInOwnMask,       ///< The value is the mask.
+    AbsentLane,         ///< The value is the mask times 256, plus the lane that never comes.
+    MissedGridBarrier,  ///< Another group has ended without it.
+    NotCooperative,     ///< A grid's barrier in a plain launch.
+    WaitForLaterGroup,  ///< It has ended, since there was room for that group.
+    WaitForAbsentGroup, ///< There is no room for more. The value is how many there are.
 };
 
 enum class UnsetUse : std::uint8_t { Index, Branch, Store, StoreInOutput };
@@ -41,6 +50,11 @@ public:
     virtual void endLaunch() {}
     virtual void beginGroup() {}
     virtual void endGroup() {}
+    virtual void suspendGroup() {}
+    virtual void resumeGroup() {}
+
+    /// It hears of each region after beginLaunch(), and before the first access to it.
+    virtual void addRegion(const Region& /*region*/) {}
 
     /// The work-item pauses or ends.
     virtual void endTurn(const Item& /*item*/, const Turn& /*turn*/) {}
@@ -50,7 +64,13 @@ public:
 
     /// Every work-item waits at a barrier or has finished, and now they go on.
     virtual void barrier(const Site& /*site*/, Fences /*fences*/) {}
-    virtual void warpBarrier(std::uint32_t /*warp*/, Fences /*fences*/) {}
+    virtual void warpBarrier(std::uint32_t /*warp*/, std::uint64_t /*lanes*/, Fences /*fences*/) {}
+
+    /// Every group is suspended after a barrier for the whole grid, and now they go on.
+    virtual void gridBarrier() {}
+
+    /// It follows the work-item's accesses so far.
+    virtual void fence(const Item& /*item*/, bool /*forAllGroups*/) {}
 
     /// Those of a turn that has ended, or of a part of an asynchronous copy. There is at least one.
     virtual void accesses(std::span<const Access> /*all*/) {}

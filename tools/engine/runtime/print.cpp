@@ -43,8 +43,21 @@ int takeFieldSize(std::string_view& text) {
     return number;
 }
 
+/// The same where a star may stand for the next argument. That may be negative.
+int takeFieldSize(std::string_view& text, std::span<const PrintArgument>& arguments) {
+    if (arguments.empty() || arguments[0].type != PrintArgument::Type::Integer ||
+        arguments[0].laneBytes != sizeof(int) || !skipPrefix(text, "*")) {
+        return takeFieldSize(text);
+    }
+    int size = 0;
+    std::memcpy(&size, arguments[0].data, sizeof size);
+    arguments = arguments.subspan(1);
+    return std::max(size, -widestPrintField - 1);
+}
+
 /// Consumes what follows a percent sign.
-std::optional<PrintConversion> takeConversion(std::string_view& text) {
+std::optional<PrintConversion> takeConversion(std::string_view& text,
+                                              std::span<const PrintArgument>& arguments) {
     PrintConversion conversion;
     const std::string_view flags = text.substr(0, text.find_first_not_of("-+ #0"));
     for (const char flag : std::string_view("-+ #0")) {
@@ -53,9 +66,13 @@ std::optional<PrintConversion> takeConversion(std::string_view& text) {
         }
     }
     text.remove_prefix(flags.size());
-    conversion.width = takeFieldSize(text);
+    conversion.width = takeFieldSize(text, arguments);
+    if (conversion.width < 0) {
+        conversion.flags.insert(0, "-");
+        conversion.width = -conversion.width;
+    }
     if (skipPrefix(text, ".")) {
-        conversion.precision = takeFieldSize(text);
+        conversion.precision = takeFieldSize(text, arguments);
     }
     if (skipPrefix(text, "v")) {
         conversion.lanes = takeFieldSize(text);
@@ -167,7 +184,7 @@ std::optional<std::string> formatPrint(std::string_view format,
             format.remove_prefix(1);
             continue;
         }
-        const std::optional<PrintConversion> conversion = takeConversion(format);
+        const std::optional<PrintConversion> conversion = takeConversion(format, arguments);
         if (!conversion || arguments.empty()) {
             return std::nullopt;
         }

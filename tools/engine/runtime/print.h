@@ -1,4 +1,4 @@
-// OpenCL C's printf. The format and the arguments come from a kernel, so they need not agree.
+// The kernels' printf. The format and the arguments come from a kernel, so they need not agree.
 #pragma once
 
 #include <cstdint>

@@ -21,6 +21,9 @@ constexpr std::uint32_t passesOfASpin = 2;
 /// If nothing but spinning has happened for so many rounds, nothing else ever will.
 constexpr unsigned roundsOfAHang = 16;
 
+/// After so many, a CUDA group makes way for others.
+constexpr unsigned roundsOfAWait = 8;
+
 std::uint32_t lastBranchLineOf(const Kernel& kernel, std::span<const Leg> legs) {
     std::uint32_t line = 0;
     for (auto leg = legs.rbegin(); leg != legs.rend() && line == 0; ++leg) {
@@ -34,28 +37,31 @@ std::uint32_t lastBranchLineOf(const Kernel& kernel, std::span<const Leg> legs) 
 
 } // namespace
 
-Machine::Machine(Launch launch, std::span<const Argument> arguments, const LaunchPolicy& policy,
-                 std::vector<Observer*> observers, Origins& origins)
+Machine::Machine(Launch launch, std::span<const Argument> arguments, const CudaContext& cuda,
+                 const LaunchPolicy& policy, std::vector<Observer*> observers, Origins& origins)
     : launch_(std::move(launch)), kernel_(*launch_.kernel), policy_(policy),
-      observers_(std::move(observers)), origins_(origins), originOfSite_(kernel_.sites.size()) {
+      observers_(std::move(observers)), origins_(origins), originOfSite_(kernel_.sites.size()),
+      cuda_(cuda) {
     const Size3& size = launch_.grid.groupSize;
-    const auto items = static_cast<std::uint32_t>(size.volume());
-    for (std::uint32_t i = 0; i < items; ++i) {
-        launch_.items.push_back({i, i / launch_.warpWidth, i % launch_.warpWidth});
+    for (std::uint64_t i = 0; i < size.volume(); ++i) {
         localIds_.push_back({i % size.x, i / size.x % size.y, i / size.x / size.y});
-        freeSeats_.push_back(items - 1 - i);
     }
     const std::uint64_t groups = launch_.grid.groups.volume();
     sampled_ = policy_.groupsToRun(groups) < groups;
-    states_.resize(items);
-    frames_ = ZeroedArray<std::byte>(items * kernel_.frameBytes);
     legs_ = std::make_unique_for_overwrite<Leg[]>(stepsPerSlice + kernel_.blocks.size() + 2);
     launch_.runs.resize(kernel_.blocks.size());
     bindArguments(arguments);
-    placeRegions();
+    bindVariables();
+    if (cuda_.heap != nullptr) {
+        traceCudaPointers(arguments);
+    }
+    makeGroupState();
     for (Observer* observer : observers_) {
         observer->attach(launch_);
         observer->beginLaunch();
+        for (const Region& region : launch_.regions) {
+            observer->addRegion(region);
+        }
         if (observer->followsBlocks()) {
             follower_ = observer;
         }
@@ -66,18 +72,24 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const Launc
 }
 
 void Machine::beginGroup(std::uint64_t group) {
+    if (launch_.items.empty()) { // The last group has taken them along.
+        makeGroupState();
+    }
     launch_.group = group;
+    group_.waitingAt = nullptr;
+    group_.steps = 0;
     stepsBeforeGroup_ = exchange_.steps;
     idleRounds_ = 0;
     const Size3& groups = launch_.grid.groups;
-    groupId_ = {launch_.group % groups.x, launch_.group / groups.x % groups.y,
-                launch_.group / groups.x / groups.y};
-    std::memset(localData_.get(), 0, 2 * localBytes_);
-    runnable_.assign(launch_.warpCount(), 0);
-    atWarpCall_.assign(launch_.warpCount(), 0);
+    group_.id = {launch_.group % groups.x, launch_.group / groups.x % groups.y,
+                 launch_.group / groups.x / groups.y};
+    std::memset(group_.localData.get(), 0, 2 * localBytes_);
+    group_.runnable.assign(launch_.warpCount(), 0);
+    group_.atWarpCall.assign(launch_.warpCount(), 0);
+    group_.leftEarly.assign(launch_.warpCount(), 0);
     for (Item& item : launch_.items) {
         item.state = State::New;
-        runnable_[item.warp] |= 1ULL << item.lane;
+        group_.runnable[item.warp] |= 1ULL << item.lane;
     }
     copies_.clear();
     firstPendingCopy_ = 0;
@@ -95,7 +107,8 @@ Machine::Progress Machine::runRound(std::uint64_t stepLimit) {
     }
     const std::uint64_t steps = exchange_.steps - stepsBeforeGroup_;
     idleRounds_ = busy && changes_ == changesBefore && allSpin() ? idleRounds_ + 1 : 0;
-    if (idleRounds_ > roundsOfAHang || (guessing_ && steps > stepsPerGuessedGroup)) {
+    if (fault_ != LaunchFault::None || tooDeepAt_ || idleRounds_ > roundsOfAHang ||
+        (guessing_ && steps > stepsPerGuessedGroup)) {
         return Progress::Stopped;
     }
     if (exchange_.steps > stepLimit ||
@@ -103,8 +116,13 @@ Machine::Progress Machine::runRound(std::uint64_t stepLimit) {
         stoppedAt_ = longestLoop();
         return Progress::Stopped;
     }
-    if (busy || releaseBarrier()) {
-        return Progress::UnderWay;
+    if (busy) {
+        return launch_.isCuda() && idleRounds_ > roundsOfAWait ? suspendGroup()
+                                                               : Progress::UnderWay;
+    }
+    if (const Site* barrier = releaseBarrier()) {
+        return barrier->operation == Operation::GridBarrier ? awaitGrid(*barrier)
+                                                            : Progress::UnderWay;
     }
     for (AsyncCopy& copy : copies_) {
         if (!std::exchange(copy.awaited, true)) {
@@ -115,12 +133,25 @@ Machine::Progress Machine::runRound(std::uint64_t stepLimit) {
     for (Observer* observer : observers_) {
         observer->endGroup();
     }
+    if (group_.steps != 0 && !launch_.grid.cooperative) { // It has been suspended.
+        reportWait(Incident::WaitForLaterGroup);
+    }
+    someGroupEnded_ = true;
     return Progress::Ended;
 }
 
 void Machine::finish(LaunchOutcome& outcome) {
+    // The groups that were left out might have written to what the others never touched.
+    for (const auto& [allocation, name] : namesOfAllocations_) {
+        if (allocation != nullptr && outcome.groupsRun < launch_.grid.groups.volume()) {
+            bindAllocation(*allocation);
+        }
+    }
     outcome.printed += printed_;
     outcome.steps += exchange_.steps;
+    outcome.fault = std::max(outcome.fault, fault_);
+    outcome.failedAssertions += failedAssertions_;
+    outcome.tooDeepAt = tooDeepAt_ ? tooDeepAt_ : outcome.tooDeepAt;
     outcome.stoppedAt = stoppedAt_ ? stoppedAt_ : outcome.stoppedAt;
     for (const Region& region : launch_.regions) {
         if (region.argument != nullptr && region.mayBeWritten) {
@@ -132,40 +163,42 @@ void Machine::finish(LaunchOutcome& outcome) {
 
 /// Runs each lane that can. Returns whether some lane could go on.
 bool Machine::takeTurn(std::uint32_t warp) {
-    if (runnable_[warp] == 0) {
+    if (group_.runnable[warp] == 0) {
         return false;
     }
     Item* const items = &launch_.items[std::size_t{warp} * launch_.warpWidth];
     const bool forward = policy_.schedule == Schedule::Forward;
-    for (std::uint64_t left = runnable_[warp]; left != 0;) {
+    for (std::uint64_t left = group_.runnable[warp]; left != 0;) {
         const int lane = forward ? std::countr_zero(left) : 63 - std::countl_zero(left);
         left &= ~(1ULL << lane);
         runTurn(items[lane]);
     }
-    if (runnable_[warp] == 0 && atWarpCall_[warp] != 0) {
-        runnable_[warp] = releaseWarpCall(warp);
+    if (group_.atWarpCall[warp] != 0) {
+        const std::uint64_t released = releaseWarpCalls(warp);
+        group_.runnable[warp] |= released;
     }
     if (follower_ != nullptr) {
-        follower_->endWarpTurn(warp, runnable_[warp] == 0);
+        follower_->endWarpTurn(warp, group_.runnable[warp] == 0);
     }
-    return runnable_[warp] != 0;
+    return group_.runnable[warp] != 0;
 }
 
 /// The seat that was left last is still in the CPU's cache.
 void Machine::seat(Item& item, ItemState& state) {
-    state = {.seat = freeSeats_.back()};
-    freeSeats_.pop_back();
-    std::byte* frame = frames_.get() + state.seat * kernel_.frameBytes;
+    state = {.seat = group_.freeSeats.back()};
+    group_.freeSeats.pop_back();
+    std::byte* frame = group_.frames.get() + state.seat * kernel_.frameBytes;
     state.frame = reinterpret_cast<Frame*>(frame);
     state.frame->resumeAt = 0;
     item.passes = reinterpret_cast<LoopPass*>(frame + offsetOfPass(0));
     if (privateBytes_ != 0) {
-        std::memset(privateData_.get() + 2 * privateBytes_ * state.seat, 0, 2 * privateBytes_);
+        std::memset(group_.privateData.get() + 2 * privateBytes_ * state.seat, 0,
+                    2 * privateBytes_);
     }
 }
 
 [[gnu::always_inline]] inline void Machine::runTurn(Item& item) {
-    ItemState& state = states_[item.local];
+    ItemState& state = group_.states[item.local];
     if (item.state == State::New) {
         seat(item, state);
     }
@@ -192,7 +225,7 @@ void Machine::seat(Item& item, ItemState& state) {
     const Turn turn{{&legs_[1], exchange_.nextLeg}, {accesses_.data(), nextAccess_}};
     item.path = item.passes[item.block->depth].path;
     if (item.state == State::Finished) {
-        freeSeats_.push_back(state.seat);
+        group_.freeSeats.push_back(state.seat);
         item.lastBranchLine = lastBranchLineOf(kernel_, turn.legs);
     }
     if (follower_ != nullptr) {
@@ -201,12 +234,18 @@ void Machine::seat(Item& item, ItemState& state) {
     if (!turn.accesses.empty()) {
         publishAccesses();
     }
+    if (item.state == State::AtFence) [[unlikely]] {
+        item.state = State::Ready;
+        for (Observer* observer : observers_) {
+            observer->fence(item, state.given != 0);
+        }
+    }
     const std::uint64_t bit = 1ULL << item.lane;
     if (item.state != State::Ready) {
-        runnable_[item.warp] &= ~bit;
+        group_.runnable[item.warp] &= ~bit;
     }
     if (item.state == State::AtWarpCall) {
-        atWarpCall_[item.warp] |= bit;
+        group_.atWarpCall[item.warp] |= bit;
     }
 }
 
@@ -219,107 +258,49 @@ bool Machine::mustGiveWay(const Item& item) const {
     return exchange_.steps > exchange_.endOfSlice || (policy_.interleave && !retries);
 }
 
-/// Returns whether any work-item was waiting.
-bool Machine::releaseBarrier() {
+/// Returns where the first work-item was waiting, if any was.
+const Site* Machine::releaseBarrier() {
     const auto first = std::ranges::find(launch_.items, State::AtBarrier, &Item::state);
     if (first == launch_.items.end()) {
-        return false;
+        return nullptr;
     }
     if (first->waitingAt->operation == Operation::WaitForCopies &&
         std::ranges::any_of(launch_.items, [&](const Item& item) {
             return item.waitingAt == first->waitingAt &&
-                   states_[item.local].given != states_[first->local].given;
+                   group_.states[item.local].given != group_.states[first->local].given;
         })) {
         report(Incident::CopyMismatch, *first->waitingAt);
     }
     advanceCopies();
     for (Observer* observer : observers_) {
-        observer->barrier(*first->waitingAt, Fences::of(states_[first->local].selector));
+        observer->barrier(*first->waitingAt, Fences::of(group_.states[first->local].selector));
     }
     for (Item& item : launch_.items) {
         if (item.state == State::AtBarrier) {
             item.state = State::Ready;
-            runnable_[item.warp] |= 1ULL << item.lane;
+            group_.runnable[item.warp] |= 1ULL << item.lane;
         }
     }
-    return true;
+    if (first->waitingAt->arguments.size() > 1 && launch_.isCuda()) {
+        countVotes();
+    }
+    return first->waitingAt;
 }
 
-/// Whether `one` is further on in the program, so that `other` may yet catch up with it.
-bool Machine::isAhead(const Item& one, const Item& other) const {
-    // Each goes up to the block that stands for it in the innermost loop that holds both.
-    const Block* first = one.block;
-    const Block* second = other.block;
-    std::uint32_t firstLoop = first->loop;
-    std::uint32_t secondLoop = second->loop;
-    const auto depthOf = [&](std::uint32_t loop) {
-        return loop != none ? kernel_.blocks[kernel_.loops[loop].header].depth : 0;
-    };
-    while (firstLoop != secondLoop) {
-        const bool deeper = depthOf(firstLoop) >= depthOf(secondLoop);
-        std::uint32_t& loop = deeper ? firstLoop : secondLoop;
-        (deeper ? first : second) = &kernel_.blocks[kernel_.loops[loop].header];
-        loop = kernel_.loops[loop].parent;
-    }
-    for (std::uint32_t depth = 1; depth <= depthOf(firstLoop); ++depth) {
-        if (one.passes[depth].iteration != other.passes[depth].iteration) {
-            return one.passes[depth].iteration > other.passes[depth].iteration;
-        }
-    }
-    return first->id > second->id;
-}
-
-/// Carries out the call that the hindmost lanes wait at, and returns those lanes.
-std::uint64_t Machine::releaseWarpCall(std::uint32_t warp) {
-    const std::size_t first = std::size_t{warp} * launch_.warpWidth;
-    Item* const items = &launch_.items[first];
-    ItemState* const states = &states_[first];
-    Item* hindmost = &items[std::countr_zero(atWarpCall_[warp])];
-    const auto isWithHindmost = [&](const Item& item) {
-        return item.waitingAt == hindmost->waitingAt && item.path == hindmost->path;
-    };
-    forEachBit(atWarpCall_[warp], [&](std::uint32_t lane) {
-        if (!isWithHindmost(items[lane]) && isAhead(*hindmost, items[lane])) {
-            hindmost = &items[lane];
-        }
-    });
-    std::uint64_t active = 0;
+/// For a barrier that tells each work-item how many have given it true.
+void Machine::countVotes() {
     std::uint64_t votes = 0;
     Shadow ofVotes = 0;
-    forEachBit(atWarpCall_[warp], [&](std::uint32_t lane) {
-        if (isWithHindmost(items[lane])) {
-            active |= 1ULL << lane;
-            votes |= states[lane].given != 0 ? 1ULL << lane : 0;
-            ofVotes = std::max(ofVotes, states[lane].ofGiven);
-        }
-    });
-    atWarpCall_[warp] &= ~active;
-
-    const Site& site = *hindmost->waitingAt;
-    item_ = hindmost;
-    if (site.operation == Operation::WarpBarrier) {
-        if (static_cast<std::uint64_t>(std::popcount(active)) != query(Query::WarpSize, 0)) {
-            report(Incident::PartialWarpBarrier, site);
-        }
-        for (Observer* observer : observers_) {
-            observer->warpBarrier(warp, Fences::of(states[hindmost->lane].selector));
+    for (const Item& item : launch_.items) {
+        if (item.state == State::Ready) {
+            votes += group_.states[item.local].given != 0 ? 1 : 0;
+            ofVotes = std::max(ofVotes, group_.states[item.local].ofGiven);
         }
     }
-    forEachBit(active, [&](std::uint32_t lane) {
-        ItemState& state = states[lane];
-        items[lane].state = State::Ready;
-        if (site.operation != Operation::Shuffle) {
-            state.result = votes;
-            state.ofResult = ofVotes;
-        } else if (state.selector < 64 && (active >> state.selector & 1) != 0) {
-            state.result = states[state.selector].given;
-            state.ofResult = states[state.selector].ofGiven;
-        } else {
-            state.result = 0;
-            state.ofResult = Shadow{originOf({&site, &items[lane]})} << originShift | 1;
-        }
-    });
-    return active;
+    for (ItemState& state : group_.states) {
+        state.result = votes;
+        state.ofResult = ofVotes;
+    }
 }
 
 void Machine::poll(const Site& site) {
@@ -335,24 +316,32 @@ void Machine::poll(const Site& site) {
     pass.idlePasses = pass.iteration > 0 && pass.state == state ? pass.idlePasses + 1 : 0;
     pass.state = state;
     // In a sample, it may only be waiting for a group that was left out.
-    if (pass.idlePasses == passesOfASpin && !sampled_) {
+    // CUDA promises that the others go on meanwhile, so there only a wait without end is a fault.
+    if (pass.idlePasses == passesOfASpin && !sampled_ && !launch_.isCuda()) {
         report(Incident::Spin, site);
     }
     if (pass.idlePasses >= passesOfASpin) {
+        group_.waitingAt = &site;
+        group_.waiter = item_->local;
         // Its turn ends at the atomic that it polls with, or else ahead of the next pass.
         exchange_.endOfSlice = 0;
     }
 }
 
+bool Machine::allSpin(std::uint32_t warp) const {
+    bool all = true;
+    forEachBit(group_.runnable[warp], [&](std::uint32_t lane) {
+        const Item& item = launch_.items[std::size_t{warp} * launch_.warpWidth + lane];
+        all = all && std::any_of(item.passes + 1, item.passes + 1 + item.block->depth,
+                                 [](const LoopPass& p) { return p.idlePasses >= passesOfASpin; });
+    });
+    return all;
+}
+
 bool Machine::allSpin() const {
     bool all = true;
-    for (std::uint32_t warp = 0; warp < runnable_.size() && all; ++warp) {
-        forEachBit(runnable_[warp], [&](std::uint32_t lane) {
-            const Item& item = launch_.items[std::size_t{warp} * launch_.warpWidth + lane];
-            all =
-                all && std::any_of(item.passes + 1, item.passes + 1 + item.block->depth,
-                                   [](const LoopPass& p) { return p.idlePasses >= passesOfASpin; });
-        });
+    for (std::uint32_t warp = 0; warp < group_.runnable.size() && all; ++warp) {
+        all = allSpin(warp);
     }
     return all;
 }

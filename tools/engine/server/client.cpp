@@ -3,7 +3,6 @@
 #include "engine/runtime/images.h"
 #include "engine/server/source_names.h"
 
-#include <set>
 #include <utility>
 
 namespace gpulab::engine {
@@ -13,6 +12,8 @@ namespace request = protocol::request;
 
 /// With the kernels skipped, a host loop that waits for them to converge would never end.
 constexpr std::uint64_t skippedCommandLimit = 5000;
+
+constexpr std::uint64_t stepsPerNanosecond = 256;
 
 /// Changes every number a little: a high bit of a float's mantissa, so that it stays finite.
 void scramble(std::span<std::byte> data, std::uint64_t offset) {
@@ -53,6 +54,18 @@ Intervals intervalsOf(const std::vector<request::Run>& runs) {
     return intervals;
 }
 
+/// Very many become one, from the first to the last.
+std::vector<request::Run> runsOf(const Intervals& intervals) {
+    if (intervals.size() > 1 << 20) {
+        return {{intervals.front().first, intervals.back().second - intervals.front().first}};
+    }
+    std::vector<request::Run> runs;
+    for (const auto& [begin, end] : intervals) {
+        runs.push_back({begin, end - begin});
+    }
+    return runs;
+}
+
 std::string fillPattern(const request::Fill& fill) {
     if (!fill.image) {
         return fill.pattern;
@@ -75,8 +88,10 @@ void shorten(std::string& text, std::vector<std::uint64_t>& stack) {
 
 } // namespace
 
-Client::Client(Device& device, const protocol::control::Setup& setup, CaseRecord& record)
-    : device_(device), setup_(setup), record_(record), order_(std::in_place, record) {}
+Client::Client(Device& device, const protocol::control::Setup& setup, const CudaProgram& cuda,
+               CaseRecord& record)
+    : device_(device), setup_(setup), cuda_(cuda), record_(record),
+      order_(std::in_place, record, language()) {}
 
 std::optional<std::string> Client::handle(std::string_view message) {
     if (message.empty()) {
@@ -107,7 +122,8 @@ Client::Reply Client::answer(request::Type type, std::string_view body) {
     switch (type) {
     case request::Type::Open:
         ++record_.report.programs;
-        return {.data = wire::encode(request::Welcome{setup_.model, setup_.device, standalone()})};
+        return {.data = wire::encode(request::Welcome{setup_.model, setup_.device, standalone(),
+                                                      setup_.multiprocessor})};
     case request::Type::Build:
         return build(wire::decode<request::Build>(body));
     case request::Type::Allocate:
@@ -124,6 +140,10 @@ Client::Reply Client::answer(request::Type type, std::string_view body) {
     case request::Type::Fill:
         fill(wire::decode<request::Fill>(body));
         return {};
+    case request::Type::LoadModule:
+        return loadModule();
+    case request::Type::Place:
+        return place(wire::decode<request::Place>(body));
     default:
         return launch(wire::decode<request::Launch>(body));
     }
@@ -139,6 +159,7 @@ void Client::listen(request::Type type, std::string_view body) {
     case request::Type::Command: {
         auto command = wire::decode<request::Command>(body);
         shorten(command.what, command.stack);
+        bytesOfCommand_ = command.movedBytes;
         return order_->begin(std::move(command));
     }
     case request::Type::HostKnows:
@@ -147,13 +168,18 @@ void Client::listen(request::Type type, std::string_view body) {
         return noteEarlyUse(wire::decode<request::EarlyUse>(body));
     case request::Type::Note:
         return note(wire::decode<request::Note>(body));
+    case request::Type::ErrorSeen:
+        for (protocol::Fault& fault : std::exchange(uncheckedLaunches_, {})) {
+            addFault(record_.report.failedCalls, std::move(fault));
+        }
+        return;
     default:
         throw wire::Malformed();
     }
 }
 
 void Client::beginCase() {
-    order_.emplace(record_);
+    order_.emplace(record_, language());
     for (auto& [number, buffer] : buffers_) {
         buffer.unfetchedWrite.reset();
     }
@@ -169,8 +195,13 @@ void Client::endCase() {
     }
     for (auto& [number, buffer] : buffers_) {
         noteIfStale(buffer);
+        noteIfReadInPart(buffer);
     }
-    order_.emplace(record_);
+    for (protocol::Fault& fault : std::exchange(uncheckedLaunches_, {})) {
+        fault.finding.message += ", and the program never asks for that error";
+        addFault(record_.report.unsafe, std::move(fault));
+    }
+    order_.emplace(record_, language());
 }
 
 Client::Reply Client::build(request::Build request) {
@@ -202,6 +233,7 @@ void Client::allocate(const request::Allocate& request) {
     if (request.inHostMemory) {
         buffer.madeInHostMemory = request.stack;
     }
+    numbers_[buffer.memory.get()] = request.buffer;
     buffers_[request.buffer] = std::move(buffer);
     record_.report.hostWroteAfterRead |= record_.report.hostRead && request.fromHost;
 }
@@ -236,6 +268,7 @@ Client::Reply Client::read(const request::Read& request) {
         const std::span<std::byte> data = rest.first(run.bytes);
         rest = rest.subspan(run.bytes);
         Buffer& buffer = touch(request.buffer, run, false);
+        noteDownload(bufferNumbered(request.buffer), run.offset);
         if (request.forWriting) {
             device_.peek(buffer, run.offset, data);
         } else {
@@ -256,7 +289,16 @@ void Client::copy(const request::Copy& request) {
         const request::Run run = request.runs[i];
         Buffer& from = touch(request.from, run, false);
         Buffer& to = touch(request.to, {request.toOffsets[i], run.bytes}, true);
-        device_.copy(from, run.offset, to, request.toOffsets[i], run.bytes);
+        if (!to.isShared() || from.isShared()) {
+            device_.copy(from, run.offset, to, request.toOffsets[i], run.bytes);
+            continue;
+        }
+        const std::span<std::byte> data(to.data() + request.toOffsets[i], run.bytes);
+        noteDownload(bufferNumbered(request.from), run.offset);
+        device_.read(from, run.offset, data);
+        if (scrambles()) {
+            scramble(data, run.offset);
+        }
     }
 }
 
@@ -286,44 +328,66 @@ Client::Reply Client::launch(const request::Launch& request) {
         throw Refusal("the case has ended");
     }
     std::vector<Argument> arguments;
-    std::set<std::uint64_t> used;
     for (const request::Argument& given : request.arguments) {
         arguments.push_back({given.value, nullptr, given.offset, given.bytes, given.readable,
                              given.writable, intervalsOf(given.mappedForReading),
                              intervalsOf(given.mappedForWriting), given.image});
         if (given.buffer != 0) {
             arguments.back().buffer = bufferNumbered(given.buffer).memory;
-            used.insert(given.buffer);
         }
     }
     LaunchResult result;
     if (!record_.options.skipKernels) {
-        result = device_.launch(*program->second.code, request.kernel, request.grid, arguments);
+        const CudaDevice cuda{heap_, setup_.multiprocessor, setup_.device.computeUnits};
+        result = device_.launch(*program->second.code, request.kernel, request.grid, arguments,
+                                request.program == request::cudaProgram ? &cuda : nullptr);
     } else if (record_.commands > skippedCommandLimit) {
         throw Refusal("there are too many commands");
     }
-    noteKernelUse(request, program->second.build);
+    const std::vector<KernelSignature>& named = cuda_.module.kernels;
+    const auto signature = std::ranges::find(named, request.kernel, &KernelSignature::symbol);
+    const std::string& name = signature != named.end() ? signature->name : request.kernel;
+    noteKernelUse(request, name, program->second.build);
     if (standalone()) {
-        record_.report.launches.push_back({request.kernel, request.grid, result.groupsRun});
+        record_.report.launches.push_back({name, request.grid, result.groupsRun});
     }
-    for (const std::uint64_t number : used) {
-        const Footprint& footprint = result.footprints[buffers_[number].memory.get()];
-        noteAccess(number, footprint.read, false);
-        noteAccess(number, footprint.written, true);
-    }
-    return {.data = std::move(result.printed), .steps = result.steps};
+    return {.data = wire::encode(request::Launched{
+                std::move(result.printed), result.steps / stepsPerNanosecond, result.fault,
+                std::move(result.failedAssertions), noteFootprints(result.footprints)})};
 }
 
-void Client::noteKernelUse(const request::Launch& launch, const std::string& build) {
+/// Returns those of the buffers that the host can reach.
+std::vector<request::Touched>
+Client::noteFootprints(const std::map<const Buffer*, Footprint>& footprints) {
+    std::map<std::uint64_t, const Footprint*> byNumber; // So that each run has one order.
+    for (const auto& [memory, footprint] : footprints) {
+        byNumber[numbers_.at(memory)] = &footprint;
+    }
+    std::vector<request::Touched> touched;
+    for (const auto& [number, footprint] : byNumber) {
+        noteAccess(number, footprint->read, false);
+        noteAccess(number, footprint->written, true);
+        OwnedBuffer& buffer = bufferNumbered(number);
+        buffer.shortRead.reset();
+        buffer.isFresh = footprint->written == Intervals{{0, buffer.bytes}};
+        if (buffer.hostReaches) {
+            touched.push_back({number, runsOf(footprint->read), runsOf(footprint->written)});
+        }
+    }
+    return touched;
+}
+
+void Client::noteKernelUse(const request::Launch& launch, const std::string& name,
+                           const std::string& build) {
     if (order_->current() == nullptr) {
         return;
     }
     std::vector<protocol::KernelUse>& kernels = record_.report.kernels;
     auto use = std::ranges::find_if(kernels, [&](const protocol::KernelUse& known) {
-        return known.name == launch.kernel && known.build == build;
+        return known.name == name && known.build == build;
     });
     if (use == kernels.end()) {
-        use = kernels.insert(use, {launch.kernel, build});
+        use = kernels.insert(use, {name, build});
     }
     if (launch.hostChoseGroups) {
         const Size3& size = launch.grid.groupSize;
@@ -335,6 +399,11 @@ void Client::noteKernelUse(const request::Launch& launch, const std::string& bui
 void Client::release(std::uint64_t object) {
     if (auto buffer = buffers_.extract(object)) {
         noteIfStale(buffer.mapped());
+        noteIfReadInPart(buffer.mapped());
+        numbers_.erase(buffer.mapped().memory.get());
+        for (const std::uint64_t address : buffer.mapped().addresses) {
+            heap_.free(address);
+        }
         order_->forgetBuffer(object);
     }
     programs_.erase(object);
@@ -381,6 +450,8 @@ void Client::note(request::Note note) {
         addFault(report.unsafe, std::move(fault));
     } else if (note.list == request::Note::List::Warning) {
         addFault(report.hostWarnings, std::move(fault));
+    } else if (note.list == request::Note::List::FailedLaunch) {
+        addFault(uncheckedLaunches_, std::move(fault));
     } else {
         addFault(report.failedCalls, std::move(fault));
     }

@@ -78,8 +78,9 @@ void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, bool wri
         addFault(record_.report.unsafe,
                  {{.kind = FindingKind::MissingWait,
                    .message = command.label->what + " uses the same memory as the earlier " +
-                              earlier->what +
-                              ", and nothing makes it wait: they are not on one in-order queue, "
+                              earlier->what + ", and nothing makes it wait: they are not on one " +
+                              queue_ +
+                              ", "
                               "and no event links them"},
                   command.label->stack,
                   {{"the earlier command", earlier->stack}}});

@@ -13,7 +13,9 @@ namespace gpulab::engine {
 
 class CommandOrder {
 public:
-    explicit CommandOrder(CaseRecord& record) : record_(record), overlap_(record.counts) {}
+    CommandOrder(CaseRecord& record, Language language)
+        : record_(record), queue_(language == Language::Cuda ? "stream" : "in-order queue"),
+          overlap_(record.counts) {}
 
     /// The accesses that follow are this command's. @throws wire::Malformed for a wrong number.
     void begin(protocol::request::Command command);
@@ -52,6 +54,7 @@ private:
     void noteHostData(const protocol::request::Command& command);
 
     CaseRecord& record_;
+    std::string queue_; ///< What keeps commands in order, for messages.
     OverlapCounter overlap_;
     std::deque<Command> commands_; ///< From the first that the host does not know to be complete.
     std::uint64_t firstNumber_ = 0, chains_ = 0;

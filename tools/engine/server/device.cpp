@@ -47,12 +47,13 @@ void checkGrid(const Grid& grid, const GpuModel& model) {
 }
 
 void checkArguments(const Kernel& kernel, const Grid& grid, const std::vector<Argument>& arguments,
-                    const GpuModel& model) {
+                    std::uint64_t mostLocalBytes) {
     const std::vector<KernelParameter>& parameters = kernel.signature.parameters;
     if (arguments.size() != parameters.size()) {
         throw Refusal(fmt::format("it takes {} arguments", parameters.size()));
     }
-    std::uint64_t localBytes = kernel.signature.localBytes;
+    std::uint64_t localBytes =
+        kernel.signature.localBytes + std::min(grid.dynamicLocalBytes, largestBuffer);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
         const Argument& argument = arguments[i];
         if (parameters[i].kind == ParameterKind::Local) {
@@ -65,9 +66,9 @@ void checkArguments(const Kernel& kernel, const Grid& grid, const std::vector<Ar
             checkRange(*argument.buffer, argument.offset, argument.bytes);
         }
     }
-    if (localBytes > model.localBytes) {
+    if (localBytes > mostLocalBytes) {
         throw Refusal(fmt::format("it needs {} bytes of local memory, and the device has {}",
-                                  localBytes, model.localBytes));
+                                  localBytes, mostLocalBytes));
     }
     const std::uint64_t privateBytes = privateBytesOf(kernel);
     if (privateBytes > mostPrivateBytes ||
@@ -77,6 +78,12 @@ void checkArguments(const Kernel& kernel, const Grid& grid, const std::vector<Ar
                                   "large arrays in a buffer",
                                   privateBytes));
     }
+}
+
+CudaContext contextOf(const CudaDevice& cuda, const Kernel& kernel, const Grid& grid) {
+    const std::uint64_t onEach = cuda.multiprocessor.groupsThatFit(
+        grid.groupSize.volume(), kernel.signature.localBytes + grid.dynamicLocalBytes);
+    return {&cuda.heap, std::max<std::uint64_t>(onEach * cuda.multiprocessors, 1)};
 }
 
 } // namespace
@@ -118,7 +125,16 @@ std::shared_ptr<Program> Device::build(const std::vector<SourceUnit>& units, Bui
     return state_->compiler.build(units, report);
 }
 
-std::shared_ptr<Buffer> Device::allocate(std::uint64_t bytes) {
+std::shared_ptr<Program> Device::linkCuda(const std::vector<std::string>& units,
+                                          CudaModule& module) {
+    try {
+        return state_->compiler.linkCuda(units, module);
+    } catch (const Unsupported& reason) {
+        throw Refusal(reason.what());
+    }
+}
+
+std::shared_ptr<Buffer> Device::allocate(std::uint64_t bytes, Descriptor* forHost) {
     if (auto& buffers = state_->buffers; buffers.size() > 2 * state_->buffersAtLastSweep) {
         std::erase_if(buffers, [](const auto& entry) { return entry.second.expired(); });
         state_->buffersAtLastSweep = buffers.size();
@@ -127,7 +143,8 @@ std::shared_ptr<Buffer> Device::allocate(std::uint64_t bytes) {
         if (bytes > largestBuffer) {
             throw std::bad_alloc();
         }
-        auto buffer = std::make_shared<Buffer>(bytes);
+        auto buffer = forHost != nullptr ? std::make_shared<Buffer>(bytes, *forHost)
+                                         : std::make_shared<Buffer>(bytes);
         state_->buffers[buffer.get()] = buffer;
         return buffer;
     } catch (const std::bad_alloc&) {
@@ -192,15 +209,18 @@ void Device::beginCase(const LaunchPolicy& policy, bool readsAreOutput) {
 }
 
 LaunchResult Device::launch(Program& program, const std::string& kernel, const Grid& grid,
-                            const std::vector<Argument>& arguments) {
+                            const std::vector<Argument>& arguments, const CudaDevice* cuda) {
     State& state = *state_;
     Simulation& simulation = state.simulation;
     LaunchOutcome outcome;
     try {
         checkGrid(grid, state.model);
         const Kernel& code = program.kernel(kernel);
-        checkArguments(code, grid, arguments, state.model);
-        outcome = state.executor.run(code, grid, arguments);
+        checkArguments(code, grid, arguments,
+                       cuda != nullptr ? cuda->multiprocessor.mostBytesOfGroup()
+                                       : state.model.localBytes);
+        outcome = state.executor.run(
+            code, grid, arguments, cuda != nullptr ? contextOf(*cuda, code, grid) : CudaContext());
     } catch (const Unsupported& reason) {
         throw Refusal(reason.what());
     } catch (const std::bad_alloc&) {
@@ -213,8 +233,27 @@ LaunchResult Device::launch(Program& program, const std::string& kernel, const G
     if (!simulation.stoppedAt) {
         simulation.stoppedAt = outcome.stoppedAt;
     }
-    return {std::move(outcome.printed), state.checks->footprints.take(), outcome.groupsRun,
-            outcome.steps, outcome.stopped};
+    if (outcome.tooDeepAt) {
+        simulation.failure = fmt::format("the recursion at {}:{} goes deeper than it can follow",
+                                         outcome.tooDeepAt->file, outcome.tooDeepAt->line);
+    }
+    // The host may read these at any time, and what it stores there is not seen.
+    std::map<const Buffer*, Footprint> footprints = state.checks->footprints.take();
+    for (const auto& [key, footprint] : footprints) {
+        const auto buffer = key->isShared() ? state.buffers[key].lock() : nullptr;
+        if (buffer && std::exchange(buffer->holdsGarbage, false)) {
+            state.checks->unsetValues.reachHost({buffer->marks(), buffer->bytes()});
+            buffer->markAsSet();
+        }
+    }
+    const bool hangs = cuda != nullptr && (outcome.stoppedAt || outcome.tooDeepAt);
+    return {std::move(outcome.printed),
+            std::move(footprints),
+            outcome.groupsRun,
+            outcome.steps,
+            outcome.stopped,
+            hangs ? LaunchFault::Hang : outcome.fault,
+            std::move(outcome.failedAssertions)};
 }
 
 Simulation Device::endCase() {

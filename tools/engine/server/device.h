@@ -3,7 +3,8 @@
 #pragma once
 
 #include "engine/checks/footprints.h"
-#include "result/program.h"
+#include "engine/runtime/heap.h"
+#include "result/multiprocessor.h"
 #include "result/simulation.h"
 
 #include <filesystem>
@@ -26,6 +27,15 @@ struct LaunchResult {
     std::map<const Buffer*, Footprint> footprints; ///< Of the groups that ran.
     std::uint64_t groupsRun = 0, steps = 0;
     bool stopped = false; ///< By a limit on steps, or by a wait that cannot end.
+    LaunchFault fault = LaunchFault::None;
+    std::string failedAssertions;
+};
+
+/// A CUDA program's memory, and the multiprocessors that its groups have.
+struct CudaDevice {
+    const Heap& heap;
+    Multiprocessor multiprocessor;
+    std::uint32_t multiprocessors;
 };
 
 class Device {
@@ -41,8 +51,12 @@ public:
     /// Compiles and links. Returns null unless `report.status` is Built.
     std::shared_ptr<Program> build(const std::vector<SourceUnit>& units, BuildReport& report);
 
-    /// Its bytes are unset, and cost no memory until they are touched. @throws Refusal
-    std::shared_ptr<Buffer> allocate(std::uint64_t bytes);
+    /// See Compiler::linkCuda(). @throws Refusal
+    std::shared_ptr<Program> linkCuda(const std::vector<std::string>& units, CudaModule& module);
+
+    /// Its bytes are unset, and cost no memory until they are touched. With `forHost`, it is one
+    /// that the host can map. @throws Refusal
+    std::shared_ptr<Buffer> allocate(std::uint64_t bytes, Descriptor* forHost = nullptr);
 
     /// Transfers. Each throws Refusal for a range outside its buffer. A copy carries along which
     /// bytes are unset.
@@ -63,7 +77,7 @@ public:
 
     /// @throws Refusal if the grid or the arguments do not suit the kernel or the model.
     LaunchResult launch(Program& program, const std::string& kernel, const Grid& grid,
-                        const std::vector<Argument>& arguments);
+                        const std::vector<Argument>& arguments, const CudaDevice* cuda = nullptr);
 
     /// What the kernels have shown since beginCase().
     Simulation endCase();

@@ -6,6 +6,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <iostream>
 
 namespace gpulab::engine {
@@ -19,10 +20,14 @@ void serve() {
     fcntl(channelDescriptor, F_SETFD, FD_CLOEXEC);
 
     protocol::ParentChannel starter;
-    auto setup = protocol::receive<protocol::control::Setup>(starter);
+    auto setup =
+        protocol::receive<protocol::control::Setup>(starter, protocol::control::reportLimit);
+    std::signal(SIGXFSZ, SIG_IGN); // Memory that the host shares is a file, and may be too large.
     std::optional<Server> server;
     try {
         server.emplace(std::move(setup), kitRoot);
+    } catch (const Refusal& refusal) {
+        return protocol::send(starter, protocol::control::Hello{.refusal = refusal.what()});
     } catch (const std::exception& error) {
         return protocol::send(starter, protocol::control::Hello{error.what()});
     }

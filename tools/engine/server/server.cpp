@@ -36,6 +36,9 @@ Descriptor listenAt(const std::string& path) {
 
 Server::Server(control::Setup setup, const fs::path& kitRoot)
     : setup_(std::move(setup)), device_(setup_.model, setup_.macros, kitRoot) {
+    if (setup_.multiprocessor.major != 0) {
+        cuda_.code = device_.linkCuda(std::exchange(setup_.cudaUnits, {}), cuda_.module);
+    }
     if (setup_.socketPath.empty()) {
         addConnection(Descriptor(control::programDescriptor));
     } else {
@@ -71,13 +74,15 @@ void Server::acceptPrograms() {
 
 void Server::addConnection(Descriptor socket) {
     fcntl(socket.get(), F_SETFD, FD_CLOEXEC); // The compiler is not to inherit it.
-    connections_.push_back({std::move(socket), Client(device_, setup_, record_)});
+    connections_.push_back({std::move(socket), Client(device_, setup_, cuda_, record_)});
 }
 
 bool Server::step(Connection& connection) {
     const int socket = connection.socket.get();
     if (connection.reply) {
-        if (protocol::sendPacket(socket, *connection.reply, connection.sentBytes, MSG_DONTWAIT)) {
+        if (protocol::sendPacket(socket, *connection.reply, connection.sentBytes, MSG_DONTWAIT,
+                                 connection.passed.get())) {
+            connection.passed = Descriptor();
             if (connection.sentBytes == connection.reply->size()) {
                 connection.reply.reset();
             }
@@ -93,6 +98,7 @@ bool Server::step(Connection& connection) {
         const Result result = connection.reader.receive(socket, MSG_DONTWAIT);
         if (result == Result::Message) {
             connection.reply = connection.client.handle(connection.reader.message());
+            connection.passed = connection.client.takeDescriptor();
             connection.sentBytes = 0;
         }
         connection.closed = result == Result::Closed;

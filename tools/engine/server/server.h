@@ -12,7 +12,8 @@ namespace gpulab::engine {
 
 class Server {
 public:
-    /// @throws MachineError if the engine cannot work on this machine.
+    /// @throws MachineError if the engine cannot work on this machine, and Refusal if it
+    /// does not take the CUDA program.
     Server(protocol::control::Setup setup, const fs::path& kitRoot);
 
     /// @throws protocol::Closed when the starter has gone, which is the only way out.
@@ -25,6 +26,7 @@ private:
         protocol::PacketReader reader{protocol::request::sizeLimit};
         /// A program that does not take its reply must not hold up the engine.
         std::optional<std::string> reply;
+        Descriptor passed{-1};
         std::size_t sentBytes = 0;
         bool closed = false;
     };
@@ -42,6 +44,7 @@ private:
 
     protocol::control::Setup setup_;
     Device device_;
+    CudaProgram cuda_;
     CaseRecord record_;
     Descriptor listener_;
     std::list<Connection> connections_;

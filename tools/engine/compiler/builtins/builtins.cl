@@ -12,3 +12,5 @@
 #include "integer.cl"
 #include "math.cl"
 #include "sub_groups.cl"
+
+#include "cuda.cl"

@@ -33,9 +33,7 @@ namespace detail {
 struct ArgumentMismatch {
     std::string name;
 
-    std::string message() const {
-        return "args.h asks for '" + name + "', but problem.cpp has nothing of that name and type";
-    }
+    std::string message() const { return mismatchMessage(name); }
 };
 
 /// The current case's values. They throw if the problem has no value of that name and type.

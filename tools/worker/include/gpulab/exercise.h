@@ -1,7 +1,12 @@
 /// @file
 /// What an exercise's `args.h` includes. That header derives `Args` from gpulab::Arguments and
-/// declares the student's `void solve(gpulab::Resources&, const Args&)`.
+/// declares the student's `void solve(gpulab::Resources&, const Args&)`. In a CUDA file it is
+/// <gpulab/cuda_exercise.h> instead.
 #pragma once
+
+#ifdef __CUDACC__
+#include <gpulab/cuda_exercise.h>
+#else
 
 #include <gpulab/launch.h>
 
@@ -48,3 +53,5 @@ int exerciseMain(int argc, char** argv, Solve solve);
 } // namespace detail
 
 } // namespace gpulab
+
+#endif

@@ -1,37 +1,12 @@
 // Arrays and scalars as they travel between a problem and a student's code: by name and type.
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include <gpulab/detail/element_type.h>
+
 #include <string>
-#include <type_traits>
 #include <vector>
 
 namespace gpulab::detail {
-
-enum class ElementType : std::uint8_t { Float, Double, Int, UInt, UChar };
-
-template <typename T>
-constexpr ElementType elementTypeOf() {
-    using Plain = std::remove_const_t<T>;
-    if constexpr (std::is_same_v<Plain, float>) {
-        return ElementType::Float;
-    } else if constexpr (std::is_same_v<Plain, double>) {
-        return ElementType::Double;
-    } else if constexpr (std::is_same_v<Plain, std::int32_t>) {
-        return ElementType::Int;
-    } else if constexpr (std::is_same_v<Plain, std::uint32_t>) {
-        return ElementType::UInt;
-    } else {
-        static_assert(std::is_same_v<Plain, std::uint8_t>,
-                      "use float, double, int, unsigned or unsigned char");
-        return ElementType::UChar;
-    }
-}
-
-constexpr std::size_t sizeOf(ElementType type) {
-    return type == ElementType::Double ? 8 : type == ElementType::UChar ? 1 : 4;
-}
 
 struct Scalar {
     std::string name;
@@ -60,5 +35,10 @@ struct ArrayInfo {
 
     void fields(auto& visit) { visit(name, type, role, shape); }
 };
+
+/// For when `Args` asks for what the problem does not have.
+inline std::string mismatchMessage(const std::string& name) {
+    return "args.h asks for '" + name + "', but problem.cpp has nothing of that name and type";
+}
 
 } // namespace gpulab::detail

@@ -1,6 +1,5 @@
-#include "api/opencl/engine_link.h"
+#include "api/link/engine_link.h"
 
-#include "api/opencl/calls.h"
 #include "protocol/engine_control.h"
 
 #include <execinfo.h>
@@ -8,7 +7,9 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-namespace gpulab::opencl {
+#include <utility>
+
+namespace gpulab::api {
 namespace {
 
 int connectTo(const std::string& address) {
@@ -86,12 +87,10 @@ bool EngineLink::open() {
     }
     socket_ = connectTo(address);
     process_ = getpid();
-    try {
-        welcome_ = wire::decode<request::Welcome>(ask(request::Open{}).data);
+    if (const auto reply = tryExchange(request::encode(request::Open{}), nullptr)) {
+        welcome_ = wire::decode<request::Welcome>(reply->data);
         fillInDefaults(welcome_);
         opened_ = true;
-    } catch (const Failure&) {
-        socket_ = -1;
     }
     return opened_;
 }
@@ -114,13 +113,12 @@ bool EngineLink::send(std::string_view message) const {
     return true;
 }
 
-request::Reply EngineLink::exchange(std::string_view message) {
-    require(message.size() <= request::sizeLimit, CL_OUT_OF_RESOURCES,
-            "the request is too large for the engine");
+std::optional<request::Reply> EngineLink::tryExchange(std::string_view message,
+                                                      Descriptor* passed) {
     using Result = protocol::PacketReader::Result;
     Result result = send(message) ? Result::Packet : Result::Closed;
     while (result == Result::Packet) {
-        result = reader_.receive(socket_);
+        result = reader_.receive(socket_, 0, passed);
     }
     try {
         if (result == Result::Message) {
@@ -131,25 +129,36 @@ request::Reply EngineLink::exchange(std::string_view message) {
     } catch (const wire::Malformed&) {
         socket_ = -1; // The program has taken a part of the reply.
     }
-    fail(CL_OUT_OF_RESOURCES, "the connection to gpulab's engine is lost");
+    return std::nullopt;
 }
 
-std::size_t programStack(std::span<std::uint64_t> stack) {
+request::Reply EngineLink::exchange(std::string_view message, Descriptor* passed) {
+    if (message.size() > request::sizeLimit) {
+        failForWantOfEngine("the request is too large for the engine");
+    }
+    std::optional<request::Reply> reply = tryExchange(message, passed);
+    if (!reply) {
+        failForWantOfEngine("the connection to gpulab's engine is lost");
+    }
+    return std::move(*reply);
+}
+
+std::size_t programStack(std::span<std::uint64_t> stack, std::uintptr_t interrupted) {
     std::array<void*, 64> frames{};
     const Executable& executable = mainExecutable();
     std::size_t count = 0;
     for (void* frame : std::span(frames.data(), backtrace(frames.data(), frames.size()))) {
         const std::uint64_t address = reinterpret_cast<std::uint64_t>(frame) - executable.bias;
         if (address >= executable.start && address < executable.end && count < stack.size()) {
-            stack[count++] = address;
+            stack[count++] = address + (address + executable.bias == interrupted ? 1 : 0);
         }
     }
     return count;
 }
 
-std::vector<std::uint64_t> programStack() {
+std::vector<std::uint64_t> programStack(std::uintptr_t interrupted) {
     std::array<std::uint64_t, 32> stack{};
-    return {stack.begin(), stack.begin() + programStack(stack)};
+    return {stack.begin(), stack.begin() + programStack(stack, interrupted)};
 }
 
-} // namespace gpulab::opencl
+} // namespace gpulab::api

@@ -1,12 +1,15 @@
-// The driver's connection to the engine.
+// A driver's connection to the engine.
 #pragma once
 
 #include "protocol/engine_requests.h"
 #include "protocol/packets.h"
 
-namespace gpulab::opencl {
+namespace gpulab::api {
 
 namespace request = protocol::request;
+
+/// Each driver defines this, to end the current call with an error of its own.
+[[noreturn]] void failForWantOfEngine(std::string_view cause);
 
 class EngineLink {
 public:
@@ -15,8 +18,10 @@ public:
     /// Connects, the first time. Returns whether there is an engine.
     bool open();
 
-    /// @throws Failure if the engine has gone.
-    request::Reply ask(const auto& message) { return exchange(request::encode(message)); }
+    /// `passed` gets the descriptor that comes with the reply.
+    request::Reply ask(const auto& message, Descriptor* passed = nullptr) {
+        return exchange(request::encode(message), passed);
+    }
 
     /// For a request with no reply. It throws nothing.
     void tell(const auto& message) { send(request::encode(message)); }
@@ -31,6 +36,7 @@ public:
 
     const GpuModel& model() const { return welcome_.model; }
     const DeviceFacts& facts() const { return welcome_.device; }
+    const Multiprocessor& multiprocessor() const { return welcome_.multiprocessor; }
     bool standalone() const { return welcome_.standalone; }
 
     /// As of the last reply.
@@ -39,7 +45,8 @@ public:
     bool aside = false; ///< See DriverHooks::setAside.
 
 private:
-    request::Reply exchange(std::string_view message);
+    std::optional<request::Reply> tryExchange(std::string_view message, Descriptor* passed);
+    request::Reply exchange(std::string_view message, Descriptor* passed);
 
     bool tried_ = false, opened_ = false, lateReads_ = false;
     int socket_ = -1, process_ = 0;
@@ -48,10 +55,11 @@ private:
     request::Welcome welcome_;
 };
 
-/// The return addresses that lie in the main executable, as addr2line takes them.
-std::vector<std::uint64_t> programStack();
+/// The return addresses that lie in the main executable, as addr2line takes them. In a signal
+/// handler, `interrupted` is the instruction that was to run, which is made to look like one.
+std::vector<std::uint64_t> programStack(std::uintptr_t interrupted = 0);
 
-/// The same for a signal handler, once the other has been called. Returns how many it has put in.
-std::size_t programStack(std::span<std::uint64_t> stack);
+/// The same with no allocation, once the other has been called. Returns how many it has put in.
+std::size_t programStack(std::span<std::uint64_t> stack, std::uintptr_t interrupted);
 
-} // namespace gpulab::opencl
+} // namespace gpulab::api

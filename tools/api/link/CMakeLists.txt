@@ -1,0 +1,1 @@
+gpulab_library(link UNOPTIMIZED)

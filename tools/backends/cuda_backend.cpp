@@ -1,0 +1,186 @@
+// CUDA answers. They are analysed on the engine, which also stands in for a GPU that is not there.
+#include "backends/backend.h"
+#include "backends/engine_analysis.h"
+#include "backends/left_out.h"
+
+#include <gpulab/base/errors.h>
+
+#include <future>
+
+namespace gpulab {
+namespace {
+
+/// With no checks, about ten seconds for a block and a minute for a case.
+constexpr LaunchPolicy asDevice{
+    .checks = false, .stepsPerGroup = 4'000'000'000, .stepsInAll = 30'000'000'000};
+
+constexpr const char* whyUntimed =
+    "CUDA is timed only on an NVIDIA GPU, with nvcc installed. The engine's time says nothing of a "
+    "GPU's.";
+
+/// As small as the GPU that OpenCL answers are shown, since the budgets are the same.
+protocol::control::Setup setupFor(const Build& build) {
+    protocol::control::Setup setup = cudaSetup(usualCudaGpu(), {build.bitcode()});
+    setup.device.computeUnits = 2;
+    return setup;
+}
+
+/// Holds the engine, so that it is made ahead of the worker and outlives it.
+struct OwnEngine {
+    explicit OwnEngine(const JudgeContext& context)
+        : engine(context.kit, context.run, setupFor(context.build), context.build.submission(),
+                 context.exercise) {
+        engine.awaitReady();
+    }
+
+    EngineProcess engine;
+};
+
+/// A worker whose device is an engine that checks nothing.
+class WorkerOnEngine final : OwnEngine, public WorkerProcess {
+public:
+    explicit WorkerOnEngine(const JudgeContext& context)
+        : OwnEngine(context),
+          WorkerProcess(context.kit, context.run, context.build, optionsFor(context, engine)) {
+        engine.closeProgramEnd();
+    }
+
+    Run run(const Instance& instance, const protocol::Options& options,
+            const CaseHooks& /*hooks*/) override {
+        protocol::control::CaseReport seen;
+        Run result = WorkerProcess::run(instance, options,
+                                        {[&] { engine.beginCase({.policy = asDevice}); },
+                                         [&] { seen = engine.endCase(limits().time); }});
+        if (!seen.simulation.failure.empty()) {
+            throw MachineError("the engine gave up on case " + instance.name() + ": " +
+                               seen.simulation.failure + ".");
+        }
+        if (const auto& loop = seen.simulation.stoppedAt) {
+            result.faults = {{{.kind = FindingKind::Timeout,
+                               .message = "the case takes more steps than the engine allows",
+                               .places = {*loop}}}};
+        }
+        result.report.kernels = std::move(seen.kernels);
+        return result;
+    }
+
+private:
+    static WorkerOptions optionsFor(const JudgeContext& context, EngineProcess& engine) {
+        WorkerOptions options{.limits = limitsOf(context.run, context.exercise.rubric),
+                              .setup = {.onEngine = true, .guarded = true},
+                              .onRealDevice = false};
+        options.limits.time *= 6; // The limits on steps end a kernel, alike on every machine.
+        options.wrap = [&engine](Command& command, const fs::path&) { engine.serve(command); };
+        return options;
+    }
+};
+
+class CudaAnalyzer : public Analyzer {
+public:
+    CudaAnalyzer(const RunOptions& run, bool safety) : stop_(run.stop), run_(run), safety_(safety) {
+        run_.stop = stop_.token();
+    }
+
+    ~CudaAnalyzer() override { stop_.request(); }
+
+    void start(const JudgeContext& given, const DeviceFacts& /*device*/) override {
+        context_.emplace(JudgeContext{given.kit, run_, given.exercise, given.problem, given.build});
+        if (given.build.bitcode().empty()) {
+            return;
+        }
+        simulator_.emplace(*context_, setupFor(given.build));
+        analysis_ = std::async(std::launch::async, [this] {
+            const SmallCases cases = planCases(*simulator_, context_->problem).cases;
+            return analyzeAsGpu(*simulator_, *context_, cases, safety_);
+        });
+    }
+
+    Analysis finish(const DeviceSummary& device) override {
+        if (!simulator_) { // Only nvcc has taken it.
+            const std::string log = context_->build.engineLog();
+            return {.skipReason = leftOutIn(log).value_or("the engine's compiler refuses it: " +
+                                                          log.substr(0, log.find('\n')))};
+        }
+        run_.progress("running on the engine");
+        // Host code that has hung once hangs here too, and no marks depend on it.
+        if (!device.workerAlive && analysis_.wait_for(Seconds(15)) == std::future_status::timeout) {
+            stop_.request();
+        }
+        try {
+            return analysis_.get();
+        } catch (const Interrupted&) {
+            throwIfInterrupted(stop_.parent());
+            return {.skipReason = "the program does not finish."};
+        }
+    }
+
+    void stopWorkers() override {
+        if (simulator_) {
+            simulator_->stopWorker();
+        }
+    }
+
+    void cover(const DeviceSummary& device, Analysis& analysis) override {
+        coverKernels(simulator_ ? &*simulator_ : nullptr, device.kernels, context_->exercise.rubric,
+                     analysis);
+    }
+
+private:
+    NestedStop stop_;
+    RunOptions run_;
+    bool safety_;
+    std::optional<JudgeContext> context_;
+    std::optional<Simulator> simulator_;
+    std::future<Analysis> analysis_; // It comes last, and waits for its thread.
+};
+
+class CudaBackend : public Backend {
+public:
+    std::optional<std::string> skipReason(const Kit& kit, Stage stage) const override {
+        if (stage == Stage::Speed && !findNvidiaGpu()) {
+            return whyUntimed;
+        }
+        return engineProblem(kit);
+    }
+
+    std::optional<std::string> whyNotTimed(const Build& build) const override {
+        return build.isForGpu() ? std::nullopt : std::optional(whyUntimed);
+    }
+
+    bool usesChosenDevice() const override { return true; }
+    bool countsKernels() const override { return true; }
+
+    BuildRecipe recipe(const RunOptions& run) const override {
+        return {.gpu = run.deviceSelector == "cpu" ? std::nullopt : findNvidiaGpu()};
+    }
+
+    std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) const override {
+        if (!context.build.isForGpu()) {
+            return std::make_unique<WorkerOnEngine>(context);
+        }
+        RunOptions run = context.run;
+        run.requiredDevice.reset(); // That is one of OpenCL's.
+        return std::make_unique<WorkerProcess>(
+            context.kit, run, context.build,
+            WorkerOptions{.limits = limitsOf(run, context.exercise.rubric)});
+    }
+
+    std::unique_ptr<Analyzer> analyzer(const Kit& /*kit*/, const RunOptions& run,
+                                       const Exercise& exercise, const Submission& /*submission*/,
+                                       const AnalysisRequest& request) const override {
+        if (request.gpuModel != exercise.rubric.gpuModel &&
+            &gpuModelNamed(request.gpuModel) != &usualCudaGpu().model) {
+            throw UsageError("CUDA has warps of 32, so it is always counted on the model 'nvidia'");
+        }
+        return std::make_unique<CudaAnalyzer>(run, request.safety);
+    }
+};
+
+} // namespace
+
+const Backend& cudaBackend() {
+    static const CudaBackend backend;
+    return backend;
+}
+
+} // namespace gpulab
