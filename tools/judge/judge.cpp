@@ -38,6 +38,7 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     const Evidence evidence = gatherEvidence(kit, run, exercise, submission, options);
 
     Result result{.exercise = exercise.id,
+                  .language = exercise.language(),
                   .seed = options.seed,
                   .device = evidence.device.name,
                   .maxScore = rubric.maxScore(),
@@ -62,7 +63,9 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
 }
 
 Result unjudged(const Exercise& exercise) {
-    Result result{.exercise = exercise.id, .maxScore = exercise.rubric.maxScore()};
+    Result result{.exercise = exercise.id,
+                  .language = exercise.language(),
+                  .maxScore = exercise.rubric.maxScore()};
     for (const auto& [stage, points] : exercise.rubric.points) {
         result.checks.push_back(
             {.stage = stage, .status = CheckStatus::NotRun, .maxScore = points});

@@ -130,6 +130,7 @@ Result resultFrom(const Json& json) {
         throw std::runtime_error("its format is not 1, so it may need a newer gpulab");
     }
     Result result{.exercise = json.at("exercise"),
+                  .language = known(languageNamed(json.value("language", "opencl"))),
                   .device = json.value("device", ""),
                   .maxScore = json.value("maxScore", 0.0),
                   .output = json.value("output", ""),
@@ -179,6 +180,7 @@ std::string resultJson(const Result& result) {
         return checkJson(check, result.rowScore(check));
     };
     Json json{{"exercise", result.exercise},
+              {"language", nameOf(result.language)},
               {"status", nameOf(result.verdict())},
               {"score", marks(result.score())},
               {"maxScore", marks(result.maxScore)},

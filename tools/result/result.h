@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/finding.h"
+#include "result/language.h"
 
 #include <array>
 
@@ -66,6 +67,7 @@ struct Provenance {
 
 struct Result {
     std::string exercise;
+    Language language = Language::OpenCl; ///< That of the answer.
     std::optional<std::uint64_t> seed;
     std::string device;
     double maxScore = 0;
