@@ -85,6 +85,9 @@ std::optional<std::string> missingParts(const Exercise& exercise,
         solutionLineIn(exercise, fmt::format("{}", fmt::join(exercise.hints, "@")));
     const auto mistakes =
         std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
+    for (const std::string& name : exercise.files) {
+        need(starter.files.contains(name), "the starter " + name);
+    }
     need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");
     need(exercise.hints.size() >= 3, "three hints");
     need(!leaked, "hints that stop short of the solution's line `" + leaked.value_or("") + "`");

@@ -3,6 +3,7 @@
 #include "authoring/markdown.h"
 #include "classroom/names.h"
 #include "course/leaks.h"
+#include "course/mistakes.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
@@ -18,8 +19,8 @@ namespace {
 /// An archive, or an editor's backup, may hold a solution where the search for leaks cannot see.
 bool isWithheld(const fs::path& file) {
     const std::string name = lowercase(file.filename().string());
-    return name == "mistakes.toml" || name == "private.toml" || name.ends_with('~') ||
-           name.starts_with('#') ||
+    return name == variantsFile(Language::OpenCl) || name == variantsFile(Language::Cuda) ||
+           name == "private.toml" || name.ends_with('~') || name.starts_with('#') ||
            std::set<fs::path>{".zip", ".tar", ".gz",  ".tgz", ".xz",  ".bz2",
                               ".7z",  ".bak", ".new", ".rej", ".orig"}
                .contains(fs::path(name).extension());
@@ -33,6 +34,17 @@ void addLooseFiles(FileTree& tree, const Course& course, const fs::path& folder)
     }
 }
 
+void removeOtherLanguages(FileTree& tree, const Course& course, const Exercise& exercise) {
+    for (const auto& [language, parts] : exercise.parts) {
+        if (exercise.offers(language)) {
+            continue;
+        }
+        for (const std::string& name : parts.files) {
+            tree.erase((exercise.folder / name).lexically_relative(course.root));
+        }
+    }
+}
+
 } // namespace
 
 FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises) {
@@ -42,6 +54,9 @@ FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exerci
         addLooseFiles(tree, course, exercise.folder.parent_path());
         addCourseFiles(tree, course, exercise.folder);
         addCourseFiles(tree, course, exercise.problemFolder);
+    }
+    for (const Exercise& exercise : exercises) {
+        removeOtherLanguages(tree, course, exercise);
     }
     std::erase_if(tree, [](const auto& file) { return isWithheld(file.first); });
     // Written anew, it names no other exercise and has none of the instructor's comments.

@@ -7,7 +7,8 @@
 namespace gpulab {
 
 /// The exercises' folders and problems, and the files that lie loose in their units and in
-/// `exercises/`. Answers, backups and archives are left out.
+/// `exercises/`. Answers, backups, archives and the starters of a language that is not offered are
+/// left out.
 FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises);
 
 /// Those, with a course.toml, a README, the manual, a dev container and the kit's source.

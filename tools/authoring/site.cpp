@@ -101,7 +101,7 @@ public:
 private:
     FileTree listings(const std::string& folder, const Exercise& exercise) const {
         FileTree found;
-        for (const std::string& name : exercise.files) {
+        for (const std::string& name : exercise.offeredFiles()) {
             if (files_.contains(folder + name)) {
                 found[name] = files_.at(folder + name);
             }

@@ -1,6 +1,7 @@
 #include "authoring/verify.h"
 
 #include "authoring/completeness.h"
+#include "backends/backend.h"
 #include "backends/build.h"
 #include "course/mistakes.h"
 
@@ -93,55 +94,58 @@ Verification perform(const Kit& kit, const RunOptions& run, const Exercise& exer
     return {exercise.id, task.subject};
 }
 
-} // namespace
-
-std::string_view nameOf(VerifyPart part) {
-    constexpr std::array names{"files", "starter", "solution", "mistakes", "alternatives"};
-    return names.at(static_cast<std::size_t>(part));
+bool wants(const VerifyOptions& options, VerifyPart part) {
+    return options.parts.empty() || options.parts.contains(part);
 }
 
-void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
-            const VerifyOptions& options, const std::function<void(const Verification&)>& report) {
-    const auto wants = [&](VerifyPart part) {
-        return options.parts.empty() || options.parts.contains(part);
-    };
-    const std::vector<Variant> variants = readVariants(exercise);
-    if (wants(VerifyPart::Files)) {
-        for (const auto& [subject, problem] :
-             {std::pair{"files", missingParts(exercise, variants)},
-              {"zeros, doing nothing and copying fail",
-               acceptedShortcut(loadProblem(kit, exercise), options.seed)}}) {
-            report({exercise.id, subject, problem ? CheckStatus::Failed : CheckStatus::Passed,
-                    problem.value_or("")});
-        }
-    }
+std::string subjectIn(const Exercise& exercise, const std::string& subject) {
+    return exercise.language() == Language::Cuda ? "CUDA " + subject : subject;
+}
+
+/// Why this machine cannot time the exercise, as for CUDA with no GPU.
+std::optional<std::string> whyUntimed(const Kit& kit, const Exercise& exercise) {
+    return backendOf(exercise).skipReason(kit, Stage::Speed);
+}
+
+std::vector<Task> tasksOf(const Kit& kit, const Exercise& exercise,
+                          const std::vector<Variant>& variants, const VerifyOptions& options) {
     const std::set untimed{Stage::Correctness, Stage::Safety, Stage::Technique};
     std::vector<Task> tasks;
-    if (wants(VerifyPart::Starter)) {
+    if (wants(options, VerifyPart::Starter)) {
         tasks.push_back({"starter",
                          readSubmission(exercise, exercise.folder),
                          {Stage::Correctness},
                          mustEarnNothing});
     }
-    if (wants(VerifyPart::Solution)) {
-        tasks.push_back(
-            {"solution", readSolution(exercise),
-             options.timed ? std::set<Stage>(allStages.begin(), allStages.end()) : untimed,
-             mustPass});
+    if (wants(options, VerifyPart::Solution)) {
+        tasks.push_back({"solution", readSolution(exercise),
+                         options.timed && !whyUntimed(kit, exercise)
+                             ? std::set<Stage>(allStages.begin(), allStages.end())
+                             : untimed,
+                         mustPass});
     }
     for (const Variant& variant : variants) {
-        if (!variant.finding && wants(VerifyPart::Alternatives)) {
+        if (!variant.finding && wants(options, VerifyPart::Alternatives)) {
             tasks.push_back(
                 {"alternative: " + variant.name, variant.submission, untimed, mustPass});
-        } else if (variant.finding && wants(VerifyPart::Mistakes) &&
+        } else if (variant.finding && wants(options, VerifyPart::Mistakes) &&
                    (options.timed || variant.stage != Stage::Speed)) {
-            tasks.push_back({"mistake: " + variant.name, variant.submission,
-                             variant.stage == Stage::Build ? std::set{Stage::Correctness}
-                                                           : std::set{variant.stage},
-                             [&](const Result& result) { return mustFind(variant, result); }});
+            tasks.push_back(
+                {"mistake: " + variant.name, variant.submission,
+                 variant.stage == Stage::Build ? std::set{Stage::Correctness}
+                                               : std::set{variant.stage},
+                 [&variant](const Result& result) { return mustFind(variant, result); }});
         }
     }
+    for (Task& task : tasks) {
+        task.subject = subjectIn(exercise, task.subject);
+    }
+    return tasks;
+}
 
+void performAll(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+                std::vector<Task> tasks, const VerifyOptions& options,
+                const std::function<void(const Verification&)>& report) {
     // Timed tasks come last, and have the device to themselves.
     const auto timed = std::ranges::stable_partition(
         tasks, [](const Task& t) { return !t.stages.contains(Stage::Speed); });
@@ -158,6 +162,42 @@ void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     });
     for (const Task& task : timed) {
         report(perform(kit, run, exercise, task, options.seed));
+    }
+}
+
+} // namespace
+
+std::string_view nameOf(VerifyPart part) {
+    constexpr std::array names{"files", "starter", "solution", "mistakes", "alternatives"};
+    return names.at(static_cast<std::size_t>(part));
+}
+
+void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
+            const VerifyOptions& options, const std::function<void(const Verification&)>& report) {
+    const auto reportProblem = [&](const std::string& subject,
+                                   const std::optional<std::string>& problem) {
+        report({exercise.id, subject, problem ? CheckStatus::Failed : CheckStatus::Passed,
+                problem.value_or("")});
+    };
+    const std::vector<Exercise> views =
+        options.language ? std::vector{exercise.in(*options.language)} : exercise.inEachLanguage();
+    for (const Exercise& view : views) {
+        const std::vector<Variant> variants = readVariants(view);
+        if (wants(options, VerifyPart::Files)) {
+            reportProblem(subjectIn(view, "files"), missingParts(view, variants));
+            if (&view == &views.front()) { // The languages share the problem.
+                reportProblem("zeros, doing nothing and copying fail",
+                              acceptedShortcut(loadProblem(kit, view), options.seed));
+            }
+        }
+        performAll(kit, run, view, tasksOf(kit, view, variants, options), options, report);
+        if (wants(options, VerifyPart::Solution) && options.timed &&
+            view.rubric.scores(Stage::Speed)) {
+            if (const auto reason = whyUntimed(kit, view)) {
+                report(
+                    {view.id, subjectIn(view, "solution's speed"), CheckStatus::NotRun, *reason});
+            }
+        }
     }
 }
 

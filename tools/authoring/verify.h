@@ -1,5 +1,5 @@
 // A course's self-test: the starter earns nothing, the solution everything, and each mistake and
-// other approach gets the verdict that mistakes.toml says.
+// other approach gets the verdict that mistakes.toml says. Each language is tested apart.
 #pragma once
 
 #include "judge/judge.h"
@@ -16,7 +16,8 @@ struct Verification {
 };
 
 struct VerifyOptions {
-    std::set<VerifyPart> parts; ///< Empty for all.
+    std::set<VerifyPart> parts;       ///< Empty for all.
+    std::optional<Language> language; ///< Absent for each that is offered.
     bool timed = true;
     unsigned jobs = 1;
     std::uint64_t seed = 0;

@@ -1,9 +1,8 @@
 #include "classroom/starters.h"
 
+#include "course/git.h"
 #include "course/handout_record.h"
 #include "course/submission.h"
-
-#include <gpulab/base/process.h>
 
 #include <algorithm>
 #include <iterator>
@@ -57,13 +56,6 @@ double shareIn(const std::set<std::string>& text, const std::set<std::string>& w
     return all == 0 ? 1 : found / all;
 }
 
-/// What git prints, or "" if it fails.
-std::string git(const fs::path& folder, std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), "git");
-    const ProcessResult outcome = runCommand({.arguments = arguments, .folder = folder});
-    return outcome.succeeded() ? outcome.output : "";
-}
-
 } // namespace
 
 Starters::Starters(const Course& course, StarterVersions former) : versions_(std::move(former)) {
@@ -83,14 +75,15 @@ bool Starters::isToday(const std::string& id, const std::string& name,
 
 const StarterVersions& Starters::committed(const Exercise& exercise) {
     const auto [entry, fresh] = committed_.try_emplace(exercise.id);
-    if (!fresh || findProgram("git").empty()) {
+    if (!fresh) {
         return entry->second;
     }
     for (const std::string& name : exercise.files) {
-        std::istringstream commits(git(exercise.folder, {"rev-list", "-50", "HEAD", "--", name}));
+        std::istringstream commits(
+            gitOutput(exercise.folder, {"rev-list", "-50", "HEAD", "--", name}));
         for (std::string commit; commits >> commit;) {
             const std::string text =
-                git(exercise.folder, {"cat-file", "blob", commit + ":./" + name});
+                gitOutput(exercise.folder, {"cat-file", "blob", commit + ":./" + name});
             if (!text.empty()) {
                 entry->second.emplace(exercise.id + "/" + name, handedOutHash(text));
             }

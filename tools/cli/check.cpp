@@ -1,5 +1,9 @@
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
+#include "course/language_choice.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <set>
 
@@ -19,10 +23,27 @@ struct CheckOptions {
     }
 };
 
+/// Says that there is a choice, as long as no edit has made it.
+std::string otherLanguageText(const Exercise& checked) {
+    for (const Exercise& other : checked.inEachLanguage()) {
+        if (other.language() != checked.language() &&
+            editsIn(checked, checked.folder) != Edits::Some) {
+            return wrapped(
+                fmt::format(
+                    "This is the verdict in {}. To work in {}, fill in {}, or pass --language {}.",
+                    titleOf(checked.language()), titleOf(other.language()),
+                    fmt::join(other.required.empty() ? other.files : other.required, " and "),
+                    nameOf(other.language())),
+                2);
+        }
+    }
+    return "";
+}
+
 int runCheck(const Invocation& call, const CheckOptions& options) {
     const SubjectOptions& subject = options.subject;
     const Course course = loadCourse(call.course);
-    const Exercise& exercise = course.exercise(subject.id);
+    const Exercise exercise = subject.viewOf(course.exercise(subject.id));
     const Submission submission = subject.read(exercise);
     const JudgeOptions judging{.stages = options.stages, .seed = options.seed.givenOrFresh()};
     const Result result = judge(call.kit, call.run, exercise, submission, judging).result;
@@ -34,9 +55,14 @@ int runCheck(const Invocation& call, const CheckOptions& options) {
     if (call.json) {
         print(resultJson(result));
     } else {
-        print(resultText(result, subject.replayCommand(call, result), call.style));
+        print(resultText(result, subject.replayCommand(call, exercise, result), call.style));
         if (subject.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty()) {
-            print("  Stuck?  gpulab hint " + exercise.id + "\n");
+            print(fmt::format(
+                "  Stuck?  gpulab hint {}{}\n", exercise.id,
+                subject.language ? fmt::format(" --language {}", nameOf(*subject.language)) : ""));
+        }
+        if (subject.ownFiles() && !subject.language) {
+            print(otherLanguageText(exercise));
         }
     }
     return exitStatusOf(result.verdict());

@@ -125,8 +125,8 @@ Option OptionParser::addChoice(const char* name, const std::vector<std::string>&
 
 CommandLine::CommandLine(GlobalOptions& globals)
     : globals_(globals),
-      app_(std::make_unique<CLI::App>("gpulab: is an OpenCL exercise right, safe and efficient?",
-                                      "gpulab")) {
+      app_(std::make_unique<CLI::App>(
+          "gpulab: is an OpenCL or CUDA exercise right, safe and efficient?", "gpulab")) {
     app_->set_version_flag("--version", std::string("gpulab ") + toolchain::version);
     app_->require_subcommand(0, 1);
     app_->fallthrough();

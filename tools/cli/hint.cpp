@@ -7,13 +7,17 @@ namespace {
 
 struct HintOptions {
     std::string id;
+    SourceOptions source;
 
-    void declare(OptionParser parser) { parser.add("id", id, exerciseIdHelp); }
+    void declare(OptionParser parser) {
+        parser.add("id", id, exerciseIdHelp);
+        declareLanguage(parser, source.language);
+    }
 };
 
 int runHint(const Invocation& call, const HintOptions& options) {
     const Course course = loadCourse(call.course);
-    const Exercise& exercise = course.exercise(options.id);
+    const Exercise exercise = options.source.viewOf(course.exercise(options.id));
     const std::size_t shown = revealHint(course, exercise);
     print(call.json ? hintsJson(exercise, shown) : hintsText(exercise, shown, call.style));
     return exitPassed;

@@ -107,8 +107,9 @@ void saveProgress(const Course& course, const Exercise& exercise,
 std::size_t revealHint(const Course& course, const Exercise& exercise) {
     std::size_t shown = exercise.hints.size(); // All of them, if progress cannot be stored.
     saveProgress(course, exercise, [&](ExerciseProgress& progress) {
-        progress.hintsShown = std::min(progress.hintsShown + 1, exercise.hints.size());
-        shown = progress.hintsShown;
+        shown = std::min(progress.hintsShown + 1, exercise.hints.size());
+        progress.hintsShown =
+            std::max(progress.hintsShown, shown); // The other language may have more.
     });
     return shown;
 }

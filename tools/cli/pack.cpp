@@ -1,6 +1,8 @@
 #include "classroom/archive_writer.h"
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
+#include "cli/shared_options.h"
+#include "course/language_choice.h"
 
 #include <gpulab/base/errors.h>
 
@@ -13,20 +15,54 @@ namespace {
 struct PackOptions {
     std::vector<std::string> ids;
     fs::path out;
+    std::optional<Language> language;
 
     void declare(OptionParser parser) {
         parser.add("id", ids, "Exercises; inside one's folder they may be left out");
         parser.add("--out", out, "The .zip file");
+        declareLanguage(parser, language, "By default each whose files are edited");
     }
 };
 
-std::string lastCheckText(const Exercise& exercise, const Progress& progress) {
-    const State state = stateOf(exercise, progress);
-    if (state == State::New || state == State::Edited) {
+/// The exercise in each language that holds the student's work, or might.
+std::vector<Exercise> viewsToPack(const Exercise& exercise, std::optional<Language> language) {
+    if (language) {
+        return {inLanguage(exercise, *language)};
+    }
+    std::vector<Exercise> views = exercise.inEachLanguage();
+    std::erase_if(views,
+                  [](const Exercise& view) { return editsIn(view, view.folder) <= Edits::None; });
+    if (views.empty()) {
+        views.push_back(inLanguageOfFiles(exercise, exercise.folder));
+    }
+    return views;
+}
+
+/// A line for each language whose files are in the exercise's folder, and not in the archive.
+std::string leftOutText(const Exercise& exercise, const std::vector<Exercise>& packed) {
+    std::string text;
+    for (const auto& [language, parts] : exercise.parts) {
+        const Edits edits = editsIn(exercise.in(language), exercise.folder);
+        if (edits == Edits::NoFiles ||
+            std::ranges::count(packed, language, &Exercise::language) > 0) {
+            continue;
+        }
+        std::string reason = edits == Edits::None ? "not edited" : "--language names the other";
+        if (!exercise.offers(language)) {
+            reason = exercise.offerText();
+        }
+        text += fmt::format("    left out: {} ({})\n", fmt::join(parts.files, ", "), reason);
+    }
+    return text;
+}
+
+std::string lastCheckText(const Exercise& exercise, const Submission& submission,
+                          const Progress& progress) {
+    const auto entry = progress.find(exercise.id);
+    if (entry == progress.end() || entry->second.files != submission.hash()) {
         return "not checked as they are now";
     }
-    return fmt::format("last check {:g} / {:g}", progress.at(exercise.id).score,
-                       exercise.rubric.maxScore());
+    return fmt::format("last check {:g} / {:g}", entry->second.score, exercise.rubric.maxScore());
 }
 
 int runPack(const Invocation& call, const PackOptions& options) {
@@ -43,20 +79,27 @@ int runPack(const Invocation& call, const PackOptions& options) {
     const OutputFile zip(out, OutputKind::Pack);
 
     const Progress progress = readProgress(course, warn);
-    const std::string manifest = packJson(course, exercises);
-    std::vector<ArchiveEntry> entries{{packManifestName, manifest}};
+    std::vector<Exercise> packed;
+    std::vector<ArchiveEntry> entries;
     std::string text;
     for (const Exercise& exercise : exercises) {
-        const Submission submission = readSubmission(exercise, exercise.folder);
-        if (!submission.problems.empty()) {
-            throw UsageError(submission.problems.front() + ", so nothing was packed");
+        const std::vector<Exercise> views = viewsToPack(exercise, options.language);
+        for (const Exercise& view : views) {
+            const Submission submission = readSubmission(view, view.folder);
+            if (!submission.problems.empty()) {
+                throw UsageError(submission.problems.front() + ", so nothing was packed");
+            }
+            for (const auto& [name, source] : submission.files) {
+                entries.push_back({exercise.id + "/" + name, source});
+            }
+            text += fmt::format("  {}: {}; {}\n", exercise.id, fmt::join(view.files, ", "),
+                                lastCheckText(view, submission, progress));
+            packed.push_back(view);
         }
-        for (const auto& [name, source] : submission.files) {
-            entries.push_back({exercise.id + "/" + name, source});
-        }
-        text += fmt::format("  {}: {}; {}\n", exercise.id, fmt::join(exercise.files, ", "),
-                            lastCheckText(exercise, progress));
+        text += leftOutText(exercise, views);
     }
+    const std::string manifest = packJson(course, packed);
+    entries.insert(entries.begin(), {packManifestName, manifest});
     zip.write(archiveOf(entries, ArchiveFormat::Zip));
     call.printMessage(text + "Wrote " + oneLine(out.string()) + ". Hand it in as it is.\n");
     if (call.json) {

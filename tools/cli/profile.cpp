@@ -31,9 +31,9 @@ int runProfile(const Invocation& call, const ProfileOptions& options) {
         files.push_back({out, OutputKind::Picture, {options.subject.from}});
     }
     const Course course = loadCourse(call.course);
-    Exercise exercise = course.exercise(options.subject.id);
+    Exercise exercise = options.subject.viewOf(course.exercise(options.subject.id));
     if (!backendOf(exercise).countsKernels()) {
-        throw UsageError(exercise.id + " has no OpenCL kernels to profile");
+        throw UsageError(exercise.id + " has no GPU kernels to profile");
     }
     exercise.rubric.points.try_emplace(Stage::Technique, 0); // Even if the rubric leaves it out.
     const Submission submission = options.subject.read(exercise);

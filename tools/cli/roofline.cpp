@@ -34,7 +34,8 @@ struct RooflineOptions {
         parser.add("--results", results, "Plot the stored results in this folder")
             .existingFolder()
             .excludes("--from")
-            .excludes("--solution");
+            .excludes("--solution")
+            .excludes("--language");
 
         parser.add("--bandwidth", bandwidth, "State a roof: GB/s");
         parser.add("--peak", peak, "Its GFLOP/s").needs("--bandwidth");
@@ -141,7 +142,8 @@ std::vector<Exercise> exercisesToPlot(const Invocation& call, const RooflineOpti
         (course->exerciseHere() != nullptr || !options.source.from.empty())) {
         return {course->exercise("")};
     }
-    return asked ? course->named(options.ids) : std::vector<Exercise>();
+    return asked ? exercisesIn(*course, options.ids, options.source.language)
+                 : std::vector<Exercise>();
 }
 
 /// Stores this attempt, and draws the earlier ones.
@@ -164,7 +166,8 @@ Verdict plotExercise(const Invocation& call, const SourceOptions& source, const 
                      const Exercise& exercise, Chart& chart) {
     const Submission submission = source.read(exercise);
     Result result = judge(call.kit, call.run, exercise, submission, {.seed = freshSeed()}).result;
-    call.printMessage(resultText(result, source.replayCommand(call, result), call.style) + "\n");
+    call.printMessage(resultText(result, source.replayCommand(call, exercise, result), call.style) +
+                      "\n");
     if (source.ownFiles()) {
         addTrail(course, exercise, submission, result, chart);
     }
@@ -250,7 +253,10 @@ int runRoofline(const Invocation& call, const RooflineOptions& options) {
     // First, so that a bad name is refused before a minute of timing.
     const std::vector<OutputFile> files = outputFilesOf(options);
     std::optional<Course> course;
-    const std::vector<Exercise> exercises = exercisesToPlot(call, options, course);
+    std::vector<Exercise> exercises = exercisesToPlot(call, options, course);
+    for (Exercise& exercise : exercises) {
+        exercise = options.source.viewOf(exercise);
+    }
     Chart chart{.roofs = roofsOf(call, options)};
     chart.title = options.title;
     if (chart.title.empty()) {

@@ -1,5 +1,6 @@
 #include "cli/shared_options.h"
 
+#include "course/language_choice.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -10,25 +11,60 @@
 
 namespace gpulab {
 
+void declareLanguage(OptionParser parser, std::optional<Language>& language, const char* help) {
+    parser.choice("--language", language, std::vector(allLanguages.begin(), allLanguages.end()),
+                  help);
+}
+
+std::vector<Exercise> exercisesIn(const Course& course, const std::vector<std::string>& ids,
+                                  std::optional<Language> language) {
+    if (!language) {
+        return course.named(ids);
+    }
+    std::vector<Exercise> exercises;
+    for (const Exercise& exercise : course.named(ids)) {
+        if (!ids.empty() || exercise.offers(*language)) {
+            exercises.push_back(inLanguage(exercise, *language));
+        }
+    }
+    if (exercises.empty()) {
+        throw UsageError(fmt::format("--language {}: this course offers no exercise in {}",
+                                     nameOf(*language), titleOf(*language)));
+    }
+    return exercises;
+}
+
 void SourceOptions::declareSource(OptionParser parser) {
     parser.add("--from", from, "The folder with the student's files").existingFolder();
     parser.flag("--solution", solution, "Take the course's solution").excludes("--from");
+    declareLanguage(parser, language);
 }
 
-Submission SourceOptions::read(const Exercise& exercise) const {
-    if (solution) {
-        return readSolution(exercise);
+Exercise SourceOptions::viewOf(const Exercise& exercise) const {
+    if (language) {
+        return inLanguage(exercise, *language);
     }
-    return readSubmission(exercise, from.empty() ? exercise.folder : from);
+    return solution ? exercise : inLanguageOfFiles(exercise, from.empty() ? exercise.folder : from);
 }
 
-std::string SourceOptions::replayCommand(const GlobalOptions& globals, const Result& result) const {
+Submission SourceOptions::read(const Exercise& view) const {
+    if (solution) {
+        return readSolution(view);
+    }
+    return readSubmission(view, from.empty() ? view.folder : from);
+}
+
+std::string SourceOptions::replayCommand(const GlobalOptions& globals, const Exercise& exercise,
+                                         const Result& result) const {
     std::string command = "gpulab check " + result.exercise;
     if (solution) {
         command += " --solution";
     }
     if (!from.empty()) {
         command += " --from " + shellWord(from);
+    }
+    if (exercise.languages.size() > 1) {
+        command += fmt::format(" --language {}", nameOf(result.language));
     }
     if (!globals.course.empty()) {
         command += " --course " + shellWord(globals.course);

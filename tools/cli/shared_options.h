@@ -13,20 +13,35 @@ namespace gpulab {
 
 constexpr const char* exerciseIdHelp = "The exercise; inside its folder this may be left out";
 
+void declareLanguage(OptionParser parser, std::optional<Language>& language,
+                     const char* help = "By default the one whose files are edited");
+
+/// The exercises with these ids; with none, all that are offered in the language, if one is given.
+/// @throws UsageError if one that is named, or every one, is not offered in it.
+std::vector<Exercise> exercisesIn(const Course& course, const std::vector<std::string>& ids,
+                                  std::optional<Language> language);
+
 /// Whose files are judged: those in --from, the solution, or else the student's own.
 struct SourceOptions {
     fs::path from;
     bool solution = false;
+    std::optional<Language> language;
 
     void declareSource(OptionParser parser);
 
     /// Whether they are the files in the exercise's own folder, whose results count as progress.
     bool ownFiles() const { return !solution && from.empty(); }
 
-    Submission read(const Exercise& exercise) const;
+    /// The exercise in the language that --language names, or else in that of the files.
+    /// @throws UsageError
+    Exercise viewOf(const Exercise& exercise) const;
+
+    /// `view` is the exercise in one language.
+    Submission read(const Exercise& view) const;
 
     /// The `gpulab check` command that gives `result` again.
-    std::string replayCommand(const GlobalOptions& globals, const Result& result) const;
+    std::string replayCommand(const GlobalOptions& globals, const Exercise& exercise,
+                              const Result& result) const;
 };
 
 /// One exercise, and whose files for it.

@@ -29,7 +29,7 @@ int runShow(const Invocation& call, const ShowOptions& options) {
         files.push_back({out, OutputKind::Picture, {options.subject.from}});
     }
     const Course course = loadCourse(call.course);
-    const Exercise& exercise = course.exercise(options.subject.id);
+    const Exercise exercise = options.subject.viewOf(course.exercise(options.subject.id));
     const Submission submission = options.subject.read(exercise);
     const JudgeOptions buildOnly{.stages = {Stage::Build}, .seed = freshSeed()};
     const Result result = judge(call.kit, call.run, exercise, submission, buildOnly).result;

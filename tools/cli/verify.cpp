@@ -17,6 +17,7 @@ namespace {
 struct VerifyCommandOptions {
     std::vector<std::string> ids;
     std::set<VerifyPart> parts;
+    std::optional<Language> language;
     bool untimed = false;
     std::optional<unsigned> jobs;
     SeedOption seed;
@@ -27,6 +28,7 @@ struct VerifyCommandOptions {
                       {VerifyPart::Files, VerifyPart::Starter, VerifyPart::Solution,
                        VerifyPart::Mistakes, VerifyPart::Alternatives},
                       "Verify only this part");
+        declareLanguage(parser, language, "Verify only this language");
         parser.flag("--untimed", untimed, "Leave out the speed stage");
         parser.add("--jobs", jobs, "Untimed checks at once; by default one for each core")
             .between(1, 256);
@@ -36,8 +38,9 @@ struct VerifyCommandOptions {
 
 int runVerify(const Invocation& call, const VerifyCommandOptions& given) {
     const Course course = loadCourse(call.course);
-    const std::vector<Exercise> exercises = course.named(given.ids);
+    const std::vector<Exercise> exercises = exercisesIn(course, given.ids, given.language);
     const VerifyOptions options{.parts = given.parts,
+                                .language = given.language,
                                 .timed = !given.untimed,
                                 .jobs = given.jobs.value_or(std::min(usableCores(), 8U)),
                                 .seed = given.seed.givenOrFresh()};

@@ -3,6 +3,7 @@
 #include "cli/invocation.h"
 #include "cli/keyboard.h"
 #include "cli/shared_options.h"
+#include "course/language_choice.h"
 #include "judge/standby.h"
 #include "report/course_view.h"
 
@@ -12,6 +13,7 @@
 #include <fmt/format.h>
 
 #include <future>
+#include <utility>
 
 namespace gpulab {
 
@@ -23,9 +25,11 @@ constexpr char ctrlD = '\4';
 
 struct WatchOptions {
     std::string id;
+    std::optional<Language> language;
 
     void declare(OptionParser parser) {
         parser.add("id", id, "By default the one you are in, or else the next to do");
+        declareLanguage(parser, language, "By default the one whose files were saved last");
     }
 };
 
@@ -46,10 +50,27 @@ Result firstThingToFix(Result result) {
     return result;
 }
 
+/// Where both are edited, the one that was saved last: a wrong guess lasts only until the next
+/// save.
+Language languageToStartIn(const Exercise& exercise) {
+    if (exercise.languages.size() == 1 || editedLanguages(exercise, exercise.folder).size() < 2) {
+        return inLanguageOfFiles(exercise, exercise.folder).language();
+    }
+    const auto savedAt = [&](const std::string& name) {
+        std::error_code absent;
+        return fs::last_write_time(exercise.folder / name, absent);
+    };
+    return std::ranges::max(exercise.offeredFiles(), {}, savedAt) == cudaFile ? Language::Cuda
+                                                                              : Language::OpenCl;
+}
+
 class Watcher {
 public:
-    Watcher(const Invocation& call, const Course& course, const Exercise& exercise)
-        : call_(call), course_(course), exercise_(&exercise) {}
+    Watcher(const Invocation& call, const Course& course, const Exercise& exercise,
+            std::optional<Language> language)
+        : call_(call), course_(course), language_(language) {
+        turnTo(exercise);
+    }
     Watcher(const Watcher&) = delete;
     Watcher& operator=(const Watcher&) = delete;
     ~Watcher() { cancelCheck(); }
@@ -61,7 +82,9 @@ public:
             if (key) {
                 handleKey(*key);
             }
-            pollFiles();
+            for (const Exercise& view : watched_) {
+                pollFiles(view);
+            }
             if (check_.valid() && check_.wait_for(0s) == std::future_status::ready) {
                 finishCheck();
             }
@@ -69,13 +92,20 @@ public:
     }
 
 private:
+    void turnTo(const Exercise& exercise) {
+        const bool isFixed = language_ && exercise.offers(*language_);
+        watched_ = isFixed ? std::vector{exercise.in(*language_)} : exercise.inEachLanguage();
+        exercise_ = exercise.in(isFixed ? *language_ : languageToStartIn(exercise));
+        lastPolledHashes_.clear();
+    }
+
     void handleKey(char key) {
         if (key == 'h') {
-            printWithKeys(hintsText(*exercise_, revealHint(course_, *exercise_), call_.style));
+            printWithKeys(hintsText(exercise_, revealHint(course_, exercise_), call_.style));
         } else if (key == 'l') {
             printWithKeys(courseText(course_, readProgress(course_, warn), call_.style));
         } else if (key == 'a' && result_) {
-            const std::string replay = SourceOptions().replayCommand(call_, *result_);
+            const std::string replay = SourceOptions().replayCommand(call_, exercise_, *result_);
             printWithKeys(resultText(*result_, replay, call_.style));
         } else if (key == 'n') {
             goToNextExercise();
@@ -86,29 +116,37 @@ private:
     }
 
     void goToNextExercise() {
-        const Exercise* next = nextExercise(course_, readProgress(course_, warn), exercise_);
+        const Exercise* next =
+            nextExercise(course_, readProgress(course_, warn), course_.find(exercise_.id));
         if (next == nullptr) {
             printWithKeys("No other exercise is left to do.\n");
             return;
         }
         cancelCheck();
-        exercise_ = next;
+        turnTo(*next);
         checked_.reset();
         timed_ = false;
     }
 
-    /// Starts a check only when two polls agree, so that a half-saved file is not checked.
-    void pollFiles() {
+    /// Starts a check only when two polls agree, so that a half-saved file is not checked. A save
+    /// in the other language turns to that language.
+    void pollFiles(const Exercise& view) {
         Submission now;
         try {
-            now = readSubmission(*exercise_, exercise_->folder);
+            now = readSubmission(view, view.folder);
         } catch (const std::exception&) {
             return; // An editor may be replacing the file just now.
         }
         const std::string hash = now.hash();
-        const bool steady = hash == lastPolledHash_;
-        lastPolledHash_ = hash;
-        if (steady && (!checked_ || checked_->hash() != hash)) {
+        const std::string before = std::exchange(lastPolledHashes_[view.language()], hash);
+        if (view.language() != exercise_.language()) {
+            if (!before.empty() && hash != before && now.problems.empty()) {
+                cancelCheck();
+                exercise_ = view;
+                checked_.reset();
+                result_.reset();
+            }
+        } else if (hash == before && (!checked_ || checked_->hash() != hash)) {
             startCheck(std::move(now));
         }
     }
@@ -121,32 +159,41 @@ private:
         cancelCheck();
         checked_ = std::move(submission);
         result_.reset();
-        JudgeOptions options{.stages = exercise_->rubric.stages(timed_),
+        JudgeOptions options{.stages = exercise_.rubric.stages(timed_),
                              .seed = freshSeed(),
                              .standby = std::move(standby)};
         timed_ = false;
-        print(fmt::format("{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n\n",
-                          call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_->unit,
-                          exercise_->id));
-        check_ = std::async(std::launch::async, [this, run = currentRun(), exercise = exercise_,
-                                                 files = *checked_, options = std::move(options)] {
-            return judge(call_.kit, run, *exercise, files, options).result;
+        print(fmt::format("{}Watching exercises/{}/{}, whose README.md is the lab sheet.\n{}\n",
+                          call_.style.redraws ? "\033[H\033[2J" : "\n", exercise_.unit,
+                          exercise_.id, languageText()));
+        check_ = std::async(std::launch::async, [this, run = currentRun(), files = *checked_,
+                                                 options = std::move(options)] {
+            return judge(call_.kit, run, exercise_, files, options).result;
         });
     }
 
     void finishCheck() {
         result_ = check_.get();
         if (checked_) {
-            saveProgress(course_, *exercise_, [&](ExerciseProgress& progress) {
-                recordResult(progress, *exercise_, *checked_, *result_);
+            saveProgress(course_, exercise_, [&](ExerciseProgress& progress) {
+                recordResult(progress, exercise_, *checked_, *result_);
             });
-            standby_ = std::async(std::launch::async, [this, run = currentRun(),
-                                                       exercise = exercise_, files = *checked_] {
-                return std::make_shared<Standby>(call_.kit, run, *exercise, files);
-            });
+            standby_ =
+                std::async(std::launch::async, [this, run = currentRun(), files = *checked_] {
+                    return std::make_shared<Standby>(call_.kit, run, exercise_, files);
+                });
         }
         print(resultText(firstThingToFix(*result_), "", call_.style) +
               closingText(result_->verdict()) + keyHelp());
+    }
+
+    std::string languageText() const {
+        if (exercise_.languages.size() == 1) {
+            return "";
+        }
+        return fmt::format(
+            "Checking it in {}.{}\n", titleOf(exercise_.language()),
+            watched_.size() > 1 ? " Save a file of the other language to turn to that one." : "");
     }
 
     static std::string closingText(Verdict verdict) {
@@ -183,8 +230,10 @@ private:
 
     const Invocation& call_;
     const Course& course_;
-    const Exercise* exercise_;
-    std::string lastPolledHash_;
+    std::optional<Language> language_; ///< From --language.
+    std::vector<Exercise> watched_;    ///< The exercise in each language whose files are polled.
+    Exercise exercise_; ///< The one of those that is checked. It changes only after cancelCheck().
+    std::map<Language, std::string> lastPolledHashes_;
     std::optional<Submission> checked_;
     std::stop_source stop_;
     std::future<Result> check_;
@@ -209,7 +258,10 @@ int runWatch(const Invocation& call, const WatchOptions& options) {
         throw UsageError("watch does not end, and so has no JSON. Use `gpulab check --json`.");
     }
     const Course course = loadCourse(call.course);
-    Watcher(call, course, exerciseToWatch(course, options.id)).run();
+    const Exercise& exercise = exerciseToWatch(course, options.id);
+    Watcher(call, course, options.language ? inLanguage(exercise, *options.language) : exercise,
+            options.language)
+        .run();
     return exitPassed;
 }
 

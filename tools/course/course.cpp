@@ -1,5 +1,7 @@
 #include "course/course.h"
 
+#include "result/vocabulary.h"
+
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
 #include <gpulab/base/text.h>
@@ -107,14 +109,63 @@ std::vector<std::string_view> withRubricKeys(std::vector<std::string_view> keys)
     return keys;
 }
 
+std::vector<Language> readLanguages(const TomlTable& file, const std::vector<Language>& fallback) {
+    if (!file.has("languages")) {
+        return fallback;
+    }
+    const std::vector<std::string> names = file.texts("languages");
+    std::vector<Language> languages;
+    for (const std::string& name : names) {
+        if (const auto language = languageNamed(name);
+            language && std::ranges::count(names, name) == 1) {
+            languages.push_back(*language);
+        }
+    }
+    if (names.empty() || languages.size() != names.size()) {
+        file.fail("languages", R"(must list "opencl", "cuda" or both, each once)");
+    }
+    return languages;
+}
+
+/// Reads what differs by language. The exercise's OpenCL files and hints must have been read.
+void readLanguageParts(const TomlTable& file, Exercise& exercise) {
+    if (!exercise.hasKernels()) {
+        for (const std::string_view key : {"languages", "cuda-hints"}) {
+            if (file.has(key)) {
+                file.fail(key, "is only for an exercise that has kernels");
+            }
+        }
+        return;
+    }
+    exercise.languages = readLanguages(file, {Language::OpenCl});
+    for (const std::string_view key : {"files", "required"}) {
+        if (file.has(key) && !exercise.offers(Language::OpenCl)) {
+            file.fail(key, "is only for OpenCL. An answer in CUDA is the one file kernel.cu");
+        }
+    }
+    if (file.has("cuda-hints") && !exercise.offers(Language::Cuda)) {
+        file.fail("cuda-hints", R"(needs "cuda" among 'languages')");
+    }
+    LanguageParts cuda{{cudaFile}, {cudaFile}, file.texts("cuda-hints")};
+    if (!file.has("cuda-hints")) {
+        for (const std::string& hint : exercise.hints) {
+            cuda.hints.push_back(inWordsOf(Language::Cuda, hint));
+        }
+    }
+    exercise.parts = {{Language::OpenCl, {exercise.files, exercise.required, exercise.hints}},
+                      {Language::Cuda, cuda}};
+}
+
 void readExercise(Exercise& exercise) {
     const TomlTable file = TomlTable::read(exercise.folder / "exercise.toml");
     file.allowOnly(withRubricKeys({"format", "title", "kind", "problem", "files", "required",
-                                   "hints", "prerequisites", "timed"}));
+                                   "languages", "hints", "cuda-hints", "prerequisites", "timed"}));
     exercise.title = file.text("title");
     const auto* rules = std::ranges::find(kindRules, file.text("kind", "opencl"), &KindRules::name);
     if (rules == std::end(kindRules)) {
-        file.fail("kind", R"(must be "opencl", "host" or "mpi")");
+        file.fail("kind", file.text("kind") == "cuda"
+                              ? R"(cannot be "cuda". Leave it out, and write languages = ["cuda"])"
+                              : R"(must be "opencl", "host" or "mpi")");
     }
     exercise.kind = rules->kind;
     exercise.hints = file.texts("hints");
@@ -135,17 +186,35 @@ void readExercise(Exercise& exercise) {
         std::ranges::count(exercise.files, "host.cpp") != 1) {
         file.fail("files", "must list plain file names, host.cpp among them");
     }
+    if (std::ranges::count(exercise.files, cudaFile) > 0) {
+        file.fail("files", R"(must not list kernel.cu. Put "cuda" among 'languages' instead)");
+    }
     for (const std::string& name : exercise.required) {
         if (std::ranges::count(exercise.files, name) == 0) {
             file.fail("required", fmt::format("names {}, which is not among 'files'", name));
         }
     }
+    readLanguageParts(file, exercise);
     exercise.rubric.points = {{Stage::Build, 0}, {Stage::Safety, 0}, {Stage::Speed, 0}};
     if (!file.flag("timed", true)) {
         exercise.rubric.points.erase(Stage::Speed);
     }
     file.table("correctness").number("points", 0, 1e6); // Throws if it is missing.
     readRubric(file, exercise.rubric);
+}
+
+/// Adds the exercise in those of its languages that the course allows, or else leaves it out.
+void offer(Course& course, Exercise exercise) {
+    if (exercise.hasKernels()) {
+        std::vector<Language> offered = course.languages;
+        std::erase_if(offered, [&](Language language) { return !exercise.offers(language); });
+        if (offered.empty()) {
+            course.leftOut.push_back(std::move(exercise));
+            return;
+        }
+        exercise.languages = offered;
+    }
+    course.exercises.push_back(exercise.in(exercise.languages.front()));
 }
 
 std::string tomlString(const std::string& text) {
@@ -172,6 +241,14 @@ std::string contentVersion(const Course& course) {
 
 } // namespace
 
+std::string titlesOf(const std::vector<Language>& languages) {
+    std::string text;
+    for (const Language language : languages) {
+        text += fmt::format("{}{}", text.empty() ? "" : " and ", titleOf(language));
+    }
+    return text;
+}
+
 bool isPlainName(const std::string& name) {
     return !name.empty() && std::isalnum(static_cast<unsigned char>(name[0])) != 0 &&
            std::ranges::all_of(name, [](unsigned char c) {
@@ -193,11 +270,34 @@ fs::path findCourse(const fs::path& start) {
 
 Exercise Exercise::in(Language wanted) const {
     Exercise view = *this;
-    if (wanted == Language::Cuda) {
-        view.kind = ExerciseKind::Cuda;
-        view.files = view.required = {cudaFile};
+    if (const auto found = parts.find(wanted); found != parts.end() && wanted != language()) {
+        view.kind = wanted == Language::Cuda ? ExerciseKind::Cuda : ExerciseKind::OpenCl;
+        view.files = found->second.files;
+        view.required = found->second.required;
+        view.hints = found->second.hints;
     }
     return view;
+}
+
+std::vector<Exercise> Exercise::inEachLanguage() const {
+    std::vector<Exercise> views;
+    views.reserve(languages.size());
+    for (const Language offered : languages) {
+        views.push_back(in(offered));
+    }
+    return views;
+}
+
+std::vector<std::string> Exercise::offeredFiles() const {
+    std::vector<std::string> names;
+    for (const Exercise& view : inEachLanguage()) {
+        names.insert(names.end(), view.files.begin(), view.files.end());
+    }
+    return names;
+}
+
+std::string Exercise::offerText() const {
+    return fmt::format("this course offers {} in {} only", id, titlesOf(languages));
 }
 
 std::map<std::string, fs::path> Exercise::problemFiles() const {
@@ -270,6 +370,14 @@ const Exercise& Course::exercise(const std::string& id) const {
     if (const Exercise* found = id.empty() ? exerciseHere() : find(id)) {
         return *found;
     }
+    for (const Exercise& absent : leftOut) {
+        if (id.empty() ? liesWithin(fs::current_path(), absent.folder) : absent.id == id) {
+            throw UsageError(fmt::format("{} is left out of this course: it is written in {} only, "
+                                         "and 'languages' in course.toml allows only {}",
+                                         absent.id, titlesOf(absent.languages),
+                                         titlesOf(languages)));
+        }
+    }
     std::vector<std::string_view> ids;
     ids.reserve(exercises.size());
     for (const Exercise& candidate : exercises) {
@@ -292,8 +400,9 @@ Course loadCourse(const fs::path& folder) {
                                      (folder.empty() ? fs::current_path() : folder).string()));
     }
     const TomlTable file = TomlTable::read(course.root / "exercises/course.toml");
-    file.allowOnly({"format", "title", "version", "exercise"});
+    file.allowOnly({"format", "title", "version", "languages", "exercise"});
     course.title = file.text("title");
+    course.languages = readLanguages(file, course.languages);
     for (const TomlTable& entry : file.tables("exercise")) {
         entry.allowOnly(withRubricKeys({"path", "weight"}));
         const fs::path path = entry.text("path");
@@ -308,13 +417,23 @@ Course loadCourse(const fs::path& folder) {
         if (!fs::exists(exercise.folder / "exercise.toml")) {
             entry.fail("path", "names a folder with no exercise.toml: " + exercise.folder.string());
         }
-        if (course.find(exercise.id) != nullptr) {
+        if (course.find(exercise.id) != nullptr ||
+            std::ranges::count(course.leftOut, exercise.id, &Exercise::id) > 0) {
             entry.fail("path", "repeats the id " + exercise.id + ". Ids must differ across units");
         }
         readExercise(exercise);
         readRubric(entry, exercise.rubric);
         applyKindRules(entry, exercise);
-        course.exercises.push_back(std::move(exercise));
+        offer(course, std::move(exercise));
+    }
+    for (Exercise& exercise : course.exercises) {
+        std::erase_if(exercise.prerequisites, [&](const std::string& id) {
+            return std::ranges::count(course.leftOut, id, &Exercise::id) > 0;
+        });
+    }
+    if (course.exercises.empty() && !course.leftOut.empty()) {
+        file.fail("languages", fmt::format("leaves out every exercise: none is written in {}",
+                                           titlesOf(course.languages)));
     }
     if (course.exercises.empty()) {
         file.fail("exercise", "is missing: add an [[exercise]] table with a path");
@@ -350,8 +469,13 @@ std::string rubricText(const Rubric& rubric) {
 }
 
 std::string courseFileOf(const Course& course, const std::vector<Exercise>& exercises) {
-    std::string text = fmt::format("format = 1\ntitle = {}\nversion = {}\n",
-                                   tomlString(course.title), tomlString(course.version));
+    std::vector<std::string> languages(course.languages.size());
+    std::ranges::transform(course.languages, languages.begin(), [](Language language) {
+        return tomlString(std::string(nameOf(language)));
+    });
+    std::string text = fmt::format("format = 1\ntitle = {}\nversion = {}\nlanguages = [{}]\n",
+                                   tomlString(course.title), tomlString(course.version),
+                                   fmt::join(languages, ", "));
     for (const Exercise& e : exercises) {
         text += fmt::format("\n[[exercise]]\npath = \"{}/{}\"\nweight = {}\n{}", e.unit, e.id,
                             e.weight, rubricText(e.rubric));

@@ -50,6 +50,12 @@ enum class ExerciseKind : std::uint8_t {
 /// All of an answer in CUDA: the kernels and the host code.
 constexpr const char* cudaFile = "kernel.cu";
 
+/// What an exercise has once for each language.
+struct LanguageParts {
+    std::vector<std::string> files, required, hints;
+};
+
+/// Its kind, files and hints are those of one language: in a Course, the first that is offered.
 struct Exercise {
     std::string id, unit, title;
     ExerciseKind kind = ExerciseKind::OpenCl;
@@ -60,14 +66,31 @@ struct Exercise {
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;
+    /// Those that it is offered in: it is written in them, and the course allows them.
+    std::vector<Language> languages{Language::OpenCl};
+    /// For both languages, offered or not. It is empty for the kinds that have no kernels.
+    std::map<Language, LanguageParts> parts;
+
+    bool hasKernels() const { return kind == ExerciseKind::OpenCl || kind == ExerciseKind::Cuda; }
+    bool offers(Language wanted) const { return std::ranges::count(languages, wanted) > 0; }
 
     /// That of `files`. The kinds that have no kernels count as OpenCL.
     Language language() const {
         return kind == ExerciseKind::Cuda ? Language::Cuda : Language::OpenCl;
     }
 
-    /// The same exercise, with the kind and the files of an answer in that language.
-    Exercise in(Language language) const;
+    /// The same exercise, with the kind, files and hints of an answer in that language. One that
+    /// has no kernels stays as it is.
+    Exercise in(Language wanted) const;
+
+    /// The same exercise in each language that it is offered in.
+    std::vector<Exercise> inEachLanguage() const;
+
+    /// The student's files in all of those.
+    std::vector<std::string> offeredFiles() const;
+
+    /// Such as "this course offers scan in OpenCL only", as a reason to refuse another language.
+    std::string offerText() const;
 
     /// The problem's sources, by name. The exercise's own headers and kernels replace shared ones.
     std::map<std::string, fs::path> problemFiles() const;
@@ -77,7 +100,10 @@ struct Course {
     fs::path root; ///< Holds `exercises/` and, for an instructor, `solutions/`.
     std::string title;
     std::string version; ///< The instructor's, or else a hash of the rubrics and problems.
+    /// Those that it allows. The first is taken where nothing else decides.
+    std::vector<Language> languages{allLanguages.begin(), allLanguages.end()};
     std::vector<Exercise> exercises;
+    std::vector<Exercise> leftOut; ///< In course.toml, but written in none of `languages`.
 
     /// With an empty `id`, the exercise in whose folder the caller stands.
     /// @throws UsageError if there is none.
@@ -92,6 +118,9 @@ struct Course {
     /// The exercises with these ids, each once. No ids means all. @throws UsageError
     std::vector<Exercise> named(const std::vector<std::string>& ids) const;
 };
+
+/// Such as "OpenCL and CUDA".
+std::string titlesOf(const std::vector<Language>& languages);
 
 /// Whether a name is safe in a path, a command and a compiler's options.
 bool isPlainName(const std::string& name);

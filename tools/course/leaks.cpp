@@ -28,7 +28,8 @@ std::string withoutSpaces(std::string text) {
 }
 
 bool isCode(const fs::path& file) {
-    return std::set<fs::path>{".cl", ".cpp", ".h", ".hpp"}.contains(file.extension());
+    return std::set<fs::path>{".cl", ".cu", ".cuh", ".cpp", ".h", ".hpp"}.contains(
+        file.extension());
 }
 
 /// The statements of a file, without comments, directives and aliases.
@@ -61,8 +62,11 @@ class SolutionLines {
 public:
     explicit SolutionLines(const Exercise& exercise) {
         std::string starter;
-        for (const std::string& name : exercise.files) {
-            starter += codeOf(exercise.folder / name);
+        for (const Language language : allLanguages) {
+            const Exercise view = exercise.in(language);
+            for (const std::string& name : view.files) {
+                starter += codeOf(exercise.folder / name);
+            }
         }
         for (const auto& [name, file] : exercise.problemFiles()) {
             problem_ += codeOf(file);
@@ -130,10 +134,13 @@ std::vector<std::string> findLeaks(const Course& course,
     std::vector<std::string> leaks;
     for (const Exercise& exercise : course.exercises) {
         const std::string own = fmt::format("exercises/{}/{}/", exercise.unit, exercise.id);
-        for (const std::string& name : exercise.required) {
-            if (files.contains(own + name) && fs::exists(exercise.solutionFolder / name) &&
-                codeOf(exercise.solutionFolder / name) == codeOf(exercise.folder / name)) {
-                leaks.push_back(fmt::format("{}{} is the solution of {}", own, name, exercise.id));
+        for (const Exercise& view : exercise.inEachLanguage()) {
+            for (const std::string& name : view.required) {
+                if (files.contains(own + name) && fs::exists(exercise.solutionFolder / name) &&
+                    codeOf(exercise.solutionFolder / name) == codeOf(exercise.folder / name)) {
+                    leaks.push_back(
+                        fmt::format("{}{} is the solution of {}", own, name, exercise.id));
+                }
             }
         }
         const SolutionLines solution(exercise);

@@ -19,8 +19,12 @@ std::size_t findOnce(const TomlTable& table, std::string_view key, const std::st
     return at;
 }
 
+std::string fileNameOf(const TomlTable& table, const Submission& submission) {
+    return table.text("file", submission.language() == Language::Cuda ? cudaFile : "kernel.cl");
+}
+
 std::string& fileOf(const TomlTable& table, Submission& submission) {
-    const auto found = submission.files.find(table.text("file", "kernel.cl"));
+    const auto found = submission.files.find(fileNameOf(table, submission));
     if (found == submission.files.end()) {
         table.fail("file", "must be one of the student's files");
     }
@@ -58,7 +62,8 @@ Variant readVariant(const TomlTable& table, const Exercise& exercise, const Subm
 
 std::vector<Variant> readVariants(const Exercise& exercise) {
     const Submission solution = readSolution(exercise);
-    const TomlTable file = TomlTable::read(exercise.solutionFolder / "mistakes.toml");
+    const TomlTable file =
+        TomlTable::read(exercise.solutionFolder / variantsFile(exercise.language()));
     file.allowOnly({"format", "mistake", "alternative"});
     std::vector<Variant> variants;
     for (const TomlTable& table : file.tables("mistake")) {
@@ -73,7 +78,7 @@ std::vector<Variant> readVariants(const Exercise& exercise) {
         if (table.has("at")) {
             const std::string& text = fileOf(table, variant.submission);
             const auto before = std::string_view(text).substr(0, findOnce(table, "at", text));
-            variant.place = {table.text("file", "kernel.cl"),
+            variant.place = {fileNameOf(table, solution),
                              1 + static_cast<int>(std::ranges::count(before, '\n'))};
         }
         variants.push_back(std::move(variant));

@@ -1,4 +1,5 @@
-// mistakes.toml: small edits of a solution, each with the verdict that it must get.
+// mistakes.toml and cuda-mistakes.toml: small edits of a solution, each with the verdict that it
+// must get.
 #pragma once
 
 #include "course/submission.h"
@@ -13,7 +14,13 @@ struct Variant {
     std::optional<SourceLocation> place; ///< A line that the finding must name.
 };
 
-/// The mistakes, then the other approaches. @throws UsageError if an edit does not apply.
+/// The name of the file that lists the variants of the solution in that language.
+constexpr const char* variantsFile(Language language) {
+    return language == Language::Cuda ? "cuda-mistakes.toml" : "mistakes.toml";
+}
+
+/// The mistakes, then the other approaches, in the exercise's language.
+/// @throws UsageError if an edit does not apply.
 std::vector<Variant> readVariants(const Exercise& exercise);
 
 } // namespace gpulab

@@ -1,5 +1,7 @@
 #include "course/progress.h"
 
+#include "course/language_choice.h"
+
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
 
@@ -46,6 +48,18 @@ Progress read(const fs::path& file, const Warn& warn) {
              (readOnly ? file : aside).string());
         return {};
     }
+}
+
+/// Whether the files with this hash are still there, and the student has not turned to another
+/// language since.
+bool isCurrentWork(const Exercise& exercise, const std::string& hash) {
+    for (const Exercise& view : exercise.inEachLanguage()) {
+        if (readSubmission(view, view.folder).hash() == hash) {
+            return exercise.languages.size() == 1 || editsIn(view, view.folder) == Edits::Some ||
+                   editedLanguages(exercise, exercise.folder).empty();
+        }
+    }
+    return false;
 }
 
 } // namespace
@@ -99,7 +113,7 @@ State stateOf(const Exercise& exercise, const Progress& progress) {
         return State::New;
     }
     const ExerciseProgress& entry = found->second;
-    if (entry.files != readSubmission(exercise, exercise.folder).hash()) {
+    if (!isCurrentWork(exercise, entry.files)) {
         return State::Edited;
     }
     if (entry.verdict == nameOf(Verdict::Passed)) {

@@ -108,6 +108,10 @@ Submission readSolution(const Exercise& exercise) {
         throw UsageError(fmt::format("this course has no solution to {}: {} does not exist",
                                      exercise.id, exercise.solutionFolder.string()));
     }
+    if (exercise.language() == Language::Cuda && !fs::exists(exercise.solutionFolder / cudaFile)) {
+        throw UsageError(fmt::format("this course has no solution to {} in CUDA: {} does not exist",
+                                     exercise.id, (exercise.solutionFolder / cudaFile).string()));
+    }
     return read(exercise, exercise.solutionFolder, {});
 }
 

@@ -101,18 +101,22 @@ std::string courseJson(const Course& course, const Progress& progress) {
     const auto entry = [&](const Exercise& e) {
         const ExerciseProgress saved =
             progress.contains(e.id) ? progress.at(e.id) : ExerciseProgress{};
-        return Json{{"id", e.id},
-                    {"unit", e.unit},
-                    {"title", e.title},
-                    {"maxScore", marks(e.rubric.maxScore())},
-                    {"weight", marks(e.weight)},
-                    {"folder", e.folder.string()},
-                    {"prerequisites", e.prerequisites},
-                    {"state", nameOf(stateOf(e, progress))},
-                    {"score", marks(saved.score)},
-                    {"pendingScore", marks(saved.pendingScore)},
-                    {"bestScore", marks(saved.bestScore)},
-                    {"hintsShown", saved.hintsShown}};
+        return Json{
+            {"id", e.id},
+            {"unit", e.unit},
+            {"title", e.title},
+            {"maxScore", marks(e.rubric.maxScore())},
+            {"weight", marks(e.weight)},
+            {"folder", e.folder.string()},
+            {"prerequisites", e.prerequisites},
+            {"languages", e.hasKernels()
+                              ? listOf(e.languages, [](Language l) { return Json(nameOf(l)); })
+                              : Json::array()},
+            {"state", nameOf(stateOf(e, progress))},
+            {"score", marks(saved.score)},
+            {"pendingScore", marks(saved.pendingScore)},
+            {"bestScore", marks(saved.bestScore)},
+            {"hintsShown", saved.hintsShown}};
     };
     const Exercise* next = nextExercise(course, progress);
     return dump({{"title", course.title},
@@ -132,8 +136,13 @@ std::string packJson(const Course& course, const std::vector<Exercise>& exercise
     const fs::path record = course.root / handoutRecord;
     const auto handedOut = handedOutHashes(fs::exists(record) ? readFile(record) : "", "files");
     Json starters = Json::object();
+    Json packed = Json::array();
     for (const Exercise& e : exercises) {
+        if (packed.empty() || packed.back()["id"] != e.id) {
+            packed.push_back(Json{{"id", e.id}, {"files", Json::array()}});
+        }
         for (const std::string& name : e.files) {
+            packed.back()["files"].push_back(name);
             const auto hash = handedOut.find("exercises/" + e.unit + "/" + e.id + "/" + name);
             if (hash != handedOut.end()) {
                 starters[e.id + "/" + name] = hash->second;
@@ -143,9 +152,7 @@ std::string packJson(const Course& course, const std::vector<Exercise>& exercise
     return dump({{"course", course.title},
                  {"courseVersion", course.version},
                  {"starters", starters},
-                 {"exercises", listOf(exercises, [](const Exercise& e) {
-                      return Json{{"id", e.id}, {"files", e.files}};
-                  })}});
+                 {"exercises", packed}});
 }
 
 std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t chosen) {
