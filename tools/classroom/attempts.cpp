@@ -42,7 +42,7 @@ void doubtUnknownStarters(PickedFiles& picked, const Contents& contents, const E
     }
     for (const auto& [name, hash] : picked.files) {
         if (!contents.namesStarters && (older || !context.hosted) &&
-            std::ranges::count(exercise.required, name) == 0 &&
+            std::ranges::count(exercise.in(languageOfFile(name)).required, name) == 0 &&
             context.starters.committed(exercise).empty()) {
             picked.doubts.push_back(
                 {name + " is not today's starter, and the pack does not say whether it was edited "
@@ -75,7 +75,8 @@ Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
     for (const auto& [name, hash] : attempt.picked.files) {
         graded[name] = context.texts[hash];
     }
-    if (equalsASolution(exercise, graded)) {
+    if (std::ranges::any_of(exercise.inEachLanguage(),
+                            [&](const Exercise& view) { return equalsASolution(view, graded); })) {
         attempt.notes.emplace_back("it equals a shipped solution");
     }
     doubtUnknownStarters(attempt.picked, contents, exercise, context);

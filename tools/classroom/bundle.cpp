@@ -26,7 +26,8 @@ FileTree gradedCourse(const Kit& kit, const Course& course,
         addCourseFiles(tree, course, exercise.folder / "problem");
         addCourseFiles(tree, course, exercise.problemFolder);
         addCourseFiles(tree, course, readPrivateCases(exercise).file);
-        for (const std::string& name : exercise.files) {
+        // Those of a language that is not offered too, so that they are not taken for work.
+        for (const std::string& name : exercise.knownFiles()) {
             addCourseFiles(tree, course, exercise.folder / name);
         }
     }
@@ -59,8 +60,9 @@ std::string bundleOf(const Kit& kit, const Course& course, const std::vector<Exe
         ids.push_back(exercise.id);
         noScores.push_back(fmt::format("\"{}\":null", exercise.id));
         arguments += " --exercise " + shellWord(exercise.id);
-        problems.push_back(fmt::format("- `{}`, of {:g} points", exercise.id,
-                                       exercise.weight * exercise.rubric.maxScore()));
+        problems.push_back(fmt::format(
+            "- `{}`, of {:g} points{}", exercise.id, exercise.weight * exercise.rubric.maxScore(),
+            exercise.hasKernels() ? ", in " + titlesOf(exercise.languages) : ""));
     }
     for (const std::string& flag : flags) {
         arguments += " " + shellWord(flag);

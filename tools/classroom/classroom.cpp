@@ -88,7 +88,7 @@ void Classroom::nameSender(Sender& sender) const {
     const std::string name = plainFileName(sender.people[0].name);
     const bool isGeneric =
         name == "submission" || std::ranges::any_of(course_.exercises, [&](const Exercise& e) {
-            return name == lowercase(e.id) || std::ranges::count(e.files, name) > 0;
+            return name == lowercase(e.id) || std::ranges::count(e.knownFiles(), name) > 0;
         });
     const auto isKnown = [&](const Person& person) { return !students_.find(person.name).empty(); };
     if (!update_.student.empty() && (isGeneric || !students_.find(update_.student).empty())) {

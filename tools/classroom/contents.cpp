@@ -40,8 +40,11 @@ std::vector<SubmittedFile> withoutCourseFiles(std::vector<SubmittedFile> files) 
 const Exercise* exerciseOf(const std::string& path, const Course& course) {
     std::vector<std::string> parts = partsOf(path);
     const std::string file = plainFileName(parts.back());
-    const auto isUsual = [&](const Exercise& e) { return std::ranges::count(e.files, file) > 0; };
-    if (std::ranges::any_of(course.exercises, isUsual)) { // One may have a scan.cl, beside `scan`.
+    const std::vector<const Exercise*> known = course.knownExercises();
+    const auto isUsual = [&](const Exercise* e) {
+        return std::ranges::count(e->knownFiles(), file) > 0;
+    };
+    if (std::ranges::any_of(known, isUsual)) { // One may have a scan.cl, beside `scan`.
         parts.pop_back();
     } else {
         parts.back().resize(parts.back().size() - extensionOf(path).size());
@@ -49,10 +52,10 @@ const Exercise* exerciseOf(const std::string& path, const Course& course) {
     for (; !parts.empty(); parts.pop_back()) {
         const std::string part = lowercase(withoutArchiveEnding(parts.back()));
         for (const std::string& name : {part, plainFileName(part)}) {
-            const auto found = std::ranges::find(course.exercises, name,
-                                                 [](const Exercise& e) { return lowercase(e.id); });
-            if (found != course.exercises.end()) {
-                return &*found;
+            const auto found =
+                std::ranges::find(known, name, [](const Exercise* e) { return lowercase(e->id); });
+            if (found != known.end()) {
+                return *found;
             }
         }
     }
@@ -78,11 +81,17 @@ StarterVersions handedOutIn(const std::vector<SubmittedFile>& files, const Texts
 std::string roleOf(const Source& source, const Exercise& exercise, const Starters& starters) {
     const std::string ending = extensionOf(plainFileName(source.path));
     const bool header = ending == ".h" || ending == ".hpp";
+    if (exercise.hasKernels() && !header && isCudaSource(source.path, source.text)) {
+        return cudaFile;
+    }
     const bool host = source.text.find("args.h") != std::string::npos && !header;
     const bool kernel = ending == ".cl" || (definesKernel(source.text) && !host);
     std::string best;
     double bestSimilarity = -1;
-    for (const std::string& name : exercise.files) {
+    for (const std::string& name : exercise.knownFiles()) {
+        if (name == cudaFile) {
+            continue;
+        }
         const std::string wanted = extensionOf(name);
         const double similarity = starters.similarity(source.text, exercise.id, name);
         const bool fits =
@@ -100,9 +109,11 @@ Source sourceFor(const SubmittedFile& file, const Exercise& exercise,
                  const StarterVersions& handedOut, Starters& starters, const Texts& texts) {
     Source source{
         .path = file.path, .hash = file.text, .text = texts[file.text], .upload = file.upload};
+    const std::vector<std::string> names = exercise.knownFiles();
     const auto named =
-        std::ranges::find(exercise.files, plainFileName(baseNameOf(file.path)), plainFileName);
-    source.rightlyNamed = named != exercise.files.end();
+        std::ranges::find(names, plainFileName(baseNameOf(file.path)), plainFileName);
+    source.rightlyNamed =
+        named != names.end() && (*named != cudaFile || isCudaSource(file.path, source.text));
     source.name = source.rightlyNamed ? *named : roleOf(source, exercise, starters);
     const std::pair version(exercise.id + "/" + source.name, handedOutHash(source.text));
     source.untouched = handedOut.contains(version) || starters.versions().contains(version);

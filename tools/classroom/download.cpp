@@ -47,7 +47,9 @@ bool isOneSubmission(const Files& files, const Course& course) {
     std::set<std::string> fileNames;
     for (const Exercise& exercise : course.exercises) {
         courseNames.insert({lowercase(exercise.id), lowercase(exercise.unit)});
-        fileNames.insert(exercise.files.begin(), exercise.files.end());
+        for (const std::string& name : exercise.knownFiles()) {
+            fileNames.insert(name);
+        }
     }
     bool likeOne = false;
     std::size_t looseSources = 0;

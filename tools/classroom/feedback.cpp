@@ -1,5 +1,6 @@
 #include "classroom/feedback.h"
 
+#include "classroom/graded_languages.h"
 #include "classroom/page.h"
 #include "report/json.h"
 #include "report/text.h"
@@ -71,7 +72,11 @@ Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
         score = "not final";
     }
     const bool late = mark.late.status == Lateness::Status::Late;
-    return {{"id", exercise.id},
+    std::string replay = "gpulab check " + exercise.id;
+    if (languagesOf(exercise.starter).size() > 1) {
+        replay += fmt::format(" --language {}", nameOf(result.language));
+    }
+    return {{"replay", replay},
             {"title", exercise.title},
             {"score", score},
             {"caveat", caveatOf(mark)},

@@ -3,6 +3,7 @@
 #include "backends/backend.h"
 #include "backends/devices.h"
 #include "backends/engine_process.h"
+#include "classroom/graded_languages.h"
 #include "problem/sha256.h"
 
 #include <gpulab/base/errors.h>
@@ -123,7 +124,9 @@ const Grader::Rules& Grader::rulesOf(const std::string& exercise) {
         for (const Visibility visibility : {Visibility::Visible, Visibility::AfterDueDate,
                                             Visibility::AfterPublished, Visibility::Hidden}) {
             secret.visibility = visibility;
-            entry->second.hashes[visibility] = rubricHash(course_.exercise(exercise), secret);
+            for (const Exercise& view : course_.exercise(exercise).inEachLanguage()) {
+                entry->second.hashes[{view.language(), visibility}] = rubricHash(view, secret);
+            }
         }
     }
     return entry->second;
@@ -137,7 +140,7 @@ bool Grader::followsRules(const Result& result) {
            });
 }
 
-void Grader::prepare(const std::set<std::string>& exercises, bool dryRun) {
+void Grader::prepare(const std::vector<Exercise>& views, bool dryRun) {
     umask(022); // A student's files must be readable by the user that runs them.
     SandboxOptions sandbox{kit_.root,
                            {defaultCompiler(), clangProgram(), toolchain::launcher},
@@ -149,11 +152,10 @@ void Grader::prepare(const std::set<std::string>& exercises, bool dryRun) {
     // A judge keeps a second core busy for part of its time.
     run_.timeScale = measureTimeScale() * std::max(1.0, (options_.jobs + 1.0) / usableCores());
 
-    const auto usesADevice = [&](const std::string& id) {
-        return backendOf(course_.exercise(id)).usesChosenDevice();
+    const auto usesADevice = [](const Exercise& view) {
+        return backendOf(view).usesChosenDevice();
     };
-    if (run_.sandbox.protection != Protection::None &&
-        std::ranges::any_of(exercises, usesADevice)) {
+    if (run_.sandbox.protection != Protection::None && std::ranges::any_of(views, usesADevice)) {
         // With no device at all, each worker says so.
         if (const auto devices = probe(kit_, run_, ProbeTask::ListDevices).devices;
             !devices.empty()) {
@@ -161,28 +163,38 @@ void Grader::prepare(const std::set<std::string>& exercises, bool dryRun) {
         }
     }
 
-    for (const std::string& id : exercises) {
-        rulesOf(id);
+    for (const Exercise& view : views) {
+        rulesOf(view.id);
         if (options_.keepGoing) {
             continue;
         }
-        if (const auto reason = skipReason(course_.exercise(id), dryRun)) {
+        if (const auto reason = skipReason(view, dryRun)) {
             throw MachineError(
-                fmt::format("{} cannot be graded in full on this machine: {}\n"
+                fmt::format("{}{} cannot be graded in full on this machine: {}\n"
                             "With --keep-going, the points that cannot be decided stay pending.",
-                            id, *reason));
+                            view.id, view.language() == Language::Cuda ? " in CUDA" : "", *reason));
         }
     }
 }
 
 Result Grader::judgeOne(const GradingTask& task) const {
-    Judgement judgement = judgeUnderLock(run_, task);
+    const std::set<Language> languages = languagesOf(task.files);
+    const Exercise& exercise = course_.exercise(task.exercise);
+    if (languages.size() == 1) {
+        return judgeIn(exercise.in(*languages.begin()), task);
+    }
+    Result first = judgeIn(exercise.in(exercise.languages.front()), task);
+    return betterOf(std::move(first), judgeIn(exercise.in(exercise.languages.back()), task));
+}
+
+Result Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
+    Judgement judgement = judgeUnderLock(run_, view, task);
     if (judgement.result.has(FindingKind::Timeout)) {
         // The machine may have become busy since it was measured.
         RunOptions slower = run_;
         slower.timeScale = 1.5 * measureTimeScale();
         if (slower.timeScale > 2 * run_.timeScale) {
-            judgement = judgeUnderLock(slower, task);
+            judgement = judgeUnderLock(slower, view, task);
         }
     }
     if (judgement.result.verdict() != Verdict::Passed) {
@@ -192,9 +204,10 @@ Result Grader::judgeOne(const GradingTask& task) const {
     Result result = std::move(judgement.result);
     const Rules& rules = rules_.at(task.exercise);
     result.seed = store_.seed();
-    result.provenance = {task.submissionHash(), rules.hashes.at(rules.privateCases.visibility),
-                         toolchain::version,    course_.version,
-                         judgement.driver,      run_.sandbox.description()};
+    result.provenance = {
+        task.submissionHash(), rules.hashes.at({view.language(), rules.privateCases.visibility}),
+        toolchain::version,    course_.version,
+        judgement.driver,      run_.sandbox.description()};
     return result;
 }
 
@@ -219,26 +232,30 @@ JudgeOptions Grader::optionsFor(const Exercise& exercise) const {
     return options;
 }
 
-Judgement Grader::judgeUnderLock(const RunOptions& run, const GradingTask& task) const {
+Judgement Grader::judgeUnderLock(const RunOptions& run, const Exercise& view,
+                                 const GradingTask& task) const {
     TimingLock lock(store_);
-    const Exercise& exercise = course_.exercise(task.exercise);
     try {
         Submission submission;
-        for (const auto& [name, hash] : task.files) {
+        for (const auto& [name, hash] : filesOfLanguage(view.language(), task.files)) {
             submission.files[name] = texts_[hash];
         }
-        JudgeOptions options = optionsFor(exercise);
+        JudgeOptions options = optionsFor(view);
         // It stays exclusive for the little that follows the timing.
         options.acquireExclusive = [&] { lock.acquireExclusive(); };
-        return judge(kit_, run, exercise, submission, options);
+        return judge(kit_, run, view, submission, options);
     } catch (const std::exception& error) { // A worker can say that the course is at fault.
-        return {pendingResult(exercise, error.what())};
+        return {pendingResult(view, error.what())};
     }
 }
 
 std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool dryRun) const {
+    // With no GPU to time CUDA on, those marks are held. The answers in OpenCL can still be graded.
+    const bool needsTiming =
+        exercise.language() != Language::Cuda || exercise.languages.size() == 1;
     for (const Stage stage : allStages) {
-        if (stage == Stage::Build || exercise.rubric.scores(stage)) {
+        if (stage == Stage::Build ||
+            (exercise.rubric.scores(stage) && (stage != Stage::Speed || needsTiming))) {
             if (auto reason = backendOf(exercise).skipReason(kit_, stage)) {
                 return reason;
             }

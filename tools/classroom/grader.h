@@ -9,7 +9,8 @@ namespace gpulab {
 
 struct GradingTask {
     std::string student, exercise;
-    FileHashes files; ///< The student's, and the starter's copies of the others.
+    /// The student's, and the starter's copies of the others. They may be of both languages.
+    FileHashes files;
 
     /// The hash that a result's provenance records.
     std::string submissionHash() const;
@@ -33,11 +34,13 @@ public:
     bool followsRules(const Result& result);
 
     /// Finds the sandbox, the device and this machine's speed. With `dryRun`, it also judges each
-    /// exercise's solution, or the starter where there is none.
+    /// exercise's solution, or the starter where there is none. `views` has each exercise once for
+    /// each language that is to be judged.
     /// @throws MachineError if there is no protection, or a scored stage cannot run.
-    void prepare(const std::set<std::string>& exercises, bool dryRun);
+    void prepare(const std::vector<Exercise>& views, bool dryRun);
 
-    /// After prepare(). @throws MachineError only if the disk is full.
+    /// After prepare(). Of answers in two languages, the better counts.
+    /// @throws MachineError only if the disk is full.
     Result judgeOne(const GradingTask& task) const;
 
     /// Judges and stores each. `done` is called from one thread at a time.
@@ -47,12 +50,15 @@ public:
 private:
     struct Rules {
         PrivateCases privateCases;
-        std::map<Visibility, std::string> hashes; ///< Visibility does not change a verdict.
+        /// For each visibility, since that does not change a verdict.
+        std::map<std::pair<Language, Visibility>, std::string> hashes;
     };
 
     const Rules& rulesOf(const std::string& exercise);
     JudgeOptions optionsFor(const Exercise& exercise) const;
-    Judgement judgeUnderLock(const RunOptions& run, const GradingTask& task) const;
+    Result judgeIn(const Exercise& view, const GradingTask& task) const;
+    Judgement judgeUnderLock(const RunOptions& run, const Exercise& view,
+                             const GradingTask& task) const;
     std::optional<std::string> skipReason(const Exercise& exercise, bool dryRun) const;
 
     Kit kit_;

@@ -1,6 +1,7 @@
 #include "classroom/grading.h"
 
 #include "classroom/classroom.h"
+#include "classroom/graded_languages.h"
 #include "classroom/grading_outputs.h"
 #include "classroom/slurm.h"
 
@@ -83,12 +84,19 @@ struct OpenTerm {
     Classroom classroom;
 };
 
-std::set<std::string> exerciseIdsOf(const std::vector<GradingTask>& tasks) {
-    std::set<std::string> ids;
+/// Each exercise of the tasks, once for each language that it is to be judged in.
+std::vector<Exercise> viewsOf(const std::vector<GradingTask>& tasks, const Course& course) {
+    std::map<std::string, std::set<Language>> wanted;
     for (const GradingTask& task : tasks) {
-        ids.insert(task.exercise);
+        wanted[task.exercise].merge(languagesOf(task.files));
     }
-    return ids;
+    std::vector<Exercise> views;
+    for (const auto& [id, languages] : wanted) {
+        for (const Language language : languages) {
+            views.push_back(course.exercise(id).in(language));
+        }
+    }
+    return views;
 }
 
 /// What each element of a Slurm array runs.
@@ -158,7 +166,7 @@ GradingOutcome gradeTerm(const Kit& kit, const RunOptions& run, const Course& co
     if (!tasks.empty() && !options.slurm) {
         run.progress("trying the sandbox and the exercises");
         const bool isAClass = !options.platform && classroom.marking().records().size() > 1;
-        grader.prepare(exerciseIdsOf(tasks), isAClass);
+        grader.prepare(viewsOf(tasks, course), isAClass);
     }
     classroom.save(tasks);
     const auto scoresSpeed = [&](const GradingTask& task) {
@@ -193,7 +201,7 @@ std::vector<ReplayedMark> replayStudent(const Kit& kit, const RunOptions& run, c
 
     const std::vector<GradingTask> tasks =
         classroom.marking().tasksOf(classroom.subjects(), grader);
-    grader.prepare(exerciseIdsOf(tasks), false);
+    grader.prepare(viewsOf(tasks, course), false);
     for (const GradingTask& task : tasks) {
         run.progress("judging " + task.student);
         classroom.marking().take(task, grader.judgeOne(task));
@@ -228,7 +236,7 @@ void gradeSlurmShare(const Kit& kit, const RunOptions& run, const Course& course
     const Texts texts(store.state("texts"));
     Grader grader(kit, run, course, store, texts, graderOptionsOf(options, store.state("roofs")));
     const std::vector<GradingTask> tasks = slurmShare(store, index, count);
-    grader.prepare(exerciseIdsOf(tasks), false);
+    grader.prepare(viewsOf(tasks, course), false);
     judgeLocally(run, grader, tasks, onJudged);
 }
 
@@ -237,7 +245,11 @@ void selfTestGrading(const Kit& kit, const RunOptions& run, const Course& course
     const Store store(options.out);
     const Texts texts(store.state("texts"));
     Grader grader(kit, run, course, store, texts, graderOptionsOf(options, store.state("roofs")));
-    grader.prepare({options.exercises.begin(), options.exercises.end()}, true);
+    std::vector<Exercise> views;
+    for (const Exercise& exercise : course.named(options.exercises)) {
+        std::ranges::move(exercise.inEachLanguage(), std::back_inserter(views));
+    }
+    grader.prepare(views, true);
 }
 
 } // namespace gpulab

@@ -1,22 +1,27 @@
 #include "classroom/marking.h"
 
+#include "classroom/graded_languages.h"
 #include "classroom/sheets.h"
 #include "classroom/teams.h"
 
 #include <gpulab/base/errors.h>
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
 namespace gpulab {
 
 void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts) {
-    const Submission starter = readSubmission(exercise, exercise.folder);
-    if (!starter.problems.empty()) {
-        throw UsageError(starter.problems[0]);
-    }
     record.starter.clear();
-    for (const auto& [name, text] : starter.files) {
-        record.starter[name] = texts.add(text);
+    for (const Exercise& view : exercise.inEachLanguage()) {
+        const Submission starter = readSubmission(view, view.folder);
+        if (!starter.problems.empty()) {
+            throw UsageError(starter.problems[0]);
+        }
+        for (const auto& [name, text] : starter.files) {
+            record.starter[name] = texts.add(text);
+        }
     }
     record.maxScore = exercise.rubric.maxScore();
     if (!record.visibilityGiven) {
@@ -75,8 +80,8 @@ void Marking::findWork() {
     graded_.assign(term_.exercises.size(), {});
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         TermExercise& record = term_.exercises[e];
-        for (GradedWork& work : workOf(record, members_[e], teamsOf(record, changed))) {
-            graded_[e].push_back({std::move(work)});
+        for (const GradedWork& work : workOf(record, members_[e], teamsOf(record, changed))) {
+            graded_[e].push_back({work, work.picked});
         }
     }
 }
@@ -113,13 +118,9 @@ void Marking::bindOverrides() {
 /// A result may lie under any key that a member has had.
 void Marking::findResults(std::size_t exercise, const std::function<bool(const Result&)>& accept) {
     const TermExercise& record = term_.exercises[exercise];
-    for (auto& [work, task, result] : graded_[exercise]) {
-        task = {students_[work.members[0]].key, record.id, record.starter};
-        for (const auto& [name, hash] : work.picked.files) {
-            if (task.files.contains(name)) {
-                task.files[name] = hash;
-            }
-        }
+    for (auto& [work, handedIn, task, result] : graded_[exercise]) {
+        work.picked = inOfferedLanguages(handedIn, record);
+        task = {students_[work.members[0]].key, record.id, filesToJudge(work.picked, record)};
         std::vector<std::string> keys;
         for (const StudentIndex member : work.members) {
             keys.push_back(students_[member].key);
@@ -155,7 +156,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
             updateFromCourse(record, *exercise, texts_);
         }
         findResults(e, [&](const Result& result) { return grader.followsRules(result); });
-        for (const auto& [work, task, result] : graded_[e]) {
+        for (const auto& [work, handedIn, task, result] : graded_[e]) {
             const bool forced =
                 named && (again.everybody || sharesAStudent(work.members, again.students));
             const auto isThere = [&, &stored = result](Stage stage) {
@@ -218,7 +219,7 @@ std::vector<Record> Marking::records() const {
                 marksOf(target.first)[e] = markOf({}, nullptr, set, false);
             }
         }
-        for (const auto& [work, task, judged] : graded_[e]) {
+        for (const auto& [work, handedIn, task, judged] : graded_[e]) {
             const Attempt& attempt = record.attempts[work.attempt];
             std::vector<std::string> reasons = work.picked.problems;
             if (work.picked.canBeJudged()) {
@@ -238,6 +239,13 @@ std::vector<Record> Marking::records() const {
                     work.picked, shared, isSet ? std::optional(set->second) : std::nullopt,
                     isSet && isNewSince(record, work, term_.overridesSince.at(set->second.row)));
                 std::ranges::copy(attempt.notes, std::back_inserter(mark.notes));
+                if (judged && languagesOf(task.files).size() > 1) {
+                    const std::string note = fmt::format(
+                        "the answers in OpenCL and CUDA were both judged, and the one in {} counts",
+                        titleOf(judged->language));
+                    mark.notes.push_back(note);
+                    mark.studentNotes.push_back(note);
+                }
                 if (shared) {
                     mark.late = latenessOf(attempt, record.due);
                 }

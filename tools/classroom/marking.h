@@ -13,7 +13,7 @@ using AttemptMembers = std::vector<std::vector<std::vector<StudentIndex>>>;
 
 bool sharesAStudent(const std::vector<StudentIndex>& members, const std::set<StudentIndex>& some);
 
-/// Takes the starter, the maximum and the private cases' visibility from today's course.
+/// Takes the starters, the maximum and the private cases' visibility from today's course.
 void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts);
 
 /// Whose work on the named exercises is judged although its result is current.
@@ -51,7 +51,8 @@ public:
 
 private:
     struct Graded {
-        GradedWork work;
+        GradedWork work;      ///< Its files are of the languages that the exercise is offered in.
+        PickedFiles handedIn; ///< Of any language.
         GradingTask task;
         std::shared_ptr<const Result> result; ///< Null until it is judged.
     };

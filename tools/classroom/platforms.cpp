@@ -27,8 +27,12 @@ bool needsReview(const Results& results) {
         results, [](const Result& r) { return r.isUnfinished() || !r.review.empty(); });
 }
 
-std::string outputOf(const Result& result, const Check& check) {
+std::string outputOf(const Exercise& exercise, const Result& result, const Check& check) {
     std::string text = firstBytes(checkText(result, check), 12000);
+    if (check.stage == Stage::Build && check.status != CheckStatus::NotRun &&
+        exercise.languages.size() > 1) {
+        text.insert(0, fmt::format("Your answer in {} counts.\n", titleOf(result.language)));
+    }
     if (check.stage == Stage::Correctness && !check.visibility && !result.output.empty()) {
         text += "Your code printed:\n" + firstBytes(result.output, 2000);
     }
@@ -45,13 +49,16 @@ std::string gradescope(const Exercises& exercises, const Results& results,
         const double weight = exercises[i].weight;
         score += weight * result.score();
         for (const Check& check : result.checks) {
+            if (check.stage == Stage::Speed && check.isPending() && check.maxScore == 0) {
+                continue; // Gradescope would show it as failed, for every answer in CUDA.
+            }
             tests.push_back(
                 {{"name", result.exercise + ": " + titleOf(check)},
                  {"number", fmt::format("{}.{}", i + 1, &check - result.checks.data() + 1)},
                  {"score", weight * result.rowScore(check)},
                  {"max_score", weight * check.maxScore},
                  {"status", check.status == CheckStatus::Passed ? "passed" : "failed"},
-                 {"output", outputOf(result, check)},
+                 {"output", outputOf(exercises[i], result, check)},
                  {"output_format", "text"},
                  {"visibility", nameOf(check.visibility.value_or(Visibility::Visible))}});
         }
@@ -90,15 +97,15 @@ std::string prairieLearn(const Exercises& exercises, const Results& results,
         maximum += weight * result.maxScore;
         for (const Check& check : result.checks) {
             const bool shown = !(check.visibility > Visibility::Visible);
-            tests.push_back(
-                {{"name", result.exercise + ": " + titleOf(check)},
-                 {"description", exercises[i].title},
-                 {"points", weight * result.rowScore(check)},
-                 {"max_points", weight * check.maxScore},
-                 {"message",
-                  shown ? oneLine(headline(result, check)) : std::string(nameOf(check.status))},
-                 {"output",
-                  shown ? firstBytes(outputOf(result, check), 150000 / results.size()) : ""}});
+            tests.push_back({{"name", result.exercise + ": " + titleOf(check)},
+                             {"description", exercises[i].title},
+                             {"points", weight * result.rowScore(check)},
+                             {"max_points", weight * check.maxScore},
+                             {"message", shown ? oneLine(headline(result, check))
+                                               : std::string(nameOf(check.status))},
+                             {"output", shown ? firstBytes(outputOf(exercises[i], result, check),
+                                                           150000 / results.size())
+                                              : ""}});
             if (skipReason.empty() && result.isUnfinished() && check.isPending()) {
                 skipReason = printable(check.reason);
             }

@@ -1,5 +1,6 @@
 #include "classroom/settle.h"
 
+#include "classroom/graded_languages.h"
 #include "classroom/names.h"
 #include "classroom/submitted_files.h"
 #include "course/submission.h"
@@ -69,11 +70,15 @@ NamedFile findNamed(const std::vector<Attempt*>& attempts, const std::string& pa
     return {{baseNameOf(path), texts.add(text)}};
 }
 
-std::string roleFor(const AttemptFile& file, const Exercise& exercise, const Texts& texts) {
+std::string roleFor(const AttemptFile& file, const Exercise& inAnyLanguage, const Texts& texts) {
+    const Exercise exercise = inAnyLanguage.in(Language::OpenCl);
     const std::string plain = plainFileName(baseNameOf(file.path));
     if (const auto same = std::ranges::find(exercise.files, plain, plainFileName);
         same != exercise.files.end()) {
         return *same;
+    }
+    if (exercise.hasKernels() && isCudaSource(file.path, texts[file.hash])) {
+        return cudaFile;
     }
     const std::string ending = definesKernel(texts[file.hash]) ? ".cl" : extensionOf(plain);
     if (file.name.empty() && std::ranges::count(exercise.files, ending, extensionOf) != 1) {
@@ -81,6 +86,10 @@ std::string roleFor(const AttemptFile& file, const Exercise& exercise, const Tex
                                      exercise.files[0]));
     }
     return file.name.empty() ? *std::ranges::find(exercise.files, ending, extensionOf) : file.name;
+}
+
+bool isRequired(const Exercise& exercise, const std::string& name) {
+    return std::ranges::count(exercise.in(languageOfFile(name)).required, name) > 0;
 }
 
 } // namespace
@@ -92,17 +101,22 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
     PickedFiles picked;
     for (const std::string& argument : paths) {
         const std::string lead = argument.substr(0, argument.find('='));
-        const bool hasRole = lead != argument && std::ranges::count(exercise.files, lead) > 0;
+        const bool hasRole =
+            lead != argument && std::ranges::count(exercise.knownFiles(), lead) > 0;
         const auto [file, source] =
             findNamed(attempts, argument.substr(hasRole ? lead.size() + 1 : 0), texts);
         const std::string name = hasRole ? lead : roleFor(file, exercise, texts);
+        if (!exercise.offers(languageOfFile(name))) {
+            throw UsageError(fmt::format("--file {} would be graded as {}, but {}", argument, name,
+                                         exercise.offerText()));
+        }
         if (!picked.files.emplace(name, file.hash).second) {
             throw UsageError("--file names two files for " + name);
         }
         picked.notes.push_back(
             fmt::format("{} was graded as {}, by the instructor's choice", file.path, name));
         // An earlier attempt's host.cpp goes with the latest kernel.
-        const bool leads = std::ranges::count(exercise.required, name) > 0 || source == attempts[0];
+        const bool leads = isRequired(exercise, name) || source == attempts[0];
         if (attempt == nullptr && source != nullptr && leads) {
             attempt = source;
             folder = parentOf(file.path);
@@ -112,13 +126,15 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
         attempt = attempts[0];
     }
 
-    for (const std::string& name : exercise.files) {
+    // Only the languages that are named are graded.
+    const std::set<Language> languages = languagesOf(picked.files);
+    for (const std::string& name : exercise.knownFiles()) {
         const auto sibling = std::ranges::find_if(attempt->files, [&](const AttemptFile& file) {
             return !folder.empty() && parentOf(file.path) == folder &&
                    plainFileName(baseNameOf(file.path)) == plainFileName(name);
         });
         const bool handedIn = std::ranges::count(attempt->files, name, &AttemptFile::name) > 0;
-        if (picked.files.contains(name)) {
+        if (picked.files.contains(name) || !languages.contains(languageOfFile(name))) {
             continue;
         }
         if (sibling != attempt->files.end()) {
@@ -128,7 +144,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
         } else if (attempt->picked.files.contains(name)) {
             picked.files[name] = attempt->picked.files[name];
         } else if (attempt->picked.ambiguous.contains(name) ||
-                   (!handedIn && std::ranges::count(exercise.required, name) > 0)) {
+                   (!handedIn && isRequired(exercise, name))) {
             throw UsageError(
                 fmt::format("name the file for {} too, with another --file. The course's own is {}",
                             name, (exercise.folder / name).string()));

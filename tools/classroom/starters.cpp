@@ -59,10 +59,14 @@ double shareIn(const std::set<std::string>& text, const std::set<std::string>& w
 } // namespace
 
 Starters::Starters(const Course& course, StarterVersions former) : versions_(std::move(former)) {
-    for (const Exercise& exercise : course.exercises) {
-        for (const auto& [name, text] : readSubmission(exercise, exercise.folder).files) {
-            today_.emplace(exercise.id + "/" + name, handedOutHash(text));
-            words_[name][exercise.id] = wordsOfCode(text);
+    for (const Exercise* exercise : course.knownExercises()) {
+        // A student may have the starters of a language that is no longer offered.
+        for (const Language language : allLanguages) {
+            for (const auto& [name, text] :
+                 readSubmission(exercise->in(language), exercise->folder).files) {
+                today_.emplace(exercise->id + "/" + name, handedOutHash(text));
+                words_[name][exercise->id] = wordsOfCode(text);
+            }
         }
     }
     versions_.insert(today_.begin(), today_.end());
@@ -78,7 +82,7 @@ const StarterVersions& Starters::committed(const Exercise& exercise) {
     if (!fresh) {
         return entry->second;
     }
-    for (const std::string& name : exercise.files) {
+    for (const std::string& name : exercise.knownFiles()) {
         std::istringstream commits(
             gitOutput(exercise.folder, {"rev-list", "-50", "HEAD", "--", name}));
         for (std::string commit; commits >> commit;) {

@@ -53,6 +53,10 @@ bool isPlainText(const std::string& path) {
     return extensionOf(path) == ".txt" || extensionOf(path).empty();
 }
 
+const std::string& mainFileOf(const Exercise& exercise) {
+    return exercise.required.empty() ? exercise.files[0] : exercise.required[0];
+}
+
 class FilePicker {
 public:
     FilePicker(const Contents& contents, const Exercise& exercise,
@@ -83,6 +87,7 @@ public:
         }
         doubtMixedAttempts();
         doubtExercise();
+        doubtLanguage();
         noteOlderStarters();
         return picked_;
     }
@@ -113,7 +118,7 @@ private:
         std::vector<std::string> ids;
         for (const Exercise& other : graded_) {
             if (!source.inOwnFolder && other.id != exercise_.id &&
-                std::ranges::count(other.files, source.name) > 0 &&
+                std::ranges::count(other.knownFiles(), source.name) > 0 &&
                 !contents_.elsewhere.contains(other.id)) {
                 ids.push_back(other.id);
             }
@@ -134,7 +139,9 @@ private:
                 found.push_back(&source);
             }
         }
-        keepBest(found, [](auto s) { return s->rightlyNamed || definesKernel(s->text); });
+        keepBest(found, [](auto s) {
+            return s->rightlyNamed || definesKernel(s->text) || definesCudaKernel(s->text);
+        });
         keepBest(found, [](auto s) { return !isBackup(s->path); });
         return found;
     }
@@ -236,7 +243,7 @@ private:
             picked_.problems = {"nothing was handed in"};
         } else {
             picked_.state = PickedFiles::State::Missing;
-            reportMissing(exercise_.required.empty() ? exercise_.files[0] : exercise_.required[0]);
+            reportMissing(mainFileOf(exercise_));
             if (!ungraded.empty()) {
                 picked_.problems.push_back("it is work for " + listed(ungraded));
             }
@@ -269,6 +276,15 @@ private:
         }
     }
 
+    void doubtLanguage() {
+        for (const Source* source : chosen_) {
+            if (exercise_.kind == ExerciseKind::OpenCl && definesCudaKernel(source->text)) {
+                picked_.doubts.push_back(
+                    {source->path + " was graded as OpenCL, but looks like CUDA", true});
+            }
+        }
+    }
+
     void noteOlderStarters() {
         for (const std::string& name : exercise_.files) {
             const Source* source = picked_.files.contains(name) ? nullptr : untouched(name);
@@ -293,11 +309,67 @@ private:
     PickedFiles picked_;
 };
 
+/// The other language's files are set aside, as those of other exercises are.
+Contents inOneLanguage(Contents contents, Language language) {
+    for (Source& source : contents.sources) {
+        if (!source.name.empty() && languageOfFile(source.name) != language) {
+            source.name.clear();
+            source.untouched = true;
+        }
+    }
+    return contents;
+}
+
+/// Adds what was picked in another language to `picked`, which has work and is in no worse a state.
+void addOtherLanguage(PickedFiles& picked, PickedFiles other) {
+    if (!other.hasWork()) {
+        return;
+    }
+    picked.ambiguous.merge(other.ambiguous);
+    if (other.state == picked.state) {
+        picked.files.merge(other.files);
+        std::ranges::copy(other.notes, std::back_inserter(picked.notes));
+    }
+    for (const std::string& problem : other.problems) {
+        if (picked.canBeJudged()) {
+            other.doubts.push_back({problem});
+        } else if (std::ranges::count(picked.problems, problem) == 0) {
+            picked.problems.push_back(problem);
+        }
+    }
+    for (const Doubt& doubt : other.doubts) {
+        if (std::ranges::count(picked.doubts, doubt.text, &Doubt::text) == 0) {
+            picked.doubts.push_back(doubt);
+        }
+    }
+}
+
 } // namespace
 
 PickedFiles pickFiles(const Contents& contents, const Exercise& exercise,
                       const std::vector<Exercise>& graded, const Starters& starters) {
-    return FilePicker(contents, exercise, graded, starters).pick();
+    if (!exercise.hasKernels()) {
+        return FilePicker(contents, exercise, graded, starters).pick();
+    }
+    const auto pickIn = [&](Language language) {
+        return FilePicker(inOneLanguage(contents, language), exercise.in(language), graded,
+                          starters)
+            .pick();
+    };
+    const Language otherLanguage =
+        exercise.language() == Language::Cuda ? Language::OpenCl : Language::Cuda;
+    PickedFiles picked = pickIn(exercise.language());
+    PickedFiles other = pickIn(otherLanguage);
+    if (picked.state == PickedFiles::State::Missing && other.state == picked.state &&
+        exercise.offers(otherLanguage)) {
+        const Exercise view = exercise.in(otherLanguage);
+        picked.problems[0].insert(0, mainFileOf(view) + " or ");
+    }
+    if (other.state < picked.state) {
+        std::swap(picked, other);
+    }
+    addOtherLanguage(picked, std::move(other));
+    return picked;
 }
 
 } // namespace gpulab

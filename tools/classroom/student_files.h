@@ -21,7 +21,9 @@ struct PickedFiles {
         Nothing,   ///< Nothing was handed in for it.
     };
     State state = State::Complete;
-    FileHashes files; ///< The student's own, by their right names. The course gives the others.
+    /// The student's own, by their right names. The course gives the others. They may be of both
+    /// languages, and of one that the course does not offer.
+    FileHashes files;
     std::vector<std::string> problems; ///< Why it cannot be judged.
     std::vector<std::string> notes;    ///< The student sees these too.
     std::vector<Doubt> doubts;
@@ -32,7 +34,8 @@ struct PickedFiles {
     bool canBeJudged() const { return state == State::Complete || state == State::Untouched; }
 };
 
-/// `graded` are all the exercises that the download is graded for.
+/// Picks the files of each language that has work in it. `graded` are all the exercises that the
+/// download is graded for.
 PickedFiles pickFiles(const Contents& contents, const Exercise& exercise,
                       const std::vector<Exercise>& graded, const Starters& starters);
 

@@ -49,7 +49,7 @@ class FileLister {
 public:
     FileLister(const Course& course, Texts& texts) : texts_(texts) {
         for (const Exercise& exercise : course.exercises) {
-            for (const std::string& name : exercise.files) {
+            for (const std::string& name : exercise.knownFiles()) {
                 sourceEndings_.insert(extensionOf(name));
             }
         }
@@ -137,7 +137,8 @@ private:
     void addPlainText(const ArchivedFile& file, ArchiveUsage& usage) {
         const std::string text = decodeText(file.read(maxSourceBytes));
         const bool program = text.find('\0') != text.npos;
-        if (!program && (definesKernel(text) || file.path.find("_attempt_") != text.npos)) {
+        if (!program && (definesKernel(text) || definesCudaKernel(text) ||
+                         file.path.find("_attempt_") != text.npos)) {
             keep(file.path, text, usage);
         } else {
             list(file.path, usage);
@@ -226,6 +227,22 @@ bool definesKernel(const std::string& text) {
         }
     }
     return false;
+}
+
+bool definesCudaKernel(const std::string& text) {
+    static const std::regex start(R"(__global__\s[^;{}(]*\w\s*\()");
+    for (std::size_t at = 0; (at = text.find("__global__", at)) != text.npos; ++at) {
+        if (std::regex_search(text.substr(at, 200), start,
+                              std::regex_constants::match_continuous)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool isCudaSource(const std::string& path, const std::string& text) {
+    return definesCudaKernel(text) ||
+           (extensionOf(plainFileName(path)) == ".cu" && !definesKernel(text));
 }
 
 } // namespace gpulab

@@ -17,6 +17,11 @@ std::vector<SubmittedFile> filesIn(const fs::path& path, const Course& course, T
 /// One student's file or archive, under its own name.
 std::vector<SubmittedFile> filesOfOne(const fs::path& file, const Course& course, Texts& texts);
 
+/// In OpenCL C.
 bool definesKernel(const std::string& text);
+bool definesCudaKernel(const std::string& text);
+
+/// Whether a file is CUDA: by the kernels that it defines, or else by the ending of its name.
+bool isCudaSource(const std::string& path, const std::string& text);
 
 } // namespace gpulab

@@ -52,7 +52,7 @@ struct GradebookLink {
 struct TermExercise {
     std::string id, title;
     double weight = 1, maxScore = 0;
-    FileHashes starter;
+    FileHashes starter; ///< In each language that it is offered in.
     DateTime due;
     Visibility visibility = Visibility::AfterPublished;
     bool visibilityGiven = false; ///< By --visibility, and not by private.toml.

@@ -34,6 +34,13 @@ int runBundle(const Invocation& call, const BundleOptions& options) {
     }
     const OutputFile zip(options.out, OutputKind::Bundle, inputs);
     zip.write(bundleOf(call.kit, course, exercises, *options.platform, options.rules.flags()));
+    for (const Exercise& exercise : exercises) {
+        if (exercise.offers(Language::Cuda) && exercise.rubric.scores(Stage::Speed)) {
+            warn(exercise.id + " has points for speed, and an answer in CUDA can be timed only on "
+                               "an NVIDIA GPU. Where the platform has none, such an answer gets no "
+                               "final mark. To avoid that, give speed no points in course.toml.");
+        }
+    }
     if (call.json) {
         print(writtenJson(options.out));
     } else {

@@ -60,8 +60,7 @@ Language languageToStartIn(const Exercise& exercise) {
         std::error_code absent;
         return fs::last_write_time(exercise.folder / name, absent);
     };
-    return std::ranges::max(exercise.offeredFiles(), {}, savedAt) == cudaFile ? Language::Cuda
-                                                                              : Language::OpenCl;
+    return languageOfFile(std::ranges::max(exercise.offeredFiles(), {}, savedAt));
 }
 
 class Watcher {

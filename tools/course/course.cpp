@@ -296,6 +296,16 @@ std::vector<std::string> Exercise::offeredFiles() const {
     return names;
 }
 
+std::vector<std::string> Exercise::knownFiles() const {
+    std::vector<std::string> names = files;
+    for (const auto& [other, theirs] : parts) {
+        if (other != language()) {
+            names.insert(names.end(), theirs.files.begin(), theirs.files.end());
+        }
+    }
+    return names;
+}
+
 std::string Exercise::offerText() const {
     return fmt::format("this course offers {} in {} only", id, titlesOf(languages));
 }
@@ -354,6 +364,16 @@ const Exercise* Course::exerciseHere() const {
         }
     }
     return nullptr;
+}
+
+std::vector<const Exercise*> Course::knownExercises() const {
+    std::vector<const Exercise*> all;
+    for (const std::vector<Exercise>* list : {&exercises, &leftOut}) {
+        for (const Exercise& exercise : *list) {
+            all.push_back(&exercise);
+        }
+    }
+    return all;
 }
 
 std::vector<Exercise> Course::named(const std::vector<std::string>& ids) const {

@@ -50,6 +50,11 @@ enum class ExerciseKind : std::uint8_t {
 /// All of an answer in CUDA: the kernels and the host code.
 constexpr const char* cudaFile = "kernel.cu";
 
+/// The language of the answer that one of a student's files belongs to.
+inline Language languageOfFile(std::string_view name) {
+    return name == cudaFile ? Language::Cuda : Language::OpenCl;
+}
+
 /// What an exercise has once for each language.
 struct LanguageParts {
     std::vector<std::string> files, required, hints;
@@ -89,6 +94,9 @@ struct Exercise {
     /// The student's files in all of those.
     std::vector<std::string> offeredFiles() const;
 
+    /// The student's files in both languages, offered or not: all that might be handed in.
+    std::vector<std::string> knownFiles() const;
+
     /// Such as "this course offers scan in OpenCL only", as a reason to refuse another language.
     std::string offerText() const;
 
@@ -114,6 +122,9 @@ struct Course {
 
     /// The exercise in whose folder the caller stands, or null.
     const Exercise* exerciseHere() const;
+
+    /// `exercises`, and then `leftOut`.
+    std::vector<const Exercise*> knownExercises() const;
 
     /// The exercises with these ids, each once. No ids means all. @throws UsageError
     std::vector<Exercise> named(const std::vector<std::string>& ids) const;

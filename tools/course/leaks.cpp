@@ -62,11 +62,8 @@ class SolutionLines {
 public:
     explicit SolutionLines(const Exercise& exercise) {
         std::string starter;
-        for (const Language language : allLanguages) {
-            const Exercise view = exercise.in(language);
-            for (const std::string& name : view.files) {
-                starter += codeOf(exercise.folder / name);
-            }
+        for (const std::string& name : exercise.knownFiles()) {
+            starter += codeOf(exercise.folder / name);
         }
         for (const auto& [name, file] : exercise.problemFiles()) {
             problem_ += codeOf(file);

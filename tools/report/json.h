@@ -23,6 +23,8 @@ struct StatusRow {
 std::string resultJson(const Result& result);
 std::string courseJson(const Course& course, const Progress& progress);
 std::string hintsJson(const Exercise& exercise, std::size_t shown);
+
+/// An exercise that is packed in two languages is listed in each, one after the other.
 std::string packJson(const Course& course, const std::vector<Exercise>& exercises);
 std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t chosen);
 std::string statusRowsJson(const std::vector<StatusRow>& rows,

@@ -303,6 +303,9 @@ std::string resultText(const Result& result, const std::string& replay, const St
     if (result.find(Stage::Correctness) == nullptr) {
         text += " (marks need the correctness stage)";
     }
+    if (result.language == Language::Cuda) {
+        text += style.paint(Tone::Faint, "   in CUDA");
+    }
     if (!result.device.empty()) {
         text += style.paint(Tone::Faint, "   on " + oneLine(result.device));
     }
