@@ -1,11 +1,13 @@
 #include "authoring/new_exercise.h"
 
 #include "classroom/file_tree.h"
+#include "course/mistakes.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gpulab/base/text.h>
 
 #include <algorithm>
@@ -34,15 +36,38 @@ void refuseTakenName(const fs::path& root, const fs::path& path) {
             throw UsageError(folder.string() + " exists. Choose another id.");
         }
     }
-    if (!fs::exists(root / "exercises/course.toml")) {
-        return;
-    }
-    for (const Exercise& other : loadCourse(root).exercises) {
-        if (other.id == id) {
+}
+
+void refuseTakenId(const Course& course, const std::string& id) {
+    for (const Exercise* other : course.knownExercises()) {
+        if (other->id == id) {
             throw UsageError(fmt::format("the course has {}/{}, and ids must differ across units.",
-                                         other.unit, id));
+                                         other->unit, id));
         }
     }
+}
+
+/// Fills in the template's `files`, and removes those of a language that is not among `languages`.
+void fitToLanguages(FileTree& files, const std::vector<Language>& languages) {
+    const std::map<std::string, Language> onlyFor{
+        {"kernel.cl", Language::OpenCl},
+        {"host.cpp", Language::OpenCl},
+        {variantsFile(Language::OpenCl), Language::OpenCl},
+        {cudaFile, Language::Cuda},
+        {variantsFile(Language::Cuda), Language::Cuda}};
+    std::erase_if(files, [&](const auto& file) {
+        const auto found = onlyFor.find(fs::path(file.first).filename());
+        return found != onlyFor.end() && std::ranges::count(languages, found->second) == 0;
+    });
+    std::vector<std::string> names;
+    std::vector<std::string> kernelFiles;
+    for (const Language language : languages) {
+        names.push_back(fmt::format("\"{}\"", nameOf(language)));
+        kernelFiles.push_back(fmt::format(
+            "`{}` ({})", language == Language::Cuda ? cudaFile : "kernel.cl", titleOf(language)));
+    }
+    fillIn(files, {{"LANGUAGES", fmt::format("{}", fmt::join(names, ", "))},
+                   {"KERNEL_FILES", fmt::format("{}", fmt::join(kernelFiles, " or "))}});
 }
 
 /// The instructor's own text, comments included, with one more entry.
@@ -70,6 +95,9 @@ std::string withEntry(const fs::path& file, const std::string& path) {
 
 FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::string& path) {
     refuseTakenName(root, path);
+    const std::string id = fs::path(path).filename();
+    const Course course = fs::exists(root / "exercises/course.toml") ? loadCourse(root) : Course();
+    refuseTakenId(course, id);
     const fs::path courseFile = fs::weakly_canonical(root / "exercises/course.toml");
     if (fs::is_symlink(courseFile)) { // One that leads somewhere has been followed.
         throw UsageError(courseFile.string() + " is a link to nothing. Mend or remove it.");
@@ -84,7 +112,7 @@ FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::strin
         throw MachineError("this kit was built from a handout, which has no template for "
                            "an exercise. Use a kit that was built from gpulab's own source.");
     }
-    const std::string id = fs::path(path).filename();
+    fitToLanguages(files, course.languages);
     fillIn(files, {{"ID", id}, {"TITLE", titleFrom(id)}});
 
     FolderChanges changes{.folder = root};

@@ -10,4 +10,8 @@ struct Args : gpulab::Arguments {
 };
 
 /// Enqueues the work. The kit waits for it.
+#ifdef __CUDACC__
+void solve(const Args& args);
+#else
 void solve(gpulab::Resources& resources, const Args& args);
+#endif
