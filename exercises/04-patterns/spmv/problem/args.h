@@ -14,5 +14,10 @@ struct Args : gpulab::Arguments {
     int entries = named("entries"); ///< Equal to rowStart[rows], and at least 1.
 };
 
+#ifdef __CUDACC__
+/// Launches the work. The kit waits for it. Each Buffer<T> is a plain T* here.
+void solve(const Args& args);
+#else
 /// Enqueues the work. The kit waits for it.
 void solve(gpulab::Resources& resources, const Args& args);
+#endif
