@@ -10,5 +10,10 @@ struct Args : gpulab::Arguments {
     float softening = named("softening"); ///< A length above zero, not yet squared.
 };
 
+#ifdef __CUDACC__
+/// Launches the work. The kit waits for it. Each Buffer<T> is a plain T* here.
+void solve(const Args& args);
+#else
 /// Enqueues the work. The kit waits for it.
 void solve(gpulab::Resources& resources, const Args& args);
+#endif
