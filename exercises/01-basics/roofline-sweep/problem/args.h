@@ -28,6 +28,29 @@ extern const int predictedRounds;
 /// The most that the kernel can reach with that many rounds, on a device with these ceilings.
 double attainableGflops(int rounds, double peakGflops, double bandwidthGBs);
 
+#ifdef __CUDACC__
+/// Launches the work. The kit waits for it. Each Buffer<T> is a plain T* here.
+void launchSweep(const Args& args);
+
+inline void solve(const Args& args) {
+    // It says which way a prediction is off, and not what is right.
+    const auto check = [](const char* name, double predicted, double right) {
+        if (!(fabs(predicted - right) <= 0.01 * right)) {
+            char message[100];
+            std::snprintf(message, sizeof message, "%s is too %s", name,
+                          predicted < right ? "low" : "high");
+            throw gpulab::Objection(message);
+        }
+    };
+    check("predictedRidge", predictedRidge, args.ridge);
+    check("predictedRounds", predictedRounds, args.ridgeRounds);
+    char call[60];
+    std::snprintf(call, sizeof call, "attainableGflops(%d, %d, %d)", args.rounds, args.peak,
+                  args.bandwidth);
+    check(call, attainableGflops(args.rounds, args.peak, args.bandwidth), args.attainable);
+    launchSweep(args);
+}
+#else
 /// Enqueues the work. The kit waits for it.
 void enqueueSweep(gpulab::Resources& resources, const Args& args);
 
@@ -45,3 +68,4 @@ inline void solve(gpulab::Resources& resources, const Args& args) {
           attainableGflops(args.rounds, args.peak, args.bandwidth), args.attainable);
     enqueueSweep(resources, args);
 }
+#endif

@@ -10,5 +10,10 @@ struct Args : gpulab::Arguments {
     int n = named("n");
 };
 
+#ifdef __CUDACC__
+/// Launches the work. The kit waits for it. Each Buffer<T> is a plain T* here.
+void solve(const Args& args);
+#else
 /// Enqueues the work. The kit waits for it.
 void solve(gpulab::Resources& resources, const Args& args);
+#endif
