@@ -16,10 +16,10 @@ struct Part {
 };
 
 const Part parts[] = {
-    {"Thrust", {"thrust"}},
+    {"Thrust", {"thrust/", "thrust'"}},
     {"cuBLAS", {"cublas"}},
     {"the use of textures and surfaces",
-     {"texture'", "texture_", "surface'", "tex1D", "tex2D", "tex3D", "texCubemap", "surf1D",
+     {"texture'", "texture_types", "texture_fetch", "surface'", "tex1D", "tex2D", "tex3D", "texCubemap", "surf1D",
       "surf2D", "surf3D", "cudaTexture", "cudaSurface", "cudaArray", "cudaChannelFormat",
       "cudaResourceDesc", "cudaCreateChannelDesc", "cudaBindTexture", "cudaMallocArray",
       "cudaReadMode"}},

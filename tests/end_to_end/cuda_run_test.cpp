@@ -1,0 +1,179 @@
+// `gpulab run`, on CUDA programs.
+#include "backends/cuda_build.h"
+#include "backends/left_out.h"
+#include "support/own_course.h"
+
+#include <regex>
+#include <sstream>
+
+using namespace gpulab;
+using namespace gpulab::test;
+
+namespace {
+
+fs::path cudaPrograms() {
+    return sourceRoot() / "tests/fixtures/programs/cuda";
+}
+
+/// What a comment in a program says of one of its scenarios. scenarios.h has the form.
+struct Expectation {
+    std::string verb, kind, words;
+    int line = 0;
+};
+
+std::map<std::string, std::vector<Expectation>> scenariosOf(const std::string& source) {
+    const std::regex scenario(R"(^SCENARIO\((\w+)\))");
+    const std::regex comment(R"re(// (\w+): (finds|warns|prints) ([a-z-]*) ?"(.*)")re");
+    std::map<std::string, std::vector<Expectation>> scenarios;
+    std::vector<std::pair<std::string, Expectation>> waiting; // For the line of code below them.
+    std::istringstream rows(source);
+    int line = 0;
+    for (std::string row; std::getline(rows, row);) {
+        ++line;
+        std::smatch match;
+        if (std::regex_search(row, match, scenario)) {
+            scenarios[match[1]];
+        }
+        if (std::regex_search(row, match, comment)) {
+            const std::string words = std::regex_replace(match[4].str(), std::regex(R"(\\n)"), "\n");
+            waiting.push_back({match[1], {match[2], match[3], words}});
+        }
+        if (row.find("//") != row.find_first_not_of(' ')) {
+            for (auto& [name, expectation] : std::exchange(waiting, {})) {
+                expectation.line = line;
+                scenarios[name].push_back(expectation);
+            }
+        }
+    }
+    return scenarios;
+}
+
+void checkList(const Reply& reply, const std::string& list, const std::string& verb,
+               const std::vector<Expectation>& expectations) {
+    Words kinds;
+    for (const Expectation& wanted : expectations) {
+        if (wanted.verb == verb) {
+            const std::string at = list + "/" + std::to_string(kinds.size()) + "/";
+            kinds.push_back(wanted.kind);
+            REQUIRE(reply.has(at + "kind"));
+            CHECK_CONTAINS(reply[at + "message"] + reply[at + "advice"], wanted.words);
+            CHECK(std::ranges::count(reply.each(at + "places", "line"), std::to_string(wanted.line)));
+        }
+    }
+    CHECK(reply.each(list, "kind") == kinds);
+}
+
+void runScenarios(const std::string& file) {
+    const ScratchFolder scratch;
+    fs::copy(cudaPrograms(), scratch.path());
+    const auto scenarios = scenariosOf(readFile(cudaPrograms() / file));
+    REQUIRE(scenarios.size() > 5);
+    for (const auto& [name, expectations] : scenarios) {
+        const Reply reply = reportOfRun(scratch.path(), file + " -- " + name);
+        INFO(name << "\n" << reply.output);
+        checkList(reply, "findings", "finds", expectations);
+        checkList(reply, "warnings", "warns", expectations);
+        const Words found = reply.each("findings", "kind");
+        CHECK(reply["status"] == (found.empty() ? "passed" : "failed"));
+        CHECK(reply["programStatus"] == (found == Words{"host-access"} ? "139" : "0"));
+        for (const Expectation& wanted : expectations) {
+            if (wanted.verb == "prints") {
+                CHECK_CONTAINS(reply.output, wanted.words);
+            }
+        }
+        const std::string ours = reply.output.substr(0, reply.output.find("  reqs  sectors"));
+        for (const char* foreign : {"work-item", "group", "local memory", "OpenCL", "queue"}) {
+            CHECK(ours.find(foreign) == std::string::npos);
+        }
+    }
+}
+
+} // namespace
+
+TEST_CASE("run, CUDA: the language", "[slow]") {
+    runScenarios("language.cu");
+}
+
+TEST_CASE("run, CUDA: warps, groups and fences", "[slow]") {
+    runScenarios("cooperation.cu");
+}
+
+TEST_CASE("run, CUDA: the runtime", "[slow]") {
+    runScenarios("runtime.cu");
+}
+
+TEST_CASE("run, CUDA: several files, with -I and -D") {
+    const ScratchFolder scratch;
+    const auto write = [&](const char* file, const char* text) {
+        writeFile(scratch.path() / file, text);
+    };
+    write("my include/shared.h", "__device__ int twice(int);\nint second();\n");
+    write("src/first.cu", R"(#include "shared.h"
+        static __device__ int value = 1;
+        static __global__ void step(int* out) { out[threadIdx.x] = twice(value * FACTOR); }
+        extern "C" int first(int threads) {
+            int* out;
+            cudaMallocManaged(&out, sizeof *out);
+            step<<<1, threads>>>(out);
+            cudaDeviceSynchronize();
+            return *out + second();
+        })");
+    write("src/second.cu", R"(static __device__ int value = 100;
+        __device__ int twice(int n) { return 2 * n; }
+        static __global__ void step(int*) { ++value; }
+        int second() {
+            step<<<1, 1>>>(nullptr);
+            int copy = 0;
+            cudaMemcpyFromSymbol(&copy, value, sizeof copy);
+            return copy;
+        })");
+    write("main.c", R"(#include <cuda_runtime.h>
+        #include <stdio.h>
+        int first(int threads);
+        int main(int argc, char** argv) {
+            struct cudaDeviceProp p;
+            cudaGetDeviceProperties(&p, 0);
+            printf("%d on %s\n", first(argc), p.name);
+        })");
+    const std::string words = "main.c src/*.cu -I 'my include' -DFACTOR=3 --gpu a100";
+    const Reply right = reportOfRun(scratch.path(), words);
+    CHECK(right["status"] == "passed");
+    CHECK_CONTAINS(right.output, "107 on NVIDIA A100");
+    CHECK(right.each("launches", "kernel") == Words{"step", "step"});
+
+    const Reply wrong = reportOfRun(scratch.path(), words + " -- overrun");
+    CHECK(wrong["findings/0/file"] == "src/first.cu");
+    CHECK_CONTAINS(wrong.output, "twice(value * FACTOR)");
+
+    const Reply unlinked = reportOfRun(scratch.path(), "src/first.cu -I 'my include' -D FACTOR");
+    CHECK(unlinked.each("findings", "kind") == Words{"compile-error"});
+    CHECK(shell(scratch.path(), "gpulab run main.c --gpu mi100").status == 2);
+    CHECK(shell(scratch.path(), "gpulab run main.c -I nowhere").status == 2);
+}
+
+TEST_CASE("run, CUDA: what is left out is named in one line, with its place") {
+    const auto [second, subject] = GENERATE(table<std::string, std::string>(
+        {{"#include <thrust/device_vector.h>", "Thrust"},
+         {"texture<float, 2> image;", "the use of textures and surfaces"},
+         {"__global__ void k(int* p) { asm(\"mov.u32 %0, 1;\" : \"=r\"(*p)); }", "inline PTX"},
+         {"__global__ void k() { inner<<<1, 1>>>(); }", "dynamic parallelism"},
+         {"__global__ void k(int** p) { *p = new int; }", "allocation in a kernel"}}));
+    const ScratchFolder scratch;
+    writeFile(scratch.path() / "a.cu", "__global__ void inner() {}\n" + second + "\nint main() {}\n");
+    const Reply reply = reportOfRun(scratch.path(), "a.cu");
+    INFO(reply.output);
+    CHECK(reply["status"] == "incomplete");
+    CHECK_CONTAINS(reply.output, "a.cu:2: " + subject + " is left out");
+    CHECK(std::ranges::count(reply.output, '\n') <= 3);
+}
+
+TEST_CASE("left out: only an error about something missing counts") {
+    CHECK(leftOutIn("./a.cu:1:10: fatal error: 'cublas_v2.h' file not found\n") ==
+          "a.cu:1: cuBLAS is left out of the engine's CUDA.");
+    CHECK(leftOutIn("In file included from a.cu:4:\nIn file included from /usr/include/thrust/a.h:1:\n"
+                    "/usr/include/thrust/b.h:9:2: error: no\n") ==
+          "a.cu:4: Thrust is left out of the engine's CUDA.");
+    CHECK(!leftOutIn("a.cu:3:5: error: redefinition of 'thrust'\n"));
+    CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'cudaMaloc'\n"));
+    CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'thrustForce'\n"));
+}
