@@ -2,7 +2,7 @@
 #include "backends/backend.h"
 #include "judge/judge.h"
 #include "judge/standby.h"
-#include "support/program.h"
+#include "support/two_languages.h"
 
 #include <future>
 
@@ -181,6 +181,18 @@ TEST_CASE("watch says when an exercise is done") {
     Watching watch(lab);
     watch.until("Done.");
     CHECK(lab.state() == "passed");
+}
+
+TEST_CASE("watch turns to the language that is saved") {
+    const TwoLanguageLab lab;
+    Watching watch(lab);
+    watch.until("Checking it in OpenCL");
+    lab.write("kernel.cu", lab.rightCuda);
+    watch.until("Checking it in CUDA");
+    watch.until("Done.");
+    lab.write("kernel.cl", "no kernel");
+    watch.until("Checking it in OpenCL");
+    CHECK_CONTAINS(watch.until("q quit"), "compile-error");
 }
 
 TEST_CASE("roofline draws the earlier attempts") {

@@ -41,10 +41,11 @@ TEST_CASE("course: all the mistakes of two exercises", "[slow]") {
 }
 
 TEST_CASE("course: without Clang, verify says what it could not run") {
-    const Reply run =
-        shell(sourceRoot(),
-              "GPULAB_CLANG=none " +
-                  verifyCommand("vector-add --only starter --only solution --json 2>/dev/null"));
+    const Reply run = shell(
+        sourceRoot(),
+        "GPULAB_CLANG=none " +
+            verifyCommand(
+                "vector-add --language opencl --only starter --only solution --json 2>/dev/null"));
     INFO(run.output);
     CHECK(run.status == 3);
     const Reply reply = parsed(run.output);

@@ -62,6 +62,7 @@ TEST_CASE("site: solutions come only when asked for, and go again", "[needs-doxy
     course.write("site/CNAME", "mine\n");
     mustRun(course.root(), "gpulab docs --course mine --out site --solutions first");
     CHECK_CONTAINS(textOfHtml(course.read("site/solution-first.html")), OwnCourse::secretLine());
+    CHECK_CONTAINS(textOfHtml(course.read("site/lab-first.html")), "one element in each thread");
     CHECK_CONTAINS(course.read("site/lab-first.html"), "The course's solution on");
     CHECK_FALSE(contains(course.everythingIn("site"), "lab-second"));
 
