@@ -1,21 +1,12 @@
 # Declares the exercise in the current folder: a program of the folder's name that runs host.cpp on
-# one case, for a debugger, and a test that gives the verdict.
+# one case, for a debugger, what an editor needs to read kernel.cu, and a test that gives the verdict.
 macro(gpulab_exercise)
     enable_testing()
     set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
     gpulab_detail_exercise()
 endmacro()
 
-function(gpulab_detail_exercise)
-    set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
-    get_filename_component(id "${folder}" NAME)
-
-    set(problem problem)
-    file(STRINGS exercise.toml setting REGEX "^[ \t]*problem[ \t]*=")
-    if(setting MATCHES "=[ \t]*[\"']([^\"']+)[\"']")
-        set(problem "${CMAKE_MATCH_1}")
-    endif()
-
+function(gpulab_detail_program folder id problem)
     set(libraries ${GPULAB_DEBUG_LIBRARIES})
     set(flags -g ${GPULAB_SYSTEM_FLAGS})
     file(STRINGS exercise.toml on_ranks REGEX "^[ \t]*kind[ \t]*=[ \t]*[\"']mpi")
@@ -39,6 +30,36 @@ function(gpulab_detail_exercise)
     target_link_libraries(${id} PRIVATE ${libraries} ${GPULAB_SYSTEM_LIBRARIES} -pthread)
     if(TARGET gpulab)
         add_dependencies(${id} gpulab)
+    endif()
+endfunction()
+
+# A target that is never built. It puts Clang's flags for kernel.cu into compile_commands.json.
+function(gpulab_detail_cuda_commands id problem)
+    add_library(${id}-cuda OBJECT EXCLUDE_FROM_ALL kernel.cu)
+    list(JOIN GPULAB_CUDA_FLAGS "' '" flags)
+    set_source_files_properties(kernel.cu PROPERTIES LANGUAGE CXX)
+    target_compile_options(${id}-cuda PRIVATE "SHELL:'${flags}'" --cuda-host-only
+        --include=cuda_runtime.h)
+    target_include_directories(${id}-cuda PRIVATE problem "${problem}")
+    target_include_directories(${id}-cuda SYSTEM PRIVATE "${GPULAB_KIT}/include/gpulab-cuda"
+        "${GPULAB_KIT}/include/gpulab-kit")
+endfunction()
+
+function(gpulab_detail_exercise)
+    set(folder "${CMAKE_CURRENT_SOURCE_DIR}")
+    get_filename_component(id "${folder}" NAME)
+
+    set(problem problem)
+    file(STRINGS exercise.toml setting REGEX "^[ \t]*problem[ \t]*=")
+    if(setting MATCHES "=[ \t]*[\"']([^\"']+)[\"']")
+        set(problem "${CMAKE_MATCH_1}")
+    endif()
+
+    if(EXISTS "${folder}/host.cpp")
+        gpulab_detail_program("${folder}" ${id} "${problem}")
+    endif()
+    if(EXISTS "${folder}/kernel.cu")
+        gpulab_detail_cuda_commands(${id} "${problem}")
     endif()
 
     # A plain `ctest` shows no test's output, so the verdict goes to a file that is shown at the

@@ -91,8 +91,10 @@ std::optional<std::string> missingParts(const Exercise& exercise,
     need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");
     need(exercise.hints.size() >= 3, "three hints");
     need(!leaked, "hints that stop short of the solution's line `" + leaked.value_or("") + "`");
-    need(mistakes >= 5, "five mistakes");
-    need(std::ssize(variants) - mistakes >= 2, "two alternatives");
+    const bool isCuda = exercise.language() == Language::Cuda;
+    need(mistakes >= (isCuda ? 3 : 5), isCuda ? "three mistakes" : "five mistakes");
+    need(std::ssize(variants) - mistakes >= (isCuda ? 1 : 2),
+         isCuda ? "an alternative" : "two alternatives");
     for (const Stage stage : {Stage::Safety, Stage::Technique}) {
         need(!exercise.rubric.scores(stage) ||
                  std::ranges::any_of(

@@ -187,8 +187,9 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         return {{.skipReason = startFailure_}};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    const EngineRun outcome =
-        runCase(instance, {.policy = {.count = options.count}, .reads = Reads::Late});
+    const EngineRun outcome = runCase(instance, {.policy = {.count = options.count},
+                                                 .readsAreOutput = context_.problem.arraysOnHost,
+                                                 .reads = Reads::Late});
 
     Analysis analysis = options.findFaults ? findFaults(instance, sizes, outcome) : Analysis();
     analysis.cases = 1;
@@ -342,7 +343,7 @@ std::optional<std::string> Simulator::findHostWork(const Instance& instance,
     if (excused || !ensureWorker()) {
         return std::nullopt;
     }
-    const Run run = runCase(instance, {.reads = Reads::Scrambled}).run;
+    const Run run = runCase(instance, {.reads = Reads::Scrambled, .scramblesShared = onHost}).run;
     if (run.exit) {
         stopWorker();
     }

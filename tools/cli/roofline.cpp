@@ -176,6 +176,10 @@ Verdict plotExercise(const Invocation& call, const SourceOptions& source, const 
             pointsOf(call.kit, call.run, exercise, submission, result, chart.roofs.front()),
             std::back_inserter(chart.points));
         result.checks.pop_back(); // The speed stage: here, being slow is not a fault.
+    } else if (exercise.language() == Language::Cuda && result.find(Stage::Speed) == nullptr) {
+        call.printMessage(wrapped(exercise.id + " has no point in the plot, because CUDA is timed "
+                                                "only on an NVIDIA GPU, with nvcc installed.\n",
+                                  0));
     }
     return result.verdict();
 }

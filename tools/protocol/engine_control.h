@@ -50,8 +50,9 @@ struct CaseOptions {
     bool skipKernels = false;    ///< Only to learn the launch shapes.
     bool readsAreOutput = false; ///< Whether an unset value that the host reads is a finding.
     Reads reads = Reads::Normal;
+    bool scramblesShared = false; ///< Whether what kernels leave in the host's memory is changed.
 
-    void fields(auto& visit) { visit(policy, skipKernels, readsAreOutput, reads); }
+    void fields(auto& visit) { visit(policy, skipKernels, readsAreOutput, reads, scramblesShared); }
 };
 
 struct Request {

@@ -106,8 +106,10 @@ std::string symptomsText(const Result& result, const Style& style) {
     for (Finding finding : correctness.findings) {
         if (std::ranges::count(result.find(Stage::Safety)->findings, finding.message,
                                &Finding::message) == 0) {
-            finding.message =
-                fmt::format("On the device, case {}: {}", finding.caseName, finding.message);
+            finding.message = fmt::format("{}, case {}: {}",
+                                          result.language == Language::Cuda ? "In `correctness`"
+                                                                            : "On the device",
+                                          finding.caseName, finding.message);
             text += findingText(finding, bodyIndent, style);
         }
     }

@@ -46,10 +46,11 @@ struct KernelSignature {
     std::uint64_t privateBytes = 0;           ///< Of one work-item's arrays and structs.
     std::string symbol;                       ///< What a launch calls it. In OpenCL, its name.
     std::uint64_t largestGroup = 0;           ///< By __launch_bounds__. 0 if it has none.
+    bool worksWithHost = false; ///< Whether it has an atomic or a fence for the whole system.
 
     void fields(auto& visit) {
         visit(name, parameters, requiredGroup, attributes, localBytes, privateBytes, symbol,
-              largestGroup);
+              largestGroup, worksWithHost);
     }
 };
 

@@ -24,6 +24,7 @@ constexpr std::pair<std::string_view, std::string_view> cudaWords[] = {
     {"dimension 1", "y"},
     {"atomic_cmpxchg", "atomicCAS"},
     {"queue", "stream"},
+    {"which buffer", "which pointer"},
     {"host.cpp", "kernel.cu"},
     {"kernel.cl", "kernel.cu"}};
 
@@ -33,6 +34,9 @@ constexpr std::pair<FindingKind, std::string_view> cudaAdvice[] = {
      "The kernel did not run. A launch returns no error by itself: call cudaGetLastError() after "
      "it."},
     {FindingKind::ApiMisuse, "The call did nothing, so what depends on it cannot work."},
+    {FindingKind::OutputNotWritten,
+     "Device memory starts with whatever was there before. See that the launch covers every "
+     "element, that each is assigned, and that every cudaMemcpy is given its size in bytes."},
     {FindingKind::InputModified,
      "Other threads, and the caller, may still need the input. Take it as a pointer to const, and "
      "keep partial results in memory of your own."},
@@ -40,8 +44,8 @@ constexpr std::pair<FindingKind, std::string_view> cudaAdvice[] = {
      "A GPU stops the kernel with cudaErrorMisalignedAddress. A float4 must lie at a multiple of "
      "16 bytes: see that each row starts at one, or load single elements where it does not."},
     {FindingKind::DataRace,
-     "No __syncthreads() lies between these two, so on a GPU either may come first. The threads of "
-     "a warp do not run in lock step either: they need __syncwarp()."},
+     "No __syncthreads() lies between these two, so on a GPU either may come first, even within a "
+     "warp. A __syncwarp() is enough only where both threads are always in one warp."},
     {FindingKind::BenignRace,
      "This is a race by CUDA's rules, but a common one that GPUs get right, so it costs no marks."},
     {FindingKind::OrderDependence,

@@ -9,6 +9,7 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 
+#include <chrono>
 #include <map>
 #include <utility>
 
@@ -127,19 +128,31 @@ public:
         if (countOnHost == nullptr) {
             return start(index);
         }
-        const auto began = std::chrono::steady_clock::now();
-        setAside(true);
+        const Aside aside;
         void*& copy = hostCopies_[index];
         if (copy == nullptr) {
             check(cudaMallocHost(&copy, slot->info.bytes()));
             check(cudaMemcpy(copy, start(index), slot->info.bytes(), cudaMemcpyDeviceToHost));
         }
-        cudaEventRecord(began_);
-        setAside(false);
-        report_.times.setup +=
-            std::chrono::duration<double>(std::chrono::steady_clock::now() - began).count();
         *countOnHost = slot->info.count();
         return copy;
+    }
+
+    void beginAside() {
+        if (asides_++ == 0) {
+            asideBegan_ = std::chrono::steady_clock::now();
+            setAside(true);
+        }
+    }
+
+    void endAside() {
+        if (--asides_ == 0) {
+            cudaEventRecord(began_);
+            setAside(false);
+            report_.times.setup +=
+                std::chrono::duration<double>(std::chrono::steady_clock::now() - asideBegan_)
+                    .count();
+        }
     }
 
 private:
@@ -233,12 +246,21 @@ private:
     std::vector<std::byte*> memory_;
     std::map<std::size_t, void*> hostCopies_;
     protocol::Report report_;
-    int faults_ = 0;
+    std::chrono::steady_clock::time_point asideBegan_;
+    int faults_ = 0, asides_ = 0;
     bool discardsOutputs_ = false, isBroken_ = false;
 };
 
 } // namespace
 } // namespace gpulab::worker
+
+gpulab::Aside::Aside() {
+    worker::CudaSession::instance->beginAside();
+}
+
+gpulab::Aside::~Aside() {
+    worker::CudaSession::instance->endAside();
+}
 
 double gpulab::detail::cudaScalar(const char* name, ElementType type) {
     return worker::CudaSession::instance->scalar(name, type);

@@ -20,7 +20,7 @@ constexpr std::size_t pitchUnit = 512;
 struct Allocations {
     std::map<std::uint64_t, Allocation> byAddress;
     std::map<std::uint64_t, std::uint64_t> onHost; ///< The address, by buffer.
-    std::set<std::uint64_t> registered;
+    std::set<std::uint64_t> registeredForKernels;
     std::deque<std::uint64_t> freed;
     std::uint64_t deviceBytes = 0;
 };
@@ -75,7 +75,7 @@ void release(Allocation& allocation) {
     all.onHost.erase(allocation.buffer);
     all.deviceBytes -= allocation.kind == AllocationKind::Device ? allocation.bytes : 0;
     if (allocation.kind == AllocationKind::Registered) {
-        all.registered.erase(allocation.address);
+        all.registeredForKernels.erase(allocation.address);
         all.byAddress.erase(std::uint64_t{allocation.address});
         return;
     }
@@ -131,9 +131,16 @@ const Allocation* allocationAt(std::uint64_t address) {
     return below != nullptr && address - below->address < below->bytes ? below : nullptr;
 }
 
-std::vector<Allocation> registeredAllocations() {
+void noteUseByKernels(std::uint64_t address) {
+    const Allocation* memory = allocationAt(address);
+    if (memory != nullptr && memory->kind == AllocationKind::Registered) {
+        lasting<Allocations>().registeredForKernels.insert(memory->address);
+    }
+}
+
+std::vector<Allocation> registeredForKernels() {
     std::vector<Allocation> found;
-    for (const std::uint64_t address : lasting<Allocations>().registered) {
+    for (const std::uint64_t address : lasting<Allocations>().registeredForKernels) {
         found.push_back(*allocationAt(address));
     }
     return found;
@@ -222,13 +229,14 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned int /*flags*/
         require(!isDeviceAddress(address), "this is not the host's memory");
         place(
             {AllocationKind::Registered, address, bytes, EngineLink::instance().newObjectNumber()});
-        lasting<Allocations>().registered.insert(address);
     });
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
     return runCall(__func__, [&] {
-        require(lasting<Allocations>().registered.contains(addressOf(pointer)),
+        const Allocation* found = allocationAt(addressOf(pointer));
+        require(found != nullptr && found->kind == AllocationKind::Registered &&
+                    found->address == addressOf(pointer),
                 "no registered range begins here", cudaErrorHostMemoryNotRegistered);
         awaitDevice();
         release(lasting<Allocations>().byAddress.at(addressOf(pointer)));
@@ -240,6 +248,7 @@ cudaError_t cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned int
         const Allocation* found = allocationAt(addressOf(onHost));
         require(found != nullptr && !found->isFreed && found->kind != AllocationKind::Device,
                 "this memory is neither from cudaHostAlloc nor registered");
+        noteUseByKernels(found->address);
         give(onDevice, onHost);
     });
 }

@@ -27,8 +27,9 @@ inline void* pointerTo(std::uint64_t address) {
 /// The one that holds `address`, or null. It may be one that was freed not long ago.
 const Allocation* allocationAt(std::uint64_t address);
 
-/// Those of the host's own memory that it has registered.
-std::vector<Allocation> registeredAllocations();
+/// Says that kernels may be given `address`. That matters only if the host has registered it.
+void noteUseByKernels(std::uint64_t address);
+std::vector<Allocation> registeredForKernels();
 
 /// The place at which the host has `buffer`, or null.
 const Allocation* hostAllocationOf(std::uint64_t buffer);

@@ -37,11 +37,13 @@ std::uint64_t blocksOnMultiprocessor(const Kernel& kernel, std::uint64_t threads
         threads, kernel.signature.localBytes + sharedBytes);
 }
 
-[[noreturn]] void refuseLaunch(const Kernel& kernel, cudaError_t error, const std::string& cause) {
+[[noreturn]] void refuseLaunch(const Kernel& kernel, cudaError_t error, const std::string& cause,
+                               const char* advice = "") {
     throw Failure{error,
                   Finding{.kind = FindingKind::BadLaunch,
                           .message = fmt::format("kernel '{}' cannot be launched, with {}: {}",
-                                                 kernel.signature.name, errorText(error), cause)},
+                                                 kernel.signature.name, errorText(error), cause),
+                          .advice = advice},
                   request::Note::List::FailedLaunch};
 }
 
@@ -60,7 +62,11 @@ void checkLaunch(const Kernel& kernel, const Grid& grid) {
     const Size3& size = grid.groupSize;
     const std::string threads = "a block has " + text(size) + " threads";
     const std::string blocks = "the grid has " + text(grid.groups) + " blocks";
-    check(std::min({grid.groups.x, grid.groups.y, grid.groups.z}) > 0, blocks);
+    if (std::min({grid.groups.x, grid.groups.y, grid.groups.z}) == 0) {
+        refuseLaunch(kernel, cudaErrorInvalidConfiguration, blocks,
+                     "Round the division up, as in (n + threads - 1) / threads, and make no launch "
+                     "where there is no work.");
+    }
     check(std::min({size.x, size.y, size.z}) > 0, threads);
     check(std::max({size.x, size.y, size.z, size.volume()}) <= model.maxGroupSize &&
               size.z <= model.maxGroupDepth,
@@ -95,14 +101,37 @@ cudaError_t errorFor(LaunchFault fault) {
     return errors.at(static_cast<std::size_t>(fault));
 }
 
-void showToHost(request::Touched touched, const Stream& stream, const std::string& what) {
+std::string nameOf(const Kernel& kernel) {
+    return "kernel '" + kernel.signature.name + "'";
+}
+
+/// Brings the engine's copy of the host's registered memory up to date, where a kernel may reach
+/// it.
+void uploadRegistered(const request::Launch& launch) {
+    for (const request::Argument& argument : launch.arguments) {
+        for (std::size_t at = 0; at + sizeof(void*) <= argument.value.size(); at += sizeof(void*)) {
+            std::uint64_t address = 0;
+            std::memcpy(&address, &argument.value[at], sizeof address);
+            noteUseByKernels(address);
+        }
+    }
+    for (const Allocation& memory : registeredForKernels()) {
+        upload(memory.buffer, {{{0, memory.bytes}, memory.address}},
+               request::Write::Purpose::FirstData);
+    }
+}
+
+void showToHost(request::Touched touched, const Stream& stream, const Kernel& kernel) {
     const Allocation* memory = hostAllocationOf(touched.buffer);
     if (memory == nullptr) {
         return;
     }
     if (memory->isShared()) {
-        return closeHostMemory(*memory, stream, what, std::move(touched.read),
-                               std::move(touched.written));
+        if (!kernel.signature.worksWithHost) {
+            closeHostMemory(*memory, stream, nameOf(kernel), std::move(touched.read),
+                            std::move(touched.written));
+        }
+        return;
     }
     std::vector<HostRun> runs;
     runs.reserve(touched.written.size());
@@ -133,12 +162,8 @@ void launch(const void* address, const Configuration& given, void** arguments, b
     if (calls().fault != cudaSuccess) { // The GPU has given up, though the host does not know yet.
         return;
     }
-    for (const Allocation& memory : registeredAllocations()) {
-        upload(memory.buffer, {{{0, memory.bytes}, memory.address}},
-               request::Write::Purpose::FirstData);
-    }
-    const std::string what = "kernel '" + kernel.signature.name + "'";
-    beginCommand(stream, {.kind = request::Command::Kind::Kernel, .what = what});
+    uploadRegistered(message);
+    beginCommand(stream, {.kind = request::Command::Kind::Kernel, .what = nameOf(kernel)});
     const request::Reply reply = EngineLink::instance().ask(message);
     if (!reply.refusal.empty()) {
         refuseLaunch(kernel, cudaErrorLaunchOutOfResources, reply.refusal);
@@ -148,7 +173,7 @@ void launch(const void* address, const Configuration& given, void** arguments, b
     calls().fault = errorFor(launched.fault);
     printLater(launched.printed, launched.failedAssertions);
     for (request::Touched& touched : launched.touched) {
-        showToHost(std::move(touched), stream, what);
+        showToHost(std::move(touched), stream, kernel);
     }
 }
 

@@ -76,6 +76,15 @@ void Barriers::reportAbsentLane(const Item& item, const Site& site, std::int64_t
             finding.places.push_back(kernel().place(line, otherName + " waits here"));
         }
     }
+    if (!site.name.starts_with(
+            "__")) { // It is a cooperative group's, and the student wrote no mask.
+        finding.message = fmt::format("{} calls `{}`, but {}, which belongs to the same tile, {}",
+                                      launch().itemName(item.local, launch().group), site.name,
+                                      otherName, instead);
+        finding.advice = "All threads of the tile must make the call together, or a GPU may hang "
+                         "or give any value. Guard only the loads and stores.";
+        return findings.push_back(std::move(finding));
+    }
     finding.message = fmt::format("{} calls `{}` with the mask {:#010x}, but lane {} of that mask, "
                                   "{}, {}",
                                   launch().itemName(item.local, launch().group), site.name,

@@ -65,11 +65,14 @@ const char* Bounds::adviceOn(const Access& access) const {
                "Compare the array's size with the range of this index.";
     }
     const std::uint64_t items = grid.groups.volume() * grid.groupSize.volume();
-    if (launch().isCuda() && region.elementBytes == 0 && access.bytes > 1 &&
-        region.bytes <= items && items < 2 * region.bytes) {
-        return "It has about as many bytes as the launch has threads. cudaMalloc takes bytes, not "
-               "elements: multiply by sizeof an element. If that is so already, compare the index "
-               "with the size before you use it.";
+    const bool hasItemForEachByte = grid.groups.volume() > 1 && region.bytes <= items &&
+                                    items < region.bytes + grid.groupSize.volume();
+    const bool cutsElement = access.site->lanes == 1 && region.bytes % access.bytes != 0;
+    if (launch().isCuda() && region.elementBytes == 0 && access.bytes > 1 && access.offset >= 0 &&
+        access.site->laneBytes != 0 && (hasItemForEachByte || cutsElement)) {
+        return "Its size looks like a count of elements, and cudaMalloc takes bytes: multiply by "
+               "sizeof an element. If that is so already, compare the index with the size before "
+               "you use it.";
     }
     return "";
 }
@@ -127,7 +130,7 @@ void Bounds::incident(Incident what, const Item& item, const Site& site, std::in
 
 void Bounds::add(const Site& site, bool store, const std::string& who, const std::string& what,
                  const char* advice) {
-    const std::string& name = kernel().signature.name;
+    const std::string name = kernel().family();
     auto entry = std::ranges::find(kernels_, name, &Entry::kernel);
     if (entry == kernels_.end()) {
         entry =

@@ -54,7 +54,7 @@ std::string explainInCuda(const Kernel& kernel, const Race& race) {
 }
 
 /// Whether control can get from one site to another with no barrier on the way. It may go round
-/// `loop`, which may be `none`, and the loops inside that.
+/// `loop`, which may be `none`, the loops inside that, and those that it must leave on the way.
 bool leadsTo(const Kernel& kernel, const Site& from, const Site& to, std::uint32_t loop) {
     if (from.block == to.block && from.id <= to.id) {
         return true;
@@ -64,8 +64,10 @@ bool leadsTo(const Kernel& kernel, const Site& from, const Site& to, std::uint32
         const Block& block = kernel.blocks[open.back()];
         open.pop_back();
         for (const std::uint32_t next : block.successors) {
-            const bool allowed = next > block.id ||
-                                 (loop != none && kernel.encloses(loop, kernel.blocks[next].loop));
+            const std::uint32_t repeated = kernel.blocks[next].loop;
+            const bool allowed =
+                next > block.id || (loop != none && kernel.encloses(loop, repeated)) ||
+                (repeated != none && !kernel.encloses(repeated, kernel.blocks[to.block].loop));
             if (!block.endsWithBarrier && allowed && !seen[next]) {
                 seen[next] = true;
                 open.push_back(next);
@@ -185,13 +187,13 @@ void RaceReport::add(const Launch& launch, const Race& race) {
     // One missing barrier shows on several arrays and lines, all between the same two barriers.
     auto cause = std::ranges::find_if(causes_, [&](const Cause& known) {
         return known.finding.kind == kind && known.space == space &&
-               known.kernel == kernel.signature.name &&
+               known.kernel == kernel.family() &&
                (known.linePairs.contains(lines) ||
                 (known.acrossGroups == acrossGroups && known.intervals.contains(since)));
     });
     if (cause == causes_.end()) {
-        cause = causes_.insert(
-            cause, {describe(launch, race), kernel.signature.name, space, acrossGroups});
+        cause =
+            causes_.insert(cause, {describe(launch, race), kernel.family(), space, acrossGroups});
         cause->finding.kind = kind;
     }
     cause->intervals.insert(since);

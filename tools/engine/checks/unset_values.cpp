@@ -41,8 +41,11 @@ void UnsetValues::unsetValue(Mark number, const Access& source) {
             what = fmt::format("element {} of {} (which has {})", index, origin.array, length);
         }
         if (source.region->argument != nullptr && source.region->argument->buffer->isOutput) {
-            origin.advice = "Outputs do not start as zeros. Sum in a private variable and assign "
-                            "it once, or clear the buffer first.";
+            origin.advice =
+                "Outputs do not start as zeros. Sum in a private variable and assign it once, or " +
+                std::string(launch().isCuda()
+                                ? "clear all of it first with cudaMemset, whose size counts bytes."
+                                : "clear the buffer first.");
         } else if (source.region->argument != nullptr && launch().isCuda()) {
             origin.advice = "cudaMalloc does not clear memory. Copy the data there or call "
                             "cudaMemset, and give both the size in bytes, not in elements.";

@@ -189,6 +189,9 @@ struct Kernel {
         return {lines[line].file, lines[line].line, std::move(note)};
     }
 
+    /// Its name, less a template's arguments: the instances share their lines and their faults.
+    std::string family() const { return signature.name.substr(0, signature.name.find('<')); }
+
     bool has(Operation operation) const {
         return std::ranges::find(sites, operation, &Site::operation) != sites.end();
     }

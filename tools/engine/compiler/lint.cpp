@@ -24,14 +24,18 @@ void findTestForNan(Structure& structure) {
     }
 }
 
+/// The global variable that an operand points into, or null.
+const llvm::GlobalVariable* globalBehind(const llvm::Value* operand) {
+    return operand->getType()->isPointerTy()
+               ? dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(operand))
+               : nullptr;
+}
+
 void findLocalOfCalledKernel(Structure& structure) {
     const std::string& caller = structure.kernel().signature.name;
     for (const llvm::Instruction& instruction : llvm::instructions(structure.function())) {
         for (const llvm::Value* operand : instruction.operand_values()) {
-            const auto* array =
-                operand->getType()->isPointerTy()
-                    ? dyn_cast<llvm::GlobalVariable>(llvm::getUnderlyingObject(operand))
-                    : nullptr;
+            const llvm::GlobalVariable* array = globalBehind(operand);
             if (array == nullptr || array->getAddressSpace() != localSpace) {
                 continue;
             }
@@ -53,6 +57,28 @@ void findLocalOfCalledKernel(Structure& structure) {
     }
 }
 
+void findAliasedDynamicArrays(Structure& structure) {
+    std::string first;
+    for (const llvm::Instruction& instruction : llvm::instructions(structure.function())) {
+        for (const llvm::Value* operand : instruction.operand_values()) {
+            const llvm::GlobalVariable* array = globalBehind(operand);
+            const std::string name =
+                array != nullptr && array->isDeclaration() ? sourceNameOf(*array) : "";
+            if (!name.empty() && !first.empty() && name != first) {
+                structure.kernel().warnings.push_back(
+                    {.kind = FindingKind::UndefinedBehavior,
+                     .message = "`" + first + "` and `" + name +
+                                "` are both `extern __shared__`, so they are the same memory",
+                     .places = {structure.placeOf(instruction)},
+                     .advice = "If that is not meant, declare one array, and let a pointer to the "
+                               "second part begin where the first ends."});
+                return;
+            }
+            first = first.empty() ? name : first;
+        }
+    }
+}
+
 } // namespace
 
 void lint(Structure& structure, bool assumesFiniteMath) {
@@ -61,6 +87,8 @@ void lint(Structure& structure, bool assumesFiniteMath) {
     }
     if (structure.kernel().language == Language::OpenCl) {
         findLocalOfCalledKernel(structure);
+    } else {
+        findAliasedDynamicArrays(structure);
     }
 }
 

@@ -4,6 +4,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Constants.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 
 namespace gpulab::engine {
@@ -88,6 +89,13 @@ std::string attributesOf(const llvm::Function& kernel) {
     return text;
 }
 
+/// Whether it is one such as atomicAdd_system or __threadfence_system.
+bool isForSystem(const llvm::Function& function) {
+    const llvm::DISubprogram* source = function.getSubprogram();
+    const std::string name = source != nullptr ? source->getName().str() : "";
+    return name.ends_with("_system") && (name.starts_with("atomic") || name.starts_with("__"));
+}
+
 void addMemory(llvm::Function& kernel, KernelSignature& signature) {
     const llvm::Module& module = *kernel.getParent();
     llvm::SetVector<llvm::Function*> functions;
@@ -99,6 +107,7 @@ void addMemory(llvm::Function& kernel, KernelSignature& signature) {
             const auto* slot = dyn_cast<llvm::AllocaInst>(&instruction);
             if (call != nullptr && builtinCalledBy(*call).empty()) {
                 functions.insert(call->getCalledFunction());
+                signature.worksWithHost |= isForSystem(*call->getCalledFunction());
             } else if (slot != nullptr && slot->getAllocatedType()->isAggregateType()) {
                 signature.privateBytes += allocatedBytes(slot->getAllocatedType(), module);
             }

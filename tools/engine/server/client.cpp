@@ -187,11 +187,13 @@ void Client::beginCase() {
 
 void Client::endCase() {
     for (const CommandLabel* command : order_->unwaitedReads()) {
-        addFault(standalone() ? record_.report.hostWarnings : record_.report.unsafe,
-                 {{.kind = FindingKind::MissingWait,
-                   .message = (standalone() ? "the program ends" : "solve() returns") +
-                              (" without waiting for a non-blocking " + command->what)},
-                  command->stack});
+        addFault(
+            standalone() ? record_.report.hostWarnings : record_.report.unsafe,
+            {{.kind = FindingKind::MissingWait,
+              .message = (standalone() ? "the program ends" : "solve() returns") +
+                         (" without waiting for " +
+                          std::string(cuda_.code ? "its " : "a non-blocking ") + command->what)},
+             command->stack});
     }
     for (auto& [number, buffer] : buffers_) {
         noteIfStale(buffer);
@@ -371,6 +373,10 @@ Client::noteFootprints(const std::map<const Buffer*, Footprint>& footprints) {
         buffer.shortRead.reset();
         buffer.isFresh = footprint->written == Intervals{{0, buffer.bytes}};
         if (buffer.hostReaches) {
+            for (const auto& [begin, end] :
+                 record_.options.scramblesShared ? footprint->written : Intervals()) {
+                scramble({buffer.memory->data() + begin, end - begin}, begin);
+            }
             touched.push_back({number, runsOf(footprint->read), runsOf(footprint->written)});
         }
     }

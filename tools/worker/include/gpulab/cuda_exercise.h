@@ -54,6 +54,16 @@ private:
     char text_[500];
 };
 
+/// While one exists, the work done is the problem's own: it is not timed, checked or counted. Make
+/// it ahead of the student's work, and wait for its work before it ends.
+class Aside {
+public:
+    Aside();
+    Aside(const Aside&) = delete;
+    Aside& operator=(const Aside&) = delete;
+    ~Aside();
+};
+
 /// The base of an exercise's `Args`. It is empty, so a kernel can take all of `Args` by value.
 class Arguments {
     struct Named {
