@@ -113,6 +113,14 @@ TEST_CASE("languages: work in one that is not allowed is held, and judged once i
     CHECK(lab.graded("bob", "copy") == "4");
 }
 
+TEST_CASE("languages: an answer in CUDA is judged once, whether or not it can be timed") {
+    const TwoLanguageLab lab;
+    lab.hand("ann/kernel.cu", lab.rightCuda);
+    const Words timed = lab.gradeWords({"--protection", lab.protection});
+    CHECK(lab.json(timed).number("judged") == 1);
+    CHECK(lab.json(timed).number("judged") == 0);
+}
+
 TEST_CASE("languages: timing that needs a GPU stops neither verify nor a class") {
     const TwoLanguageLab lab;
     lab.edit("exercise.toml", "[limits]", "[speed]\npoints = 1\ntarget = 0.001\n[limits]");

@@ -140,6 +140,14 @@ bool Grader::followsRules(const Result& result) {
            });
 }
 
+bool Grader::hasAllStages(const Result& result, bool timed) const {
+    const Exercise view = course_.exercise(result.exercise).in(result.language);
+    const auto isThere = [&](Stage stage) { return result.find(stage) != nullptr; };
+    return std::ranges::all_of(view.rubric.stages(false), isThere) &&
+           (std::ranges::all_of(view.rubric.stages(timed), isThere) ||
+            backendOf(view).skipReason(kit_, Stage::Speed));
+}
+
 void Grader::prepare(const std::vector<Exercise>& views, bool dryRun) {
     umask(022); // A student's files must be readable by the user that runs them.
     SandboxOptions sandbox{kit_.root,

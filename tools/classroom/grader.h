@@ -33,6 +33,10 @@ public:
     /// Whether `result` was judged with the current rubric, seed and version of gpulab.
     bool followsRules(const Result& result);
 
+    /// Whether `result` has every stage that judging it again would give. `timed` asks for timing
+    /// that earns no marks, where this machine can do it.
+    bool hasAllStages(const Result& result, bool timed) const;
+
     /// Finds the sandbox, the device and this machine's speed. With `dryRun`, it also judges each
     /// exercise's solution, or the starter where there is none. `views` has each exercise once for
     /// each language that is to be judged.

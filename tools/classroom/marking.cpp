@@ -159,12 +159,8 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
         for (const auto& [work, handedIn, task, result] : graded_[e]) {
             const bool forced =
                 named && (again.everybody || sharesAStudent(work.members, again.students));
-            const auto isThere = [&, &stored = result](Stage stage) {
-                return stored->find(stage) != nullptr;
-            };
-            if (work.picked.canBeJudged() &&
-                (forced || !result || result->isUnfinished() ||
-                 !std::ranges::all_of(exercise->rubric.stages(timed && named), isThere))) {
+            if (work.picked.canBeJudged() && (forced || !result || result->isUnfinished() ||
+                                              !grader.hasAllStages(*result, timed && named))) {
                 all.push_back(task);
             }
         }

@@ -49,9 +49,6 @@ std::string gradescope(const Exercises& exercises, const Results& results,
         const double weight = exercises[i].weight;
         score += weight * result.score();
         for (const Check& check : result.checks) {
-            if (check.stage == Stage::Speed && check.isPending() && check.maxScore == 0) {
-                continue; // Gradescope would show it as failed, for every answer in CUDA.
-            }
             tests.push_back(
                 {{"name", result.exercise + ": " + titleOf(check)},
                  {"number", fmt::format("{}.{}", i + 1, &check - result.checks.data() + 1)},

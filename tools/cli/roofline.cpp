@@ -1,3 +1,4 @@
+#include "backends/backend.h"
 #include "classroom/names.h"
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
@@ -176,6 +177,11 @@ Verdict plotExercise(const Invocation& call, const SourceOptions& source, const 
             pointsOf(call.kit, call.run, exercise, submission, result, chart.roofs.front()),
             std::back_inserter(chart.points));
         result.checks.pop_back(); // The speed stage: here, being slow is not a fault.
+    } else if (result.verdict() == Verdict::Passed &&
+               exercise.rubric.points.contains(Stage::Speed)) {
+        warn(exercise.id + " was not timed, and so is not on the chart. " +
+             backendOf(exercise).skipReason(call.kit, Stage::Speed).value_or(""));
+        return Verdict::Incomplete;
     }
     return result.verdict();
 }
