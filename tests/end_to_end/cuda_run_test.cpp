@@ -1,6 +1,4 @@
 // `gpulab run`, on CUDA programs.
-#include "backends/cuda_build.h"
-#include "backends/left_out.h"
 #include "support/own_course.h"
 
 #include <regex>
@@ -16,16 +14,17 @@ fs::path cudaPrograms() {
 }
 
 /// What a comment in a program says of one of its scenarios. scenarios.h has the form.
-struct Expectation {
+struct CudaExpectation {
     std::string verb, kind, words;
     int line = 0;
 };
 
-std::map<std::string, std::vector<Expectation>> scenariosOf(const std::string& source) {
+std::map<std::string, std::vector<CudaExpectation>> scenariosOf(const std::string& source) {
     const std::regex scenario(R"(^SCENARIO\((\w+)\))");
     const std::regex comment(R"re(// (\w+): (finds|warns|prints) ([a-z-]*) ?"(.*)")re");
-    std::map<std::string, std::vector<Expectation>> scenarios;
-    std::vector<std::pair<std::string, Expectation>> waiting; // For the line of code below them.
+    std::map<std::string, std::vector<CudaExpectation>> scenarios;
+    // They wait for the line of code below them.
+    std::vector<std::pair<std::string, CudaExpectation>> waiting;
     std::istringstream rows(source);
     int line = 0;
     for (std::string row; std::getline(rows, row);) {
@@ -35,7 +34,8 @@ std::map<std::string, std::vector<Expectation>> scenariosOf(const std::string& s
             scenarios[match[1]];
         }
         if (std::regex_search(row, match, comment)) {
-            const std::string words = std::regex_replace(match[4].str(), std::regex(R"(\\n)"), "\n");
+            const std::string words =
+                std::regex_replace(match[4].str(), std::regex(R"(\\n)"), "\n");
             waiting.push_back({match[1], {match[2], match[3], words}});
         }
         if (row.find("//") != row.find_first_not_of(' ')) {
@@ -49,15 +49,16 @@ std::map<std::string, std::vector<Expectation>> scenariosOf(const std::string& s
 }
 
 void checkList(const Reply& reply, const std::string& list, const std::string& verb,
-               const std::vector<Expectation>& expectations) {
+               const std::vector<CudaExpectation>& expectations) {
     Words kinds;
-    for (const Expectation& wanted : expectations) {
+    for (const CudaExpectation& wanted : expectations) {
         if (wanted.verb == verb) {
             const std::string at = list + "/" + std::to_string(kinds.size()) + "/";
             kinds.push_back(wanted.kind);
             REQUIRE(reply.has(at + "kind"));
             CHECK_CONTAINS(reply[at + "message"] + reply[at + "advice"], wanted.words);
-            CHECK(std::ranges::count(reply.each(at + "places", "line"), std::to_string(wanted.line)));
+            CHECK(
+                std::ranges::count(reply.each(at + "places", "line"), std::to_string(wanted.line)));
         }
     }
     CHECK(reply.each(list, "kind") == kinds);
@@ -76,7 +77,7 @@ void runScenarios(const std::string& file) {
         const Words found = reply.each("findings", "kind");
         CHECK(reply["status"] == (found.empty() ? "passed" : "failed"));
         CHECK(reply["programStatus"] == (found == Words{"host-access"} ? "139" : "0"));
-        for (const Expectation& wanted : expectations) {
+        for (const CudaExpectation& wanted : expectations) {
             if (wanted.verb == "prints") {
                 CHECK_CONTAINS(reply.output, wanted.words);
             }
@@ -159,7 +160,8 @@ TEST_CASE("run, CUDA: what is left out is named in one line, with its place") {
          {"__global__ void k() { inner<<<1, 1>>>(); }", "dynamic parallelism"},
          {"__global__ void k(int** p) { *p = new int; }", "allocation in a kernel"}}));
     const ScratchFolder scratch;
-    writeFile(scratch.path() / "a.cu", "__global__ void inner() {}\n" + second + "\nint main() {}\n");
+    writeFile(scratch.path() / "a.cu",
+              "__global__ void inner() {}\n" + second + "\nint main() {}\n");
     const Reply reply = reportOfRun(scratch.path(), "a.cu");
     INFO(reply.output);
     CHECK(reply["status"] == "incomplete");
@@ -167,13 +169,26 @@ TEST_CASE("run, CUDA: what is left out is named in one line, with its place") {
     CHECK(std::ranges::count(reply.output, '\n') <= 3);
 }
 
-TEST_CASE("left out: only an error about something missing counts") {
-    CHECK(leftOutIn("./a.cu:1:10: fatal error: 'cublas_v2.h' file not found\n") ==
-          "a.cu:1: cuBLAS is left out of the engine's CUDA.");
-    CHECK(leftOutIn("In file included from a.cu:4:\nIn file included from /usr/include/thrust/a.h:1:\n"
-                    "/usr/include/thrust/b.h:9:2: error: no\n") ==
-          "a.cu:4: Thrust is left out of the engine's CUDA.");
-    CHECK(!leftOutIn("a.cu:3:5: error: redefinition of 'thrust'\n"));
-    CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'cudaMaloc'\n"));
-    CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'thrustForce'\n"));
+TEST_CASE("run, CUDA: launches as Visual Studio formats them, and a timer from OpenMP") {
+    const ScratchFolder scratch;
+    writeFile(scratch.path() / "launch.cuh", "#define LAUNCH(k, n) k << <1, n >> > (out)\r\n");
+    writeFile(scratch.path() / "a.cu", R"(#include "launch.cuh"
+        #include <omp.h>
+        __global__ void fill(int* out) { out[threadIdx.x] = 1; }
+        int main(int argc, char**) {
+            int* out;
+            const double began = omp_get_wtime();
+            cudaMalloc(&out, sizeof *out);
+            LAUNCH(fill, 1);
+            fill << < 1, argc >> > (out);
+            return omp_get_wtime() > began ? 0 : 1;
+        })");
+    const Reply right = reportOfRun(scratch.path(), "a.cu");
+    CHECK(right.each("launches", "kernel") == Words{"fill", "fill"});
+    CHECK(right["programStatus"] == "0");
+    const Reply wrong = reportOfRun(scratch.path(), "a.cu -- overrun");
+    CHECK(wrong["findings/0/file"] + ":" + wrong["findings/0/line"] == "a.cu:3");
+
+    writeFile(scratch.path() / "launch.cuh", "#define LAUNCH(k, n) k << <1, n >> > (gone)\n");
+    CHECK_CONTAINS(reportOfRun(scratch.path(), "a.cu")["findings/0/message"], "'gone'");
 }

@@ -11,12 +11,13 @@ using namespace gpulab;
 
 namespace {
 
+using engine::ByteUse;
 using SentCommand = protocol::request::Command;
 
 struct ModelCommand {
     SentCommand::Kind kind = SentCommand::Kind::Kernel;
     std::uint64_t start = 0, end = 0;
-    bool writes = false;
+    ByteUse use = ByteUse::Read;
     std::set<std::size_t> earlier;
 
     bool overlaps(const ModelCommand& other) const {
@@ -36,7 +37,7 @@ public:
         bool conflict = false;
         for (std::size_t i = 0; i < commands_.size(); ++i) {
             conflict |= !command.earlier.contains(i) && command.overlaps(commands_[i]) &&
-                        (command.writes || commands_[i].writes);
+                        (command.use == ByteUse::Write || command.use != commands_[i].use);
         }
         waits_ += std::exchange(justWaited_, false) ? 1 : 0;
         commands_.push_back(std::move(command));
@@ -59,8 +60,9 @@ public:
                     isFed(k) && !transfer.earlier.contains(k) && !commands_[k].earlier.contains(i);
             }
             counts.copiedBytes += bytes;
-            (transfer.writes ? counts.uploadedBytes : counts.downloadedBytes) += bytes;
-            (transfer.writes ? counts.freeUploadBytes : counts.freeDownloadBytes) +=
+            (transfer.use == ByteUse::Write ? counts.uploadedBytes : counts.downloadedBytes) +=
+                bytes;
+            (transfer.use == ByteUse::Write ? counts.freeUploadBytes : counts.freeDownloadBytes) +=
                 free ? bytes : 0;
         }
         return counts;
@@ -108,12 +110,12 @@ Predecessors outOfOrderWithOneBarrier(std::uint64_t number, std::uint64_t count)
 double secondsToOrder(std::uint64_t count, QueueShape shape) {
     const std::clock_t began = std::clock();
     engine::CaseRecord record;
-    engine::CommandOrder order(record);
+    engine::CommandOrder order(record, Language::OpenCl);
     for (std::uint64_t number = 1; number <= count; ++number) {
         order.begin(
             {.number = number, .kind = SentCommand::Kind::Kernel, .after = shape(number, count)});
-        order.access(1, {{0, 64}}, false);
-        order.access(2, {{4 * number, 4 * number + 4}}, true);
+        order.access(1, {{0, 64}}, ByteUse::Read);
+        order.access(2, {{4 * number, 4 * number + 4}}, ByteUse::Write);
     }
     for (std::uint64_t number = count / 2; number <= count; ++number) {
         order.hostKnows(number);
@@ -130,15 +132,16 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
         CAPTURE(seed);
         std::mt19937 random(seed);
         engine::CaseRecord record;
-        engine::CommandOrder order(record);
+        engine::CommandOrder order(record, Language::OpenCl);
         OrderModel model;
         bool conflict = false;
         for (std::uint64_t number = 1; number <= 25; ++number) {
             ModelCommand command{static_cast<SentCommand::Kind>(1 + random() % 3),
                                  random() % (100 + 5 * seed)};
             command.end = command.start + 1 + random() % 12;
-            command.writes =
-                command.isKernel() ? random() % 2 == 0 : command.kind == SentCommand::Kind::Upload;
+            command.use = command.isKernel() ? static_cast<ByteUse>(random() % 3)
+                          : command.kind == SentCommand::Kind::Upload ? ByteUse::Write
+                                                                      : ByteUse::Read;
             SentCommand sent{.number = number, .kind = command.kind};
             sent.movedBytes = command.isKernel() ? 0 : command.end - command.start;
             for (auto left = random() % 4; left > 0 && number > 1; --left) {
@@ -146,7 +149,7 @@ TEST_CASE("command order: random programs get the model's first conflict, and it
                                      random() % std::min<std::uint64_t>(number - 1, 5));
             }
             order.begin(sent);
-            order.access(1, {{command.start, command.end}}, command.writes);
+            order.access(1, {{command.start, command.end}}, command.use);
             conflict |= model.add(command, sent.after);
             REQUIRE(record.report.unsafe.empty() == !conflict);
             if (random() % 5 == 0) {
@@ -177,11 +180,11 @@ TEST_CASE("command order: strided kernels conflict only where they share a byte"
     };
     const auto conflict = [](const Intervals& first, const Intervals& second, bool linked) {
         engine::CaseRecord record;
-        engine::CommandOrder order(record);
+        engine::CommandOrder order(record, Language::OpenCl);
         order.begin({.number = 1});
-        order.access(1, first, true);
+        order.access(1, first, ByteUse::Write);
         order.begin({.number = 2, .after = Predecessors(linked ? 1 : 0, 1)});
-        order.access(1, second, false);
+        order.access(1, second, ByteUse::Read);
         return !record.report.unsafe.empty();
     };
     CHECK_FALSE(conflict(strided(0), strided(4), false));
@@ -195,7 +198,7 @@ TEST_CASE("command order: strided kernels conflict only where they share a byte"
 
 TEST_CASE("command order: a driver that skips a number is refused") {
     engine::CaseRecord record;
-    engine::CommandOrder order(record);
+    engine::CommandOrder order(record, Language::OpenCl);
     order.begin({.number = 5, .after = {0, 4, 5, UINT64_MAX}});
     CHECK_THROWS_AS(order.begin({.number = 7}), wire::Malformed);
 }

@@ -2,6 +2,7 @@
 
 #include "authoring/doxygen.h"
 #include "backends/backend.h"
+#include "backends/cuda_build.h"
 #include "support/program.h"
 
 #include <unistd.h>
@@ -38,6 +39,8 @@ std::string lackOf(const std::string& need) {
         {"ranks", "MPI and Kokkos",
          [] { return !mpiBackend().skipReason({kitRoot()}, Stage::Build); }},
         {"pocl", "PoCL", [] { return fs::exists("/etc/OpenCL/vendors/pocl.icd"); }},
+        {"nvcc", "NVIDIA's nvcc", [] { return !findNvcc().empty(); }},
+        {"clangd", "clangd", [] { return hasProgram("clangd"); }},
         {"git", "Git", [] { return hasProgram("git"); }},
         {"chromium", "Chromium", [] { return hasProgram("chromium"); }},
         {"cmark", "cmark-gfm", [] { return hasProgram("cmark-gfm"); }},

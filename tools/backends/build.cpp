@@ -3,6 +3,7 @@
 #include "backends/call_sites.h"
 #include "backends/diagnostics.h"
 #include "backends/engine_process.h"
+#include "backends/launch_brackets.h"
 #include "backends/left_out.h"
 
 #include <gpulab/base/errors.h>
@@ -81,7 +82,7 @@ Compiled compileCached(const Kit& kit, const CompileJob& job) {
 
 void writeSources(const fs::path& folder, const Exercise& exercise, const Submission& submission) {
     for (const auto& [name, text] : submission.files) {
-        writeFile(folder / name, text);
+        writeFile(folder / name, name == cudaFile ? withJoinedBrackets(text) : text);
     }
     // Copies, so that problem.cpp is not on the include path.
     for (const auto& [name, file] : exercise.problemFiles()) {

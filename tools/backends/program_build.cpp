@@ -2,11 +2,14 @@
 
 #include "backends/build.h"
 #include "backends/call_sites.h"
+#include "backends/launch_brackets.h"
 
 #include <gpulab/base/parallel.h>
 #include <toolchain.h>
 
 #include <algorithm>
+#include <map>
+#include <sstream>
 
 namespace gpulab {
 namespace {
@@ -35,9 +38,31 @@ bool includesCuda(const fs::path& file) {
                                [&](const char* name) { return text.find(name) != text.npos; });
 }
 
+/// Files that Clang reads in the place of the program's own, by the names of those.
+using StandIns = std::map<fs::path, fs::path>;
+
+/// Adds one for each file that `log` speaks of and whose launches have spaces in their brackets.
+/// Returns whether there was a new one.
+bool addStandIns(const Kit& kit, const std::string& log, StandIns& standIns) {
+    const std::size_t before = standIns.size();
+    std::istringstream rows(log);
+    for (std::string row; std::getline(rows, row);) {
+        const fs::path file = row.substr(0, row.find(':'));
+        if (std::error_code absent; standIns.contains(file) || !fs::is_regular_file(file, absent)) {
+            continue;
+        }
+        const std::string text = readFile(file);
+        if (const std::string joined = withJoinedBrackets(text); joined != text) {
+            standIns[file] = kit.cache / "cuda-units" / contentHash(joined);
+            writeFile(standIns[file], joined);
+        }
+    }
+    return standIns.size() > before;
+}
+
 /// A job for the host code of each source, and then one for the kernels of each that has some.
 std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sources,
-                                const std::vector<std::string>& flags,
+                                const std::vector<std::string>& flags, const StandIns& standIns,
                                 const std::stop_token& stop) {
     std::vector<CompileJob> jobs;
     std::vector<CompileJob> forKernels;
@@ -52,7 +77,11 @@ std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sou
             }
             continue;
         }
-        const CudaSource source{fs::current_path(), file, flags, stop};
+        CudaSource source{fs::current_path(), file, flags, stop};
+        for (const auto& [original, standIn] : standIns) {
+            source.flags.insert(source.flags.end(), {"-Xclang", "-remap-file", "-Xclang",
+                                                     original.string() + ";" + standIn.string()});
+        }
         const fs::path mark = kit.cache / "cuda-units" / std::to_string(forKernels.size());
         writeFile(mark, cudaUnitMark(forKernels.size()));
         CompileJob& job = jobs.emplace_back(cudaHostJob(kit, source, mark));
@@ -64,31 +93,10 @@ std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sou
     return jobs;
 }
 
-bool isLibraryCode(const fs::path& file) {
-    const std::string path = file.lexically_normal();
-    return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
-           file.parent_path().filename() == "CL" || path.find("/gpulab-kit/") != path.npos ||
-           path.find("/gpulab-cuda/") != path.npos || path.find("/include/c++/") != path.npos ||
-           !fs::is_regular_file(file);
-}
-
-} // namespace
-
-bool isProgramSource(const fs::path& file) {
-    return std::ranges::count(std::array{".c", ".cpp", ".cc", ".cxx", ".cu"}, file.extension()) > 0;
-}
-
-Language languageOfProgram(const std::vector<fs::path>& sources) {
-    return std::ranges::any_of(sources, isCudaSource) || std::ranges::any_of(sources, includesCuda)
-               ? Language::Cuda
-               : Language::OpenCl;
-}
-
-CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
-                               const std::vector<std::string>& flags, const std::stop_token& stop) {
+CompiledProgram runJobs(const Kit& kit, const std::vector<fs::path>& sources,
+                        std::vector<CompileJob> jobs) {
     // The cache knows one source for each job, so the first job links, and the others' objects come
     // in with it. If there are none, it need not wait for the kernels.
-    std::vector<CompileJob> jobs = jobsFor(kit, sources, flags, stop);
     jobs[0].libraries = {"-x", "none"};
     std::vector<Compiled> results(jobs.size());
     const auto link = [&] {
@@ -123,6 +131,38 @@ CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sour
         compiled.cudaUnits.push_back(readFile(kernels.product));
     }
     return compiled;
+}
+
+bool isLibraryCode(const fs::path& file) {
+    const std::string path = file.lexically_normal();
+    return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+           file.parent_path().filename() == "CL" || path.find("/gpulab-kit/") != path.npos ||
+           path.find("/gpulab-cuda/") != path.npos || path.find("/include/c++/") != path.npos ||
+           !fs::is_regular_file(file);
+}
+
+} // namespace
+
+bool isProgramSource(const fs::path& file) {
+    return std::ranges::count(std::array{".c", ".cpp", ".cc", ".cxx", ".cu"}, file.extension()) > 0;
+}
+
+Language languageOfProgram(const std::vector<fs::path>& sources) {
+    return std::ranges::any_of(sources, isCudaSource) || std::ranges::any_of(sources, includesCuda)
+               ? Language::Cuda
+               : Language::OpenCl;
+}
+
+CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
+                               const std::vector<std::string>& flags, const std::stop_token& stop) {
+    for (StandIns standIns;;) {
+        CompiledProgram compiled =
+            runJobs(kit, sources, jobsFor(kit, sources, flags, standIns, stop));
+        if (!compiled.program.product.empty() || std::ranges::none_of(sources, isCudaSource) ||
+            !addStandIns(kit, compiled.program.outcome.output, standIns)) {
+            return compiled;
+        }
+    }
 }
 
 std::optional<SourceLocation> locateInProgram(const fs::path& program,

@@ -33,6 +33,8 @@ void benchLatency(const Kit& kit, const Course& course);
 void benchWatch(const Kit& kit, const Course& course);
 void benchStages(const Kit& kit, const Course& course);
 void benchEngine(const Kit& kit);
+void benchCudaEngine(const Kit& kit);
+void benchCudaLatency(const Kit& kit, const Course& course);
 void benchScaling(const Kit& kit);
 void benchOclgrind(const Kit& kit);
 

@@ -1,4 +1,5 @@
-// `gpulab run` on the kernels of workloads.cl: by itself, and against Oclgrind.
+// `gpulab run` on the kernels of workloads.cl: by itself, against Oclgrind, and against the same in
+// CUDA.
 #include "bench/bench.h"
 #include "result/units.h"
 
@@ -26,9 +27,8 @@ double cpuSecondsOfChildren() {
 }
 
 /// `command` ends where the workload's own arguments begin.
-Usage measure(const Kit& kit, std::vector<std::string> command, const char* workload, int scale) {
-    command.insert(command.end(),
-                   {kit.source() / "tools/bench/workloads.cl", workload, std::to_string(scale)});
+Usage measure(std::vector<std::string> command, const char* workload, int scale) {
+    command.insert(command.end(), {workload, std::to_string(scale)});
     const double before = cpuSecondsOfChildren();
     const ProcessResult outcome =
         runCommand({.arguments = command, .limits = {.time = std::chrono::hours(1)}});
@@ -38,9 +38,13 @@ Usage measure(const Kit& kit, std::vector<std::string> command, const char* work
     return {cpuSecondsOfChildren() - before, 1e-6 * static_cast<double>(outcome.peakMemoryBytes)};
 }
 
+fs::path sourceOf(const Kit& kit, const std::string& extension) {
+    return kit.source() / ("tools/bench/workloads" + extension);
+}
+
 Usage runEngine(const Kit& kit, const char* workload, int scale) {
-    return measure(kit,
-                   {kit.root / "bin/gpulab", "run", kit.helper("gpulab-bench-workloads"), "--"},
+    return measure({kit.root / "bin/gpulab", "run", kit.helper("gpulab-bench-workloads"), "--",
+                    sourceOf(kit, ".cl")},
                    workload, scale);
 }
 
@@ -74,6 +78,25 @@ void benchScaling(const Kit& kit) {
     }
 }
 
+// The difference between two sizes leaves out the start, and the compilers.
+void benchCudaEngine(const Kit& kit) {
+    const auto runCuda = [&](const char* workload, int scale) {
+        return measure({kit.root / "bin/gpulab", "run", sourceOf(kit, ".cu"), "--"}, workload,
+                       scale);
+    };
+    runCuda("sum", 1);
+    for (const char* workload : workloads) {
+        const std::vector<double> seconds = inTurn(
+            5, {[&] { return runCuda(workload, 9).cpuSeconds - runCuda(workload, 1).cpuSeconds; },
+                [&] {
+                    return runEngine(kit, workload, 9).cpuSeconds -
+                           runEngine(kit, workload, 1).cpuSeconds;
+                }});
+        printRatio(fmt::format("{}: CUDA / OpenCL", workload), seconds[0], seconds[1], "s of CPU",
+                   {0, 1.1});
+    }
+}
+
 void benchOclgrind(const Kit& kit) {
     const fs::path oclgrind = findProgram("oclgrind");
     if (oclgrind.empty()) {
@@ -81,7 +104,8 @@ void benchOclgrind(const Kit& kit) {
         return;
     }
     const std::vector<std::string> command{oclgrind, "--data-races", "--uninitialized",
-                                           kit.helper("gpulab-bench-workloads")};
+                                           kit.helper("gpulab-bench-workloads"),
+                                           sourceOf(kit, ".cl")};
     for (const char* workload : workloads) {
         // Oclgrind's one long run averages over the machine's slow spells. So do the engine's runs
         // on both sides of it.
@@ -89,7 +113,7 @@ void benchOclgrind(const Kit& kit) {
         double peer = 0;
         double total = 0;
         for (int i = 0; i < runs; ++i) {
-            peer += i == runs / 2 ? measure(kit, command, workload, 1).cpuSeconds : 0;
+            peer += i == runs / 2 ? measure(command, workload, 1).cpuSeconds : 0;
             total += runEngine(kit, workload, 1).cpuSeconds;
         }
         printRatio(fmt::format("{}: Oclgrind / the engine", workload), peer, total / runs,

@@ -1,4 +1,5 @@
-// The student's wait after an edit of kernel.cl.
+// The student's wait after an edit of the kernel.
+#include "backends/cuda_build.h"
 #include "bench/bench.h"
 #include "course/submission.h"
 #include "judge/judge.h"
@@ -21,6 +22,7 @@ public:
     EditedSolution(const Kit& kit, const Course& course, const Exercise& exercise,
                    Submission submission)
         : submission_(std::move(submission)),
+          kernel_(exercise.language() == Language::Cuda ? cudaFile : "kernel.cl"),
           check_{kit.root / "bin/gpulab", "check", exercise.id, "--course", course.root, "--from",
                  folder_.path()} {
         for (const auto& [name, text] : submission_.files) {
@@ -39,7 +41,7 @@ public:
 
     double editAndTime(const std::vector<std::string>& command) {
         writeFile(kernelFile(), fmt::format("{}typedef int Edit{};\n",
-                                            submission_.files.at("kernel.cl"), freshSeed()));
+                                            submission_.files.at(kernel_), freshSeed()));
         ProcessResult outcome;
         const double seconds = secondsOf([&] {
             outcome = runCommand({.arguments = command, .limits = {.time = Seconds(600)}});
@@ -51,12 +53,13 @@ public:
         return seconds;
     }
 
-    fs::path kernelFile() const { return folder_.path() / "kernel.cl"; }
+    fs::path kernelFile() const { return folder_.path() / kernel_; }
     std::size_t peakBytes = 0; ///< Of the largest process of the last command.
 
 private:
     ScratchFolder folder_;
     Submission submission_;
+    std::string kernel_;
     std::vector<std::string> check_;
 };
 
@@ -94,6 +97,27 @@ void benchLatency(const Kit& kit, const Course& course) {
                        }});
         printRatio(id + ": check / compile and launch", seconds[0], seconds[1], "s", {0, 2});
     }
+}
+
+void benchCudaLatency(const Kit& kit, const Course& course) {
+    const fs::path nvcc = findNvcc();
+    if (nvcc.empty()) {
+        fmt::print("The comparison with nvcc is skipped, because it is not installed.\n");
+        return;
+    }
+    const Exercise exercise = course.exercise("matmul-tiled").in(Language::Cuda);
+    EditedSolution solution(kit, course, exercise);
+    const std::vector<double> seconds =
+        inTurn(9, {[&] {
+                       return solution.check({"correctness", "safety", "technique"});
+                   },
+                   [&] {
+                       return solution.editAndTime({nvcc, "-c", solution.kernelFile(), "-o",
+                                                    solution.kernelFile().replace_extension("o"),
+                                                    "-I", kit.root / "include/gpulab-kit", "-I",
+                                                    exercise.problemFolder});
+                   }});
+    printRatio("matmul-tiled: check / nvcc", seconds[0], seconds[1], "s", {0, 1.5});
 }
 
 void benchWatch(const Kit& kit, const Course& course) {

@@ -65,13 +65,18 @@ void run(const std::vector<std::string>& words) {
         {"watch", [&] { benchWatch(kit, course); }},
         {"stages", [&] { benchStages(kit, course); }},
         {"engine", [&] { benchEngine(kit); }},
+        {"cuda",
+         [&] {
+             benchCudaLatency(kit, course);
+             benchCudaEngine(kit);
+         }},
         {"scaling", [&] { benchScaling(kit); }},
         {"oclgrind", [&] { benchOclgrind(kit); }}};
     for (const std::string& word : words) {
         if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
             throw std::invalid_argument(
                 "the parts are matmul, ceilings, launch, jit, packing, "
-                "solutions, grading, latency, watch, stages, engine, scaling and oclgrind");
+                "solutions, grading, latency, watch, stages, engine, cuda, scaling and oclgrind");
         }
     }
     for (const auto& [name, value] : driverEnvironment(kit, {})) {

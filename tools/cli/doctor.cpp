@@ -1,9 +1,11 @@
 #include "authoring/doxygen.h"
 #include "backends/backend.h"
+#include "backends/cuda_build.h"
 #include "backends/devices.h"
 #include "backends/engine_process.h"
 #include "cli/invocation.h"
 #include "gpu/gpus.h"
+#include "judge/program_run.h"
 #include "ranks/launcher.h"
 
 #include <gpulab/base/errors.h>
@@ -140,6 +142,36 @@ StatusRow engineRow(const Kit& kit, const RunOptions& run) {
     return passedRow(name, "runs a kernel, with " + findProgram(clangProgram()).string());
 }
 
+/// Empty if a small CUDA program gives the right result on the engine.
+std::string cudaProblem(const Kit& kit, const RunOptions& run) try {
+    const fs::path file = kit.cache / "cuda-units/doctor.cu";
+    writeFile(file, "__managed__ int n;\n__global__ void count() { atomicAdd(&n, 1); }\n"
+                    "int main() { count<<<2, 3>>>(); cudaDeviceSynchronize(); return n != 6; }\n");
+    const ProgramReport report = runProgram(kit, run, {.files = {file}});
+    if (!report.findings.empty()) {
+        return report.findings[0].message;
+    }
+    return !report.gaps.empty()        ? report.gaps[0]
+           : report.programStatus != 0 ? "its result is wrong"
+                                       : "";
+} catch (const MachineError& error) {
+    return error.what();
+}
+
+StatusRow cudaRow(const Kit& kit, const RunOptions& run) {
+    const char* name = "CUDA";
+    if (const std::string problem = cudaProblem(kit, run); !problem.empty()) {
+        return failedRow(name, "a small program does not run on the engine: " + problem);
+    }
+    if (const auto& gpu = findNvidiaGpu()) {
+        return passedRow(name, fmt::format("runs on the engine, and is timed on a GPU ({}) with {}",
+                                           gpu->architecture, gpu->nvcc.string()));
+    }
+    return passedRow(name, fmt::format("runs on the engine. It is not timed, since {}.",
+                                       findNvcc().empty() ? "nvcc is not installed"
+                                                          : "nvidia-smi names no GPU"));
+}
+
 /// Only `grade` needs one, so having none is no failure.
 StatusRow sandboxRow(const Kit& kit) {
     try {
@@ -191,6 +223,7 @@ int runDoctor(const Invocation& call) {
                                           "Set GPULAB_CACHE to a folder that you can write to."),
                                 folderRow("kernel cache", kit.kernelCache(),
                                           "Set POCL_CACHE_DIR to a folder that you can write to.")};
+    const bool canCompile = rows[1].status == CheckStatus::Passed;
     const bool cacheWorks = rows.back().status == CheckStatus::Passed;
     rows.push_back(loaderRow());
     if (rows.back().status == CheckStatus::Passed) {
@@ -205,9 +238,13 @@ int runDoctor(const Invocation& call) {
             "WSL",
             "WSL usually offers no NVIDIA OpenCL device, even where CUDA and nvidia-smi work: "
             "NVIDIA's driver for it has no OpenCL. Do not install a Linux driver inside WSL. The "
-            "CPU device gives the same verdicts; only the times are the CPU's."));
+            "CPU device gives the same verdicts; only the times are the CPU's. An answer in CUDA "
+            "does use the GPU, once the CUDA Toolkit for WSL is installed."));
     }
     rows.push_back(engineRow(kit, call.run));
+    if (rows.back().status == CheckStatus::Passed && canCompile) {
+        rows.push_back(cudaRow(kit, call.run));
+    }
     rows.push_back(mpiRow(kit));
     rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));

@@ -1,4 +1,5 @@
 #include "report/course_view.h"
+#include "result/vocabulary.h"
 
 #include <fmt/format.h>
 
@@ -44,7 +45,7 @@ std::string courseText(const Course& course, const Progress& progress, const Sty
             "{} {:{}}  {}  {:>4} / {:<3g} {}{}\n", &exercise == next ? '>' : ' ', exercise.id,
             width, style.paint(toneOf(state), fmt::format("{:10}", nameOf(state))),
             state == State::New ? "-" : fmt::format("{:g}", score), exercise.rubric.maxScore(),
-            oneLine(exercise.title),
+            oneLine(inWordsOf(exercise.language(), exercise.title)),
             exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight));
         earned += exercise.weight * score;
         possible += exercise.weight * exercise.rubric.maxScore();

@@ -21,4 +21,18 @@ inline std::uint64_t coveredLength(Intervals intervals) {
     return total;
 }
 
+/// Both are sorted and disjoint, and so is the result.
+inline Intervals unionOf(const Intervals& a, const Intervals& b) {
+    Intervals all(a.size() + b.size());
+    std::ranges::merge(a, b, all.begin());
+    Intervals joined;
+    for (const auto& next : all) {
+        if (joined.empty() || joined.back().second < next.first) {
+            joined.push_back(next);
+        }
+        joined.back().second = std::max(joined.back().second, next.second);
+    }
+    return joined;
+}
+
 } // namespace gpulab

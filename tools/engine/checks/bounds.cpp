@@ -64,11 +64,16 @@ const char* Bounds::adviceOn(const Access& access) const {
         return "A GPU seldom stops here: it reads or overwrites whatever lies next to the array. "
                "Compare the array's size with the range of this index.";
     }
+    if (access.offset < 0) {
+        return "A GPU seldom stops here: it reads or overwrites whatever lies ahead of the array. "
+               "See what this index is at the first row or column, and test for that before the "
+               "access.";
+    }
     const std::uint64_t items = grid.groups.volume() * grid.groupSize.volume();
     const bool hasItemForEachByte = grid.groups.volume() > 1 && region.bytes <= items &&
                                     items < region.bytes + grid.groupSize.volume();
     const bool cutsElement = access.site->lanes == 1 && region.bytes % access.bytes != 0;
-    if (launch().isCuda() && region.elementBytes == 0 && access.bytes > 1 && access.offset >= 0 &&
+    if (launch().isCuda() && region.elementBytes == 0 && access.bytes > 1 &&
         access.site->laneBytes != 0 && (hasItemForEachByte || cutsElement)) {
         return "Its size looks like a count of elements, and cudaMalloc takes bytes: multiply by "
                "sizeof an element. If that is so already, compare the index with the size before "

@@ -33,6 +33,7 @@ Intervals Footprints::Bits::intervals() const {
 void Footprints::beginLaunch() {
     buffers_.clear();
     byRegion_.clear();
+    sharesAtomics_ = launch().isCuda();
 }
 
 void Footprints::addRegion(const Region& region) {
@@ -50,7 +51,10 @@ void Footprints::accesses(std::span<const Access> all) {
 
 [[gnu::always_inline]] inline void Footprints::add(const Access& access) {
     const Argument& argument = *access.region->argument;
-    Bits& bits = (*byRegion_[access.region->number])[access.store ? 1 : 0];
+    // A read that only guesses for an atomic is a part of that.
+    const bool updates =
+        sharesAtomics_ && (access.atomic || access.site->isGuess) && !access.site->isForGroup;
+    Bits& bits = (*byRegion_[access.region->number])[updates ? 2 : access.store ? 1 : 0];
     if (bits.end == 0) [[unlikely]] {
         bits.words = ZeroedArray<std::uint64_t>(argument.buffer->bytes() / 64 + 1);
     }
@@ -70,7 +74,9 @@ void Footprints::accesses(std::span<const Access> all) {
 void Footprints::endLaunch() {
     result_.clear();
     for (const auto& [buffer, bits] : buffers_) {
-        result_[buffer] = {bits[0].intervals(), bits[1].intervals()};
+        Footprint& footprint =
+            result_[buffer] = {bits[0].intervals(), bits[1].intervals(), bits[2].intervals()};
+        footprint.written = unionOf(footprint.stored, footprint.updated);
     }
     buffers_.clear();
 }

@@ -9,7 +9,9 @@ namespace gpulab::engine {
 
 /// The bytes of one buffer that a command has touched. The intervals are sorted and disjoint.
 struct Footprint {
-    Intervals read, written;
+    Intervals read, stored;
+    Intervals updated; ///< By CUDA's atomics. OpenCL's are atomic within one launch only.
+    Intervals written; ///< Stored or updated.
 };
 
 class Footprints final : public Observer {
@@ -34,9 +36,10 @@ private:
 
     void add(const Access& access);
 
-    std::map<const Buffer*, std::array<Bits, 2>> buffers_; ///< Read, and written.
-    std::vector<std::array<Bits, 2>*> byRegion_;
+    std::map<const Buffer*, std::array<Bits, 3>> buffers_; ///< Read, stored and updated.
+    std::vector<std::array<Bits, 3>*> byRegion_;
     std::map<const Buffer*, Footprint> result_;
+    bool sharesAtomics_ = false;
 };
 
 } // namespace gpulab::engine

@@ -52,6 +52,25 @@ bool hasSafeDivisor(const llvm::Instruction& division) {
     return divisor != nullptr && !divisor->isZero() && !divisor->isMinusOne();
 }
 
+/// A GPU shifts every bit out where the count is too large. A CPU takes the count's low bits.
+void clampShift(llvm::Instruction& shift) {
+    llvm::Value* count = shift.getOperand(1);
+    const unsigned width = shift.getType()->getScalarSizeInBits();
+    if (const auto* known = dyn_cast<llvm::ConstantInt>(count);
+        known != nullptr && known->getValue().ult(width)) {
+        return;
+    }
+    llvm::IRBuilder<> builder(&shift);
+    llvm::Constant* most = llvm::ConstantInt::get(shift.getType(), width - 1);
+    llvm::Value* isTooLarge = builder.CreateICmpUGT(count, most);
+    shift.setOperand(1, builder.CreateSelect(isTooLarge, most, count));
+    if (shift.getOpcode() != llvm::Instruction::AShr) {
+        shift.setOperand(0, builder.CreateSelect(isTooLarge,
+                                                 llvm::Constant::getNullValue(shift.getType()),
+                                                 shift.getOperand(0)));
+    }
+}
+
 void hardenInstruction(llvm::Instruction& instruction) {
     llvm::IRBuilder<> builder(&instruction);
     llvm::Value* replacement = nullptr;
@@ -76,6 +95,8 @@ void hardenInstruction(llvm::Instruction& instruction) {
             {type, instruction.getOperand(0)->getType()}, {instruction.getOperand(0)});
     } else if (instruction.isIntDivRem() && !hasSafeDivisor(instruction)) {
         guardDivision(instruction, builder);
+    } else if (instruction.isShift()) {
+        clampShift(instruction);
     }
     if (replacement != nullptr) {
         instruction.replaceAllUsesWith(replacement);

@@ -16,41 +16,45 @@ bool intersect(const Intervals& a, const Intervals& b) {
     });
 }
 
+bool clash(ByteUse one, ByteUse other) {
+    return one != other || one == ByteUse::Write;
+}
+
 } // namespace
 
 AccessHistory::Label AccessHistory::access(const Label& command, const CommandClock& clock,
-                                           const Intervals& bytes, bool writes) {
-    Label conflict = findConflict(clock, bytes, writes);
+                                           const Intervals& bytes, ByteUse use) {
+    Label conflict = findConflict(clock, bytes, use);
     if (bytes.size() >= scatteredPieces) {
         std::erase_if(scattered_, [&](const Scattered& old) {
-            return (writes || !old.writes) && clock.includes(old.command->position) &&
-                   old.bytes == bytes;
+            return (use == ByteUse::Write || use == old.use) &&
+                   clock.includes(old.command->position) && old.bytes == bytes;
         });
         if (scattered_.size() == scatteredLimit) {
             scattered_.erase(scattered_.begin());
         }
-        scattered_.push_back({command, bytes, writes});
+        scattered_.push_back({command, bytes, use});
         return conflict;
     }
     for (const auto& [start, end] : bytes) {
-        if (writes) {
+        if (use == ByteUse::Write) {
             const auto first = splitAt(start);
             const auto next = segments_.erase(first, splitAt(end));
             segments_.emplace_hint(next, start, Segment{end, command});
         } else {
-            addRead(command, clock, start, end);
+            addSharer(command, use, clock, start, end);
         }
     }
     return conflict;
 }
 
 AccessHistory::Label AccessHistory::findConflict(const CommandClock& clock, const Intervals& bytes,
-                                                 bool writes) const {
+                                                 ByteUse use) const {
     const auto isUnordered = [&](const Label& other) {
         return other && !clock.includes(other->position);
     };
     for (const Scattered& old : scattered_) {
-        if ((writes || old.writes) && isUnordered(old.command) && intersect(old.bytes, bytes)) {
+        if (clash(use, old.use) && isUnordered(old.command) && intersect(old.bytes, bytes)) {
             return old.command;
         }
     }
@@ -63,9 +67,9 @@ AccessHistory::Label AccessHistory::findConflict(const CommandClock& clock, cons
             if (isUnordered(at->second.writer)) {
                 return at->second.writer;
             }
-            for (std::size_t i = 0; writes && i < at->second.readers.size(); ++i) {
-                if (isUnordered(at->second.readers[i])) {
-                    return at->second.readers[i];
+            for (const auto& [sharer, itsUse] : at->second.sharers) {
+                if (clash(use, itsUse) && isUnordered(sharer)) {
+                    return sharer;
                 }
             }
         }
@@ -73,21 +77,23 @@ AccessHistory::Label AccessHistory::findConflict(const CommandClock& clock, cons
     return nullptr;
 }
 
-void AccessHistory::addRead(const Label& command, const CommandClock& clock, std::uint64_t start,
-                            std::uint64_t end) {
+void AccessHistory::addSharer(const Label& command, ByteUse use, const CommandClock& clock,
+                              std::uint64_t start, std::uint64_t end) {
     const auto first = splitAt(start);
     const auto last = splitAt(end);
     for (auto at = first; start < end; ++at) {
         if (at == last || at->first > start) {
             at = segments_.emplace_hint(at, start, Segment{at == last ? end : at->first});
         }
-        // Whatever conflicts with a read that this one follows conflicts with this one too.
-        std::vector<Label>& readers = at->second.readers;
-        std::erase_if(readers, [&](const Label& other) { return clock.includes(other->position); });
-        if (readers.size() == concurrentCommandLimit) {
-            readers.erase(readers.begin());
+        // Whatever conflicts with a like use that this one follows conflicts with this one too.
+        auto& sharers = at->second.sharers;
+        std::erase_if(sharers, [&](const auto& other) {
+            return other.second == use && clock.includes(other.first->position);
+        });
+        if (sharers.size() == concurrentCommandLimit) {
+            sharers.erase(sharers.begin());
         }
-        readers.push_back(command);
+        sharers.emplace_back(command, use);
         start = at->second.end;
     }
 }

@@ -20,6 +20,9 @@ struct CommandLabel {
 /// Of commands that nothing orders among themselves, the checks remember so many in one place.
 constexpr std::size_t concurrentCommandLimit = 64;
 
+/// Commands that nothing orders may both read a byte, or both update it with atomics.
+enum class ByteUse : std::uint8_t { Read, Write, Atomic };
+
 class AccessHistory {
 public:
     using Label = std::shared_ptr<const CommandLabel>;
@@ -27,13 +30,13 @@ public:
     /// Notes an access by `command`, which `clock` includes, to sorted and disjoint intervals.
     /// Returns a command outside `clock` that conflicts with it, or null.
     Label access(const Label& command, const CommandClock& clock, const Intervals& bytes,
-                 bool writes);
+                 ByteUse use);
 
 private:
     struct Segment {
         std::uint64_t end = 0;
         Label writer;
-        std::vector<Label> readers; ///< Since the write.
+        std::vector<std::pair<Label, ByteUse>> sharers; ///< Since the write.
     };
     using Segments = std::map<std::uint64_t, Segment>;
 
@@ -41,12 +44,12 @@ private:
     struct Scattered {
         Label command;
         Intervals bytes;
-        bool writes = false;
+        ByteUse use = ByteUse::Read;
     };
 
-    Label findConflict(const CommandClock& clock, const Intervals& bytes, bool writes) const;
-    void addRead(const Label& command, const CommandClock& clock, std::uint64_t start,
-                 std::uint64_t end);
+    Label findConflict(const CommandClock& clock, const Intervals& bytes, ByteUse use) const;
+    void addSharer(const Label& command, ByteUse use, const CommandClock& clock,
+                   std::uint64_t start, std::uint64_t end);
 
     /// Returns the first segment that starts at `offset` or later, once none lies across it.
     Segments::iterator splitAt(std::uint64_t offset);

@@ -367,8 +367,9 @@ Client::noteFootprints(const std::map<const Buffer*, Footprint>& footprints) {
     }
     std::vector<request::Touched> touched;
     for (const auto& [number, footprint] : byNumber) {
-        noteAccess(number, footprint->read, false);
-        noteAccess(number, footprint->written, true);
+        noteAccess(number, footprint->read, ByteUse::Read);
+        noteAccess(number, footprint->stored, ByteUse::Write);
+        noteAccess(number, footprint->updated, ByteUse::Atomic);
         OwnedBuffer& buffer = bufferNumbered(number);
         buffer.shortRead.reset();
         buffer.isFresh = footprint->written == Intervals{{0, buffer.bytes}};
@@ -477,19 +478,20 @@ Buffer& Client::touch(std::uint64_t number, request::Run run, bool writes) {
         throw Refusal("the range lies outside its buffer");
     }
     if (run.bytes > 0) {
-        noteAccess(number, {{run.offset, run.offset + run.bytes}}, writes);
+        noteAccess(number, {{run.offset, run.offset + run.bytes}},
+                   writes ? ByteUse::Write : ByteUse::Read);
     }
     return *buffer.memory;
 }
 
-void Client::noteAccess(std::uint64_t number, const Intervals& bytes, bool writes) {
+void Client::noteAccess(std::uint64_t number, const Intervals& bytes, ByteUse use) {
     if (bytes.empty()) {
         return;
     }
-    order_->access(number, bytes, writes);
+    order_->access(number, bytes, use);
     OwnedBuffer& buffer = bufferNumbered(number);
     if (const CommandLabel* command = order_->current(); command && buffer.madeInHostMemory) {
-        if (!writes) {
+        if (use == ByteUse::Read) {
             buffer.unfetchedWrite.reset();
         } else if (!buffer.unfetchedWrite) {
             buffer.unfetchedWrite = *command;

@@ -78,7 +78,7 @@ private:
 
     /// Checks the range, and notes that the current command reads or writes it.
     Buffer& touch(std::uint64_t buffer, protocol::request::Run run, bool writes);
-    void noteAccess(std::uint64_t buffer, const Intervals& bytes, bool writes);
+    void noteAccess(std::uint64_t buffer, const Intervals& bytes, ByteUse use);
 
     void noteKernelUse(const protocol::request::Launch& launch, const std::string& name,
                        const std::string& build);

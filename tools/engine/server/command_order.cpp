@@ -60,7 +60,7 @@ void CommandOrder::noteHostData(const protocol::request::Command& command) {
     }
 }
 
-void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, bool writes) {
+void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, ByteUse use) {
     if (!current_) {
         return;
     }
@@ -73,15 +73,13 @@ void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, bool wri
             current_->unfedKernel = false;
         }
     }
-    const auto earlier = histories_[buffer].access(command.label, command.clock, bytes, writes);
+    const auto earlier = histories_[buffer].access(command.label, command.clock, bytes, use);
     if (earlier && !std::exchange(current_->conflicted, true)) {
         addFault(record_.report.unsafe,
                  {{.kind = FindingKind::MissingWait,
                    .message = command.label->what + " uses the same memory as the earlier " +
                               earlier->what + ", and nothing makes it wait: they are not on one " +
-                              queue_ +
-                              ", "
-                              "and no event links them"},
+                              queue_ + ", and no event links them"},
                   command.label->stack,
                   {{"the earlier command", earlier->stack}}});
     }

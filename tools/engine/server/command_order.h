@@ -21,7 +21,7 @@ public:
     void begin(protocol::request::Command command);
 
     /// `bytes` are sorted and disjoint.
-    void access(std::uint64_t buffer, const Intervals& bytes, bool writes);
+    void access(std::uint64_t buffer, const Intervals& bytes, ByteUse use);
 
     /// Null for one of the kit's own.
     const CommandLabel* current() const {
