@@ -1,6 +1,7 @@
 // CUDA answers with others' tools: nvcc, clangd, and a machine that claims to have a GPU.
 #include "backends/cuda_build.h"
 #include "course/course.h"
+#include "report/text.h"
 #include "support/own_course.h"
 #include "support/two_languages.h"
 

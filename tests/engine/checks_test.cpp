@@ -22,6 +22,27 @@ TEST_CASE("races: one in a loop names the read first, and says where the barrier
     CHECK_FALSE(run.says("No barrier lies between"));
 }
 
+TEST_CASE("races: to leave an inner loop is not to begin the outer one's next pass") {
+    const KernelOutcome run = runKernel({R"(local int tile[64]; int sum = 0;
+        tile[id] = in[id];
+        for (int t = 0; t < 3; ++t) {
+            barrier(CLK_LOCAL_MEM_FENCE);
+            for (int k = 1; k < 3; ++k) {
+                sum += tile[(id + k) % 64];
+            }
+            tile[id] = sum;
+        }
+        out[gid] = sum;)"});
+    REQUIRE(run.findings() == Words{"data-race"});
+    CHECK(run.says("No barrier lies between"));
+}
+
+TEST_CASE("races: lines that race are not also said to race harmlessly") {
+    const KernelOutcome run = runKernel({"local int flag;\n flag = id / 2;"});
+    CHECK(run.findings() == Words{"data-race"});
+    CHECK(run.seen.warnings.empty());
+}
+
 TEST_CASE("races: the two arms of one if are not said to be in different passes") {
     const KernelOutcome run = runKernel({R"(local int flag; int sum = 0;
         for (int t = 0; t < 3; ++t) {

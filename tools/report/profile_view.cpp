@@ -10,7 +10,10 @@
 namespace gpulab {
 namespace {
 
-/// Of a longer file, only the lines that ran are shown.
+/// A listing reaches this far above the first line that ran, and this far below the last.
+constexpr int linesAbove = 12;
+constexpr int linesBelow = 4;
+/// Of a longer listing, only the lines that ran are shown.
 constexpr int longestWholeListing = 250;
 
 std::string countOrBlank(std::uint64_t count) {
@@ -39,10 +42,18 @@ std::string sourceTable(const std::string& file, const Profile& profile,
                                 inWordsOf(profile.language, "local memory"))) +
         "  " + oneLine(file) + "\n";
     const auto lineCount = static_cast<int>(std::ranges::count(submission.files.at(file), '\n'));
-    for (int number = 1; number <= lineCount; ++number) {
+    int first = lineCount;
+    int last = 0;
+    for (const LineCounts& ran : profile.lines) {
+        if (ran.file == file) {
+            first = std::min(first, std::max(1, ran.line - linesAbove));
+            last = std::max(last, std::min(lineCount, ran.line + linesBelow));
+        }
+    }
+    for (int number = first; number <= last; ++number) {
         const auto found = std::ranges::find_if(
             profile.lines, [&](const LineCounts& l) { return l.file == file && l.line == number; });
-        if (found == profile.lines.end() && lineCount > longestWholeListing) {
+        if (found == profile.lines.end() && last - first >= longestWholeListing) {
             continue;
         }
         const Counts counts = found != profile.lines.end() ? found->counts : Counts{};

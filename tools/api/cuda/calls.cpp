@@ -18,7 +18,10 @@ struct ErrorWords {
 
 const ErrorWords& wordsFor(cudaError_t error) {
 #define WORDS(name, number, text) {name, #name, text},
-    static constexpr ErrorWords all[] = {GPULAB_CUDA_ERRORS(WORDS)};
+#define NAME_ONLY(name, number) {name, #name, #name},
+    static constexpr ErrorWords all[] = {GPULAB_CUDA_ERRORS(WORDS)
+                                             GPULAB_CUDA_OTHER_ERRORS(NAME_ONLY)};
+#undef NAME_ONLY
 #undef WORDS
     static constexpr ErrorWords unknown{cudaErrorUnknown, "unrecognized error code",
                                         "unrecognized error code"};

@@ -206,7 +206,13 @@ void RaceReport::add(const Launch& launch, const Race& race) {
 std::vector<Finding> RaceReport::findings(FindingKind kind) const {
     std::vector<Finding> all;
     for (const Cause& cause : causes_) {
-        if (cause.finding.kind == kind) {
+        // Where two lines race, some of their writes may agree by chance.
+        const auto covers = [&](const Cause& real) {
+            return real.finding.kind == FindingKind::DataRace && real.kernel == cause.kernel &&
+                   std::ranges::includes(real.linePairs, cause.linePairs);
+        };
+        if (cause.finding.kind == kind &&
+            (kind != FindingKind::BenignRace || std::ranges::none_of(causes_, covers))) {
             all.push_back(cause.finding);
         }
     }

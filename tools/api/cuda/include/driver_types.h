@@ -9,10 +9,12 @@
 #include <limits.h>
 #include <stddef.h>
 
+#define GPULAB_NUMBERED(name, number) name = number,
 #define GPULAB_ENUMERATOR(name, number, more) name = number,
-enum cudaError { GPULAB_CUDA_ERRORS(GPULAB_ENUMERATOR) };
+enum cudaError { GPULAB_CUDA_ERRORS(GPULAB_ENUMERATOR) GPULAB_CUDA_OTHER_ERRORS(GPULAB_NUMBERED) };
 enum cudaDeviceAttr { GPULAB_CUDA_ATTRIBUTES(GPULAB_ENUMERATOR) };
 #undef GPULAB_ENUMERATOR
+#undef GPULAB_NUMBERED
 
 typedef enum cudaError cudaError_t;
 typedef struct CUstream_st* cudaStream_t;

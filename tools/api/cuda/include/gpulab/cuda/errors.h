@@ -40,3 +40,51 @@
     X(cudaErrorNotPermitted, 800, "operation not permitted")                                       \
     X(cudaErrorNotSupported, 801, "operation not supported")                                       \
     X(cudaErrorUnknown, 999, "unknown error")
+
+/// Errors that the engine never gives, but that programs name in tables of their own.
+#define GPULAB_CUDA_OTHER_ERRORS(X)                                                                \
+    X(cudaErrorProfilerDisabled, 5)                                                                \
+    X(cudaErrorProfilerNotInitialized, 6)                                                          \
+    X(cudaErrorProfilerAlreadyStarted, 7)                                                          \
+    X(cudaErrorProfilerAlreadyStopped, 8)                                                          \
+    X(cudaErrorInvalidTexture, 18)                                                                 \
+    X(cudaErrorInvalidTextureBinding, 19)                                                          \
+    X(cudaErrorInvalidChannelDescriptor, 20)                                                       \
+    X(cudaErrorAddressOfConstant, 22)                                                              \
+    X(cudaErrorTextureFetchFailed, 23)                                                             \
+    X(cudaErrorTextureNotBound, 24)                                                                \
+    X(cudaErrorSynchronizationError, 25)                                                           \
+    X(cudaErrorInvalidFilterSetting, 26)                                                           \
+    X(cudaErrorInvalidNormSetting, 27)                                                             \
+    X(cudaErrorMixedDeviceExecution, 28)                                                           \
+    X(cudaErrorNotYetImplemented, 31)                                                              \
+    X(cudaErrorMemoryValueTooLarge, 32)                                                            \
+    X(cudaErrorInvalidSurface, 37)                                                                 \
+    X(cudaErrorDuplicateVariableName, 43)                                                          \
+    X(cudaErrorDuplicateTextureName, 44)                                                           \
+    X(cudaErrorDuplicateSurfaceName, 45)                                                           \
+    X(cudaErrorIncompatibleDriverContext, 49)                                                      \
+    X(cudaErrorPriorLaunchFailure, 53)                                                             \
+    X(cudaErrorLaunchMaxDepthExceeded, 65)                                                         \
+    X(cudaErrorLaunchFileScopedTex, 66)                                                            \
+    X(cudaErrorLaunchFileScopedSurf, 67)                                                           \
+    X(cudaErrorSyncDepthExceeded, 68)                                                              \
+    X(cudaErrorLaunchPendingCountExceeded, 69)                                                     \
+    X(cudaErrorStartupFailure, 127)                                                                \
+    X(cudaErrorInvalidKernelImage, 200)                                                            \
+    X(cudaErrorMapBufferObjectFailed, 205)                                                         \
+    X(cudaErrorUnmapBufferObjectFailed, 206)                                                       \
+    X(cudaErrorECCUncorrectable, 214)                                                              \
+    X(cudaErrorDeviceAlreadyInUse, 216)                                                            \
+    X(cudaErrorInvalidPtx, 218)                                                                    \
+    X(cudaErrorInvalidGraphicsContext, 219)                                                        \
+    X(cudaErrorNvlinkUncorrectable, 220)                                                           \
+    X(cudaErrorJitCompilerNotFound, 221)                                                           \
+    X(cudaErrorSharedObjectSymbolNotFound, 302)                                                    \
+    X(cudaErrorSharedObjectInitFailed, 303)                                                        \
+    X(cudaErrorOperatingSystem, 304)                                                               \
+    X(cudaErrorTooManyPeers, 711)                                                                  \
+    X(cudaErrorHardwareStackError, 714)                                                            \
+    X(cudaErrorInvalidAddressSpace, 717)                                                           \
+    X(cudaErrorInvalidPc, 718)                                                                     \
+    X(cudaErrorApiFailureBase, 10000)
