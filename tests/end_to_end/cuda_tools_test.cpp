@@ -41,7 +41,10 @@ TEST_CASE("nvcc: it builds each CUDA file of the kit unchanged", "[slow][needs-n
     std::vector<ProcessResult> outcomes(files.size());
     parallelFor(files.size(), usableCores(), [&](std::size_t i) {
         const fs::path folder = files[i].parent_path();
-        const auto problem = problemOf.find(folder.filename());
+        auto problem = problemOf.find(folder.filename());
+        if (problem == problemOf.end()) { // An alternative may have a folder of its own.
+            problem = problemOf.find(folder.parent_path().filename());
+        }
         outcomes[i] = runCommand(
             {.arguments = {findNvcc(), "-c", files[i], "-o", scratch.path() / std::to_string(i),
                            "-arch=sm_75", "--extended-lambda", "-I",

@@ -61,6 +61,29 @@ bool isCleanInAnalysis(const JudgeContext& context, Analyzer& analyzer, const Ev
         faults.front().kind == FindingKind::Timeout);
 }
 
+void placeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
+                    const DeviceFacts& device, Measured& m) {
+    RunOptions run = context.run;
+    if (context.build.isForGpu()) { // Its roof is measured through its OpenCL driver.
+        run.deviceSelector = device.name;
+    }
+    try {
+        const Roof roof =
+            measuredRoof(context.kit, run, options.roofs.value_or(context.kit.roofs()), device);
+        const Placement placement =
+            place({"This run", m.operations, m.bytes, m.seconds, m.integerWork}, roof);
+        m.roofFraction = placement.fraction;
+        if (!placement.note.empty()) {
+            m.notes.push_back(placement.note);
+        }
+    } catch (const MachineError&) {
+        if (!context.build.isForGpu() || context.exercise.rubric.scores(Stage::Speed)) {
+            throw;
+        }
+        m.notes.emplace_back("There is no roof, since OpenCL does not reach this GPU.");
+    }
+}
+
 Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
                      const DeviceFacts& device, Worker& worker) {
     Timing timing{.machineError = backendOf(context.exercise).whyNotTimed(context.build)};
@@ -76,19 +99,7 @@ Timing timeUnderRoof(const JudgeContext& context, const JudgeOptions& options,
         context.run.progress("timing");
         timing = timeRuns(context, *worker, options.seed);
         if (timing.measured) {
-            Measured& m = *timing.measured;
-            RunOptions run = context.run;
-            if (context.build.isForGpu()) { // Its roof is measured through its OpenCL driver.
-                run.deviceSelector = device.name;
-            }
-            const Roof roof =
-                measuredRoof(context.kit, run, options.roofs.value_or(context.kit.roofs()), device);
-            const Placement placement =
-                place({"This run", m.operations, m.bytes, m.seconds, m.integerWork}, roof);
-            m.roofFraction = placement.fraction;
-            if (!placement.note.empty()) {
-                m.notes.push_back(placement.note);
-            }
+            placeUnderRoof(context, options, device, *timing.measured);
         }
     } catch (const MachineError& error) {
         timing.machineError = error.what();

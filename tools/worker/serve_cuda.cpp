@@ -201,8 +201,10 @@ private:
             return static_cast<cudaError_t>(engine_->endCase());
         }
         const cudaError_t ofCall = cudaGetLastError();
-        cudaEventRecord(ended_);
+        // The wait comes first, since an event alone would not cover non-blocking streams.
         const cudaError_t ofKernel = cudaDeviceSynchronize();
+        cudaEventRecord(ended_);
+        cudaEventSynchronize(ended_);
         if (ofKernel == cudaSuccess && ofCall != cudaSuccess) {
             noteFault({findingFor(ofCall)});
         }

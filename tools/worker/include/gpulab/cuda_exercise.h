@@ -64,32 +64,41 @@ public:
     ~Aside();
 };
 
+} // namespace cuda
+
+namespace detail {
+
+// Turns into the problem's argument of this name, as whatever type is asked for.
+struct CudaArgument {
+    const char* name;
+
+    template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
+    operator T() const {
+        return static_cast<T>(cudaScalar(name, elementTypeOf<T>()));
+    }
+
+    template <typename T>
+    operator T*() const {
+        return static_cast<T*>(cudaArray(name, elementTypeOf<T>(), nullptr));
+    }
+
+    template <typename T>
+    operator HostArray<T>() const {
+        std::size_t count = 0;
+        void* first = cudaArray(name, elementTypeOf<T>(), &count);
+        return {static_cast<T*>(first), count};
+    }
+};
+
+} // namespace detail
+
+inline namespace cuda {
+
 /// The base of an exercise's `Args`. It is empty, so a kernel can take all of `Args` by value.
 class Arguments {
-    struct Named {
-        const char* name;
-
-        template <typename T, std::enable_if_t<std::is_arithmetic_v<T>, int> = 0>
-        operator T() const {
-            return static_cast<T>(detail::cudaScalar(name, detail::elementTypeOf<T>()));
-        }
-
-        template <typename T>
-        operator T*() const {
-            return static_cast<T*>(detail::cudaArray(name, detail::elementTypeOf<T>(), nullptr));
-        }
-
-        template <typename T>
-        operator HostArray<T>() const {
-            std::size_t count = 0;
-            void* first = detail::cudaArray(name, detail::elementTypeOf<T>(), &count);
-            return {static_cast<T*>(first), count};
-        }
-    };
-
 protected:
     /// The problem's array, size or scalar of that name. The member's type must be the problem's.
-    static Named named(const char* name) { return {name}; }
+    static detail::CudaArgument named(const char* name) { return {name}; }
 };
 
 } // namespace cuda
