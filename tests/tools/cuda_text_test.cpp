@@ -15,6 +15,10 @@ TEST_CASE("left out: only an error about something missing counts") {
               "In file included from a.cu:4:\nIn file included from /usr/include/thrust/a.h:1:\n"
               "/usr/include/thrust/b.h:9:2: error: no\n") ==
           "a.cu:4: Thrust is left out of the engine's CUDA.");
+    CHECK(leftOutIn("a.cpp:2:10: fatal error: nvrtc.h: No such file or directory\n") ==
+          "a.cpp:2: NVRTC is left out of the engine's CUDA.");
+    CHECK(leftOutIn("a.cpp:7:1: error: 'CUcontext' does not name a type\n") ==
+          "a.cpp:7: the driver API is left out of the engine's CUDA.");
     CHECK(!leftOutIn("a.cu:3:5: error: redefinition of 'thrust'\n"));
     CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'cudaMaloc'\n"));
     CHECK(!leftOutIn("a.cu:3:5: error: use of undeclared identifier 'thrustForce'\n"));

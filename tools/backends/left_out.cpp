@@ -54,12 +54,15 @@ const Part parts[] = {
      {"cudaGraph_t", "cudaGraphExec", "cudaGraphNode", "cudaStreamBeginCapture"}},
     {"the driver API", {"CUresult", "CUdevice", "CUcontext", "CUmodule", "CUfunction", "cuInit"}},
     {"the sharing of memory with graphics", {"cuda_gl_interop", "cudaGraphics", "cudaGL"}},
-    {"the sharing of memory between processes", {"cudaIpc", "cudaMemPoolProps", "cudaMemPoolPtr"}}};
+    {"the sharing of memory between processes or GPUs",
+     {"cudaIpc", "cudaMemPoolProps", "cudaMemPoolPtr", "cudaMemAccessDesc"}}};
 
-/// The errors for something that is not there. Others may quote any name of the student's.
+/// Clang's and GCC's errors for something that is not there. Others may quote any name of the
+/// student's.
 bool saysMissing(std::string_view message) {
-    for (const std::string_view words : {"file not found", "undeclared identifier", "unknown type",
-                                         "no template named", "expected namespace name"}) {
+    for (const std::string_view words :
+         {"file not found", "undeclared identifier", "unknown type", "no template named",
+          "expected namespace name", "not declared", "not been declared", "does not name a type"}) {
         if (message.find(words) != message.npos) {
             return true;
         }
@@ -77,9 +80,11 @@ std::string subjectOf(const std::string& file, const std::string& message) {
         message.find("__cudaPushCallConfiguration' in __") != message.npos) {
         return "dynamic parallelism";
     }
+    const bool lacksFile = message.ends_with(": No such file or directory"); // GCC has no quotes.
     for (const Part& part : parts) {
         for (const std::string_view name : part.names) {
             if ((saysMissing(message) && message.find("'" + std::string(name)) != message.npos) ||
+                (lacksFile && message.starts_with(name)) ||
                 file.starts_with("/usr/include/" + std::string(name))) {
                 return std::string(part.subject);
             }

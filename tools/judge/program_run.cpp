@@ -68,9 +68,7 @@ fs::path executableAmong(const std::vector<fs::path>& files) {
 }
 
 ProgramReport compileFailure(const std::vector<fs::path>& files, const ProcessResult& compiler) {
-    if (const auto sentence = languageOfProgram(files) == Language::Cuda
-                                  ? leftOutIn(compiler.output)
-                                  : std::nullopt) {
+    if (const auto sentence = leftOutIn(compiler.output)) {
         return {.gaps = {*sentence}};
     }
     Submission sources;

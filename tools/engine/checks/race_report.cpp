@@ -15,11 +15,15 @@ constexpr const char* onlyAGuess =
 constexpr const char* unfencedReader =
     "An atomic tells the second that the first is done, but a GPU may still answer from its "
     "multiprocessor's cache. Put a __threadfence() after that atomic too.";
+constexpr const char* unfencedLock =
+    "No cache can hide this data, so it costs no marks, but by CUDA's rules a lock needs a fence "
+    "at each end. Put a __threadfence() after the atomic that takes it.";
 
 /// For a race that has an excuse. The usual advice will do for CUDA.
-const char* adviceOn(Excuse excuse, Language language) {
+const char* adviceOn(const Race& race, Language language) {
+    const Excuse excuse = race.excuse;
     if (excuse == Excuse::HalfFenced) {
-        return unfencedReader;
+        return race.lockIsUnfenced ? unfencedLock : unfencedReader;
     }
     return language == Language::Cuda ? "" : (excuse == Excuse::SameValue ? sameValue : onlyAGuess);
 }
@@ -167,7 +171,7 @@ Finding describe(const Launch& launch, const Race& race) {
                                   finding.places[1].note, finding.places[1].line, when);
     finding.places[1].note += when;
     if (race.excuse != Excuse::None) {
-        finding.advice = adviceOn(race.excuse, kernel.language);
+        finding.advice = adviceOn(race, kernel.language);
     }
     return finding;
 }
@@ -206,13 +210,13 @@ void RaceReport::add(const Launch& launch, const Race& race) {
 std::vector<Finding> RaceReport::findings(FindingKind kind) const {
     std::vector<Finding> all;
     for (const Cause& cause : causes_) {
-        // Where two lines race, some of their writes may agree by chance.
+        // Where two lines race, it is no news that some of their accesses are harmless.
         const auto covers = [&](const Cause& real) {
             return real.finding.kind == FindingKind::DataRace && real.kernel == cause.kernel &&
                    std::ranges::includes(real.linePairs, cause.linePairs);
         };
         if (cause.finding.kind == kind &&
-            (kind != FindingKind::BenignRace || std::ranges::none_of(causes_, covers))) {
+            (kind == FindingKind::DataRace || std::ranges::none_of(causes_, covers))) {
             all.push_back(cause.finding);
         }
     }

@@ -372,11 +372,13 @@ bool Races::conflict(const Access& access, Touch earlier, Kind kind, const Order
                           ? handOvers_->orders({group, earlier.item, earlier.time}, item, true)
                           : Link::None;
     // Only a cache could hide the data, and one group has one cache.
-    if (link == Link::Fenced ||
-        (link != Link::None && (!acrossGroups || site.isVolatile || access.store))) {
+    const bool seesData = !acrossGroups || site.isVolatile || access.store;
+    if (link == Link::Fenced || (link == Link::Unfenced && seesData)) {
         return false;
     }
-    excuse = link == Link::Unfenced ? Excuse::HalfFenced : excuse;
+    if (link == Link::Unfenced || (link == Link::UnfencedLock && seesData)) {
+        excuse = Excuse::HalfFenced;
+    }
     if (reported_.insert(keyFor(excuse)).second) {
         report_.add(launch(),
                     {.access = access,
