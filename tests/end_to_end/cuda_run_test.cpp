@@ -192,3 +192,22 @@ TEST_CASE("run, CUDA: launches as Visual Studio formats them, and a timer from O
     writeFile(scratch.path() / "launch.cuh", "#define LAUNCH(k, n) k << <1, n >> > (gone)\n");
     CHECK_CONTAINS(reportOfRun(scratch.path(), "a.cu")["findings/0/message"], "'gone'");
 }
+
+TEST_CASE("run, CUDA: a file in UTF-16, under the wrong name, or from an exercise") {
+    const ScratchFolder scratch;
+    const std::string source = "__global__ void fill(int* out) { *out = 1; }\r\n"
+                               "int main() { fill<<<1, 1>>>(nullptr); }\r\n";
+    std::string wide = "\xff\xfe";
+    for (const char c : source) {
+        wide += {c, '\0'};
+    }
+    writeFile(scratch.path() / "wide.cu", wide);
+    const Reply reply = reportOfRun(scratch.path(), "wide.cu");
+    CHECK(reply["findings/0/kind"] == "out-of-bounds");
+    CHECK_CONTAINS(reply["findings/0/places/0/source"], "*out = 1;");
+
+    writeFile(scratch.path() / "plain.cpp", source);
+    CHECK_CONTAINS(reportOfRun(scratch.path(), "plain.cpp")["findings/0/advice"], "ends in .cu");
+    writeFile(scratch.path() / "kernel.cu", "#include \"args.h\"\n");
+    CHECK_CONTAINS(reportOfRun(scratch.path(), "kernel.cu")["findings/0/advice"], "gpulab check");
+}

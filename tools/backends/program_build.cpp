@@ -5,6 +5,7 @@
 #include "backends/launch_brackets.h"
 
 #include <gpulab/base/parallel.h>
+#include <gpulab/base/text.h>
 #include <toolchain.h>
 
 #include <algorithm>
@@ -41,20 +42,24 @@ bool includesCuda(const fs::path& file) {
 /// Files that Clang reads in the place of the program's own, by the names of those.
 using StandIns = std::map<fs::path, fs::path>;
 
-/// Adds one for each file that `log` speaks of and whose launches have spaces in their brackets.
-/// Returns whether there was a new one.
+/// Adds one for each file that `log` speaks of, if it is in UTF-16 or its launches have spaces in
+/// their brackets. Returns whether there was a new one.
 bool addStandIns(const Kit& kit, const std::string& log, StandIns& standIns) {
+    constexpr std::string_view marked = "byte order mark detected in '";
     const std::size_t before = standIns.size();
     std::istringstream rows(log);
     for (std::string row; std::getline(rows, row);) {
-        const fs::path file = row.substr(0, row.find(':'));
+        const std::size_t mark = row.find(marked);
+        const std::size_t start = mark != row.npos ? mark + marked.size() : 0;
+        const fs::path file = row.substr(start, row.find(start > 0 ? '\'' : ':', start) - start);
         if (std::error_code absent; standIns.contains(file) || !fs::is_regular_file(file, absent)) {
             continue;
         }
-        const std::string text = readFile(file);
-        if (const std::string joined = withJoinedBrackets(text); joined != text) {
-            standIns[file] = kit.cache / "cuda-units" / contentHash(joined);
-            writeFile(standIns[file], joined);
+        const std::string saved = readFile(file);
+        const std::string text = withJoinedBrackets(start > 0 ? decodeText(saved) : saved);
+        if (text != saved) {
+            standIns[file] = kit.cache / "cuda-units" / contentHash(text);
+            writeFile(standIns[file], text);
         }
     }
     return standIns.size() > before;

@@ -77,7 +77,12 @@ ProgramReport compileFailure(const std::vector<fs::path>& files, const ProcessRe
     }
     ProgramReport report{.findings = compileFindings(compiler.output, files.front(), sources)};
     for (Finding& finding : report.findings) {
-        if (languageOfProgram(files) == Language::OpenCl) {
+        if (finding.message.starts_with("'__global__'")) {
+            finding.advice = "A file with CUDA's kernels must have a name that ends in .cu.";
+        } else if (finding.message.starts_with("'args.h'")) {
+            finding.advice =
+                "An exercise's answer is no whole program. Run `gpulab check` in its folder.";
+        } else if (languageOfProgram(files) == Language::OpenCl) {
             finding.advice = "Mend the first error, and run it again. A program that needs "
                              "libraries of its own is built by you: then name the executable.";
         } else if (!finding.advice.starts_with("Since Volta")) {
