@@ -14,7 +14,8 @@ void inBatches(const std::vector<HostRun>& runs, const auto& send) {
             const std::uint64_t bytes = std::min(rest.run.bytes, room);
             batch.push_back({{rest.run.offset, bytes}, rest.address});
             rest = {{rest.run.offset + bytes, rest.run.bytes - bytes}, rest.address + bytes};
-            if ((room -= bytes) == 0) {
+            room -= bytes;
+            if (room == 0) {
                 send(std::exchange(batch, {}));
                 room = request::transferLimit;
             }

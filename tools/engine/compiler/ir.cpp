@@ -40,7 +40,7 @@ std::string unmangled(llvm::StringRef name) {
 }
 
 std::string demangledName(llvm::StringRef symbol) {
-    const std::string mangled = symbol.split('.').first.str();
+    std::string mangled = symbol.split('.').first.str();
     llvm::ItaniumPartialDemangler demangler;
     if (!mangled.starts_with("_Z") || demangler.partialDemangle(mangled.c_str())) {
         return mangled;

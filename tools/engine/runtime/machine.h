@@ -169,7 +169,7 @@ private:
     Progress suspendGroup();
     Progress awaitGrid(const Site& site);
     bool releaseGrid();
-    void takeUp(std::deque<SuspendedGroup>::iterator group);
+    void takeUp(const std::deque<SuspendedGroup>::iterator& group);
     void reportWait(Incident what, std::int64_t value = 0);
 
     // library.cpp

@@ -64,7 +64,7 @@ bool Machine::releaseGrid() {
     return true;
 }
 
-void Machine::takeUp(std::deque<SuspendedGroup>::iterator group) {
+void Machine::takeUp(const std::deque<SuspendedGroup>::iterator& group) {
     launch_.group = group->number;
     launch_.items = std::move(group->items);
     group_ = std::move(group->state);
