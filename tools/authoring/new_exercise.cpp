@@ -63,8 +63,7 @@ void fitToLanguages(FileTree& files, const std::vector<Language>& languages) {
     std::vector<std::string> kernelFiles;
     for (const Language language : languages) {
         names.push_back(fmt::format("\"{}\"", nameOf(language)));
-        kernelFiles.push_back(fmt::format(
-            "`{}` ({})", language == Language::Cuda ? cudaFile : "kernel.cl", titleOf(language)));
+        kernelFiles.push_back(fmt::format("`{}` ({})", kernelFileOf(language), titleOf(language)));
     }
     fillIn(files, {{"LANGUAGES", fmt::format("{}", fmt::join(names, ", "))},
                    {"KERNEL_FILES", fmt::format("{}", fmt::join(kernelFiles, " or "))}});

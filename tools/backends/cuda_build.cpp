@@ -6,8 +6,6 @@
 #include <gpulab/base/errors.h>
 #include <toolchain.h>
 
-#include <cmath>
-
 namespace gpulab {
 namespace {
 
@@ -66,9 +64,7 @@ protocol::control::Setup cudaSetup(const Gpu& gpu, std::vector<std::string> unit
                          std::string(gpu.name));
     }
     return {.model = gpu.model,
-            .device = {.computeUnits = gpu.multiprocessors,
-                       .clockMegahertz =
-                           static_cast<std::uint32_t>(std::lround(1e3 * gpu.clockGigahertz))},
+            .device = {.computeUnits = gpu.multiprocessors, .clockMegahertz = gpu.clockMegahertz()},
             .cudaUnits = std::move(units),
             .multiprocessor = *gpu.multiprocessor};
 }

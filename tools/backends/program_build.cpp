@@ -67,16 +67,15 @@ bool addStandIns(const Kit& kit, const std::string& log, StandIns& standIns) {
 
 /// A job for the host code of each source, and then one for the kernels of each that has some.
 std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sources,
-                                const std::vector<std::string>& flags, const StandIns& standIns,
-                                const std::stop_token& stop) {
+                                Language language, const std::vector<std::string>& flags,
+                                const StandIns& standIns, const std::stop_token& stop) {
     std::vector<CompileJob> jobs;
     std::vector<CompileJob> forKernels;
-    const bool isCuda = languageOfProgram(sources) == Language::Cuda;
     for (const fs::path& file : sources) {
         if (!isCudaSource(file)) {
             CompileJob& job = jobs.emplace_back(programJob(kit, file, stop));
             job.flags.insert(job.flags.end(), flags.begin(), flags.end());
-            if (isCuda) { // As nvcc would have it.
+            if (language == Language::Cuda) { // As nvcc would have it.
                 job.flags.insert(job.flags.end(), {"-isystem", kit.cudaHeaders()});
                 std::ranges::replace(job.flags, "-std=gnu++20"s, "-std=gnu++17"s);
             }
@@ -98,7 +97,7 @@ std::vector<CompileJob> jobsFor(const Kit& kit, const std::vector<fs::path>& sou
     return jobs;
 }
 
-CompiledProgram runJobs(const Kit& kit, const std::vector<fs::path>& sources,
+CompiledProgram runJobs(const Kit& kit, const std::vector<fs::path>& sources, Language language,
                         std::vector<CompileJob> jobs) {
     // The cache knows one source for each job, so the first job links, and the others' objects come
     // in with it. If there are none, it need not wait for the kernels.
@@ -108,7 +107,7 @@ CompiledProgram runJobs(const Kit& kit, const std::vector<fs::path>& sources,
         for (const Compiled& object : std::span(results).first(sources.size()).subspan(1)) {
             jobs[0].libraries.push_back(object.product);
         }
-        if (languageOfProgram(sources) == Language::Cuda) {
+        if (language == Language::Cuda) {
             addCudaRuntime(kit, jobs[0]);
         } else {
             addLibraries(kit, toolchain::programLibraries, jobs[0]);
@@ -159,10 +158,11 @@ Language languageOfProgram(const std::vector<fs::path>& sources) {
 }
 
 CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
-                               const std::vector<std::string>& flags, const std::stop_token& stop) {
+                               Language language, const std::vector<std::string>& flags,
+                               const std::stop_token& stop) {
     for (StandIns standIns;;) {
         CompiledProgram compiled =
-            runJobs(kit, sources, jobsFor(kit, sources, flags, standIns, stop));
+            runJobs(kit, sources, language, jobsFor(kit, sources, language, flags, standIns, stop));
         if (!compiled.program.product.empty() || std::ranges::none_of(sources, isCudaSource) ||
             !addStandIns(kit, compiled.program.outcome.output, standIns)) {
             return compiled;

@@ -24,7 +24,8 @@ struct CompiledProgram {
 /// OpenCL and the kit's public libraries. `flags` are such as -I and -D. If a step fails, `program`
 /// is its result. @throws MachineError
 CompiledProgram compileProgram(const Kit& kit, const std::vector<fs::path>& sources,
-                               const std::vector<std::string>& flags, const std::stop_token& stop);
+                               Language language, const std::vector<std::string>& flags,
+                               const std::stop_token& stop);
 
 /// The innermost line of the user's own code in a stack of return addresses. It needs a `program`
 /// with debug information.

@@ -21,8 +21,7 @@ public:
 
     EditedSolution(const Kit& kit, const Course& course, const Exercise& exercise,
                    Submission submission)
-        : submission_(std::move(submission)),
-          kernel_(exercise.language() == Language::Cuda ? cudaFile : "kernel.cl"),
+        : submission_(std::move(submission)), kernel_(kernelFileOf(exercise.language())),
           check_{kit.root / "bin/gpulab", "check", exercise.id, "--course", course.root, "--from",
                  folder_.path()} {
         for (const auto& [name, text] : submission_.files) {

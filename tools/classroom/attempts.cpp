@@ -41,8 +41,7 @@ void doubtUnknownStarters(PickedFiles& picked, const Contents& contents, const E
                                            contents.packedVersion, context.course.version));
     }
     for (const auto& [name, hash] : picked.files) {
-        if (!contents.namesStarters && (older || !context.hosted) &&
-            std::ranges::count(exercise.in(languageOfFile(name)).required, name) == 0 &&
+        if (!contents.namesStarters && (older || !context.hosted) && !exercise.requiresFile(name) &&
             context.starters.committed(exercise).empty()) {
             picked.doubts.push_back(
                 {name + " is not today's starter, and the pack does not say whether it was edited "

@@ -88,10 +88,6 @@ std::string roleFor(const AttemptFile& file, const Exercise& inAnyLanguage, cons
     return file.name.empty() ? *std::ranges::find(exercise.files, ending, extensionOf) : file.name;
 }
 
-bool isRequired(const Exercise& exercise, const std::string& name) {
-    return std::ranges::count(exercise.in(languageOfFile(name)).required, name) > 0;
-}
-
 } // namespace
 
 void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string>& paths,
@@ -116,7 +112,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
         picked.notes.push_back(
             fmt::format("{} was graded as {}, by the instructor's choice", file.path, name));
         // An earlier attempt's host.cpp goes with the latest kernel.
-        const bool leads = isRequired(exercise, name) || source == attempts[0];
+        const bool leads = exercise.requiresFile(name) || source == attempts[0];
         if (attempt == nullptr && source != nullptr && leads) {
             attempt = source;
             folder = parentOf(file.path);
@@ -144,7 +140,7 @@ void settle(const std::vector<Attempt*>& attempts, const std::vector<std::string
         } else if (attempt->picked.files.contains(name)) {
             picked.files[name] = attempt->picked.files[name];
         } else if (attempt->picked.ambiguous.contains(name) ||
-                   (!handedIn && isRequired(exercise, name))) {
+                   (!handedIn && exercise.requiresFile(name))) {
             throw UsageError(
                 fmt::format("name the file for {} too, with another --file. The course's own is {}",
                             name, (exercise.folder / name).string()));

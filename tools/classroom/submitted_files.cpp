@@ -198,6 +198,17 @@ private:
     std::set<std::string> unreadEndings_{".rar", ".gz", ".bz2", ".xz", ".zst", ".zipx", ".dmg"};
 };
 
+/// Whether `pattern` matches a short stretch of `text` that begins with `word`.
+bool matchesAtWord(const std::string& text, std::string_view word, const std::regex& pattern) {
+    for (std::size_t at = 0; (at = text.find(word, at)) != text.npos; ++at) {
+        if (std::regex_search(text.substr(at, 200), pattern,
+                              std::regex_constants::match_continuous)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 } // namespace
 
 std::vector<SubmittedFile> filesIn(const fs::path& path, const Course& course, Texts& texts) {
@@ -220,24 +231,12 @@ std::vector<SubmittedFile> filesOfOne(const fs::path& file, const Course& course
 
 bool definesKernel(const std::string& text) {
     static const std::regex start(R"(kernel\s+(__attribute__[^;{]*)?void\s+\w+\s*\()");
-    for (std::size_t at = 0; (at = text.find("kernel", at)) != text.npos; ++at) {
-        if (std::regex_search(text.substr(at, 200), start,
-                              std::regex_constants::match_continuous)) {
-            return true;
-        }
-    }
-    return false;
+    return matchesAtWord(text, "kernel", start);
 }
 
 bool definesCudaKernel(const std::string& text) {
     static const std::regex start(R"(__global__\s[^;{}(]*\w\s*\()");
-    for (std::size_t at = 0; (at = text.find("__global__", at)) != text.npos; ++at) {
-        if (std::regex_search(text.substr(at, 200), start,
-                              std::regex_constants::match_continuous)) {
-            return true;
-        }
-    }
-    return false;
+    return matchesAtWord(text, "__global__", start);
 }
 
 bool isCudaSource(const std::string& path, const std::string& text) {

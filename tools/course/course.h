@@ -50,6 +50,11 @@ enum class ExerciseKind : std::uint8_t {
 /// All of an answer in CUDA: the kernels and the host code.
 constexpr const char* cudaFile = "kernel.cu";
 
+/// Where an answer in that language usually has its kernels.
+constexpr const char* kernelFileOf(Language language) {
+    return language == Language::Cuda ? cudaFile : "kernel.cl";
+}
+
 /// The language of the answer that one of a student's files belongs to.
 inline Language languageOfFile(std::string_view name) {
     return name == cudaFile ? Language::Cuda : Language::OpenCl;
@@ -96,6 +101,11 @@ struct Exercise {
 
     /// The student's files in both languages, offered or not: all that might be handed in.
     std::vector<std::string> knownFiles() const;
+
+    /// Whether an answer in the language of that file must have it.
+    bool requiresFile(const std::string& name) const {
+        return std::ranges::count(in(languageOfFile(name)).required, name) > 0;
+    }
 
     /// Such as "this course offers scan in OpenCL only", as a reason to refuse another language.
     std::string offerText() const;

@@ -20,7 +20,7 @@ std::size_t findOnce(const TomlTable& table, std::string_view key, const std::st
 }
 
 std::string fileNameOf(const TomlTable& table, const Submission& submission) {
-    return table.text("file", submission.language() == Language::Cuda ? cudaFile : "kernel.cl");
+    return table.text("file", kernelFileOf(submission.language()));
 }
 
 std::string& fileOf(const TomlTable& table, Submission& submission) {

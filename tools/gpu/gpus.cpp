@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace gpulab {
 namespace {
@@ -71,6 +72,10 @@ const Gpu& findGpu(const char* what, std::string_view key, std::string_view (*ke
 }
 
 } // namespace
+
+std::uint32_t Gpu::clockMegahertz() const {
+    return static_cast<std::uint32_t>(std::lround(1e3 * clockGigahertz));
+}
 
 const Gpu& gpuNamed(std::string_view id) {
     return findGpu("gpu", id, [](const Gpu& gpu) { return gpu.id; });

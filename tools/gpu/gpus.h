@@ -17,6 +17,8 @@ struct Gpu {
     double gigabytesPerSecond;
     std::uint32_t multiprocessors;
     const Multiprocessor* multiprocessor; ///< Null if the engine's CUDA is not for this GPU.
+
+    std::uint32_t clockMegahertz() const;
 };
 
 /// The GPU that `--gpu` names. @throws UsageError

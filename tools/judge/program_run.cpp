@@ -12,7 +12,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <csignal>
 
 namespace gpulab {
@@ -67,7 +66,8 @@ fs::path executableAmong(const std::vector<fs::path>& files) {
         "program, which builds and launches the kernels.");
 }
 
-ProgramReport compileFailure(const std::vector<fs::path>& files, const ProcessResult& compiler) {
+ProgramReport compileFailure(const std::vector<fs::path>& files, Language language,
+                             const ProcessResult& compiler) {
     if (const auto sentence = leftOutIn(compiler.output)) {
         return {.gaps = {*sentence}};
     }
@@ -82,7 +82,7 @@ ProgramReport compileFailure(const std::vector<fs::path>& files, const ProcessRe
         } else if (finding.message.starts_with("'args.h'")) {
             finding.advice =
                 "An exercise's answer is no whole program. Run `gpulab check` in its folder.";
-        } else if (languageOfProgram(files) == Language::OpenCl) {
+        } else if (language == Language::OpenCl) {
             finding.advice = "Mend the first error, and run it again. A program that needs "
                              "libraries of its own is built by you: then name the executable.";
         } else if (!finding.advice.starts_with("Since Volta")) {
@@ -103,8 +103,7 @@ protocol::control::Setup setupFor(const Gpu* gpu, Language language) {
     }
     if (gpu != nullptr) {
         setup.device.name = gpu->name;
-        setup.device.clockMegahertz =
-            static_cast<std::uint32_t>(std::lround(1e3 * gpu->clockGigahertz));
+        setup.device.clockMegahertz = gpu->clockMegahertz();
     }
     return setup;
 }
@@ -177,9 +176,9 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
     if (program.empty()) {
         run.progress("compiling");
         CompiledProgram compiled =
-            compileProgram(kit, options.files, options.compilerFlags, run.stop);
+            compileProgram(kit, options.files, language, options.compilerFlags, run.stop);
         if (compiled.program.product.empty()) {
-            return compileFailure(options.files, compiled.program.outcome);
+            return compileFailure(options.files, language, compiled.program.outcome);
         }
         program = compiled.program.product;
         setup.cudaUnits = std::move(compiled.cudaUnits);
@@ -188,7 +187,7 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
     try {
         engine.awaitReady();
     } catch (const RefusedProgram& refusal) {
-        return compileFailure(options.files, {.output = refusal.what()});
+        return compileFailure(options.files, language, {.output = refusal.what()});
     }
     engine.beginCase({.policy = {.count = true,
                                  .sampleGroups = options.sample ? programSampleGroups : 0,

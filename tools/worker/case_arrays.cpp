@@ -103,17 +103,21 @@ std::span<const std::byte> CaseArrays::download(std::size_t index) {
     return fetch(index, slot.guardBytes, slot.info.bytes());
 }
 
-const detail::Scalar* CaseArrays::findScalar(std::string_view name,
-                                             detail::ElementType type) const {
-    const auto found = std::ranges::find(scalars_, name, &detail::Scalar::name);
-    return found != scalars_.end() && found->type == type ? &*found : nullptr;
+double CaseArrays::scalarNamed(const char* name, detail::ElementType type) const {
+    const auto found = std::ranges::find(scalars_, std::string_view(name), &detail::Scalar::name);
+    if (found == scalars_.end() || found->type != type) {
+        throw detail::ArgumentMismatch{name};
+    }
+    return found->value;
 }
 
-const CaseArrays::Slot* CaseArrays::findArray(std::string_view name,
-                                              detail::ElementType type) const {
+const CaseArrays::Slot& CaseArrays::arrayNamed(const char* name, detail::ElementType type) const {
     const auto found = std::ranges::find_if(
         slots_, [&](const Slot& slot) { return slot.info.name == name && slot.info.type == type; });
-    return found != slots_.end() ? &*found : nullptr;
+    if (found == slots_.end()) {
+        throw detail::ArgumentMismatch{name};
+    }
+    return *found;
 }
 
 void CaseArrays::fill(std::size_t index, std::size_t offset, std::size_t bytes,

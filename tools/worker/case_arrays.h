@@ -23,6 +23,9 @@ public:
     /// The result is valid until the next call.
     std::span<const std::byte> download(std::size_t index);
 
+    /// @throws detail::ArgumentMismatch if the problem has none of that name and type.
+    double scalarNamed(const char* name, detail::ElementType type) const;
+
     /// The one piece of host memory that all transfers go through.
     std::span<std::byte> staging(std::size_t bytes);
 
@@ -44,9 +47,8 @@ protected:
     virtual void write(std::size_t index, std::size_t offset, std::span<const std::byte> data) = 0;
     virtual void read(std::size_t index, std::size_t offset, std::span<std::byte> data) = 0;
 
-    /// These return null if the problem has nothing of that name and type.
-    const detail::Scalar* findScalar(std::string_view name, detail::ElementType type) const;
-    const Slot* findArray(std::string_view name, detail::ElementType type) const;
+    /// @throws detail::ArgumentMismatch if the problem has none of that name and type.
+    const Slot& arrayNamed(const char* name, detail::ElementType type) const;
 
     std::size_t indexOf(const Slot& slot) const { return &slot - slots_.data(); }
     const std::vector<Slot>& slots() const { return slots_; }

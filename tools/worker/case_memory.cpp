@@ -33,21 +33,14 @@ void CaseMemory::markOutputs(const protocol::DriverHooks& driver) {
 }
 
 double CaseMemory::scalar(const char* name, detail::ElementType type) const {
-    const detail::Scalar* found = findScalar(name, type);
-    if (found == nullptr) {
-        throw detail::ArgumentMismatch{name};
-    }
-    return found->value;
+    return scalarNamed(name, type);
 }
 
 const cl::Buffer& CaseMemory::array(const char* name, detail::ElementType type,
                                     std::size_t& count) const {
-    const Slot* slot = findArray(name, type);
-    if (slot == nullptr) {
-        throw detail::ArgumentMismatch{name};
-    }
-    count = slot->info.count();
-    return buffers_[indexOf(*slot)].inner;
+    const Slot& slot = arrayNamed(name, type);
+    count = slot.info.count();
+    return buffers_[indexOf(slot)].inner;
 }
 
 std::span<std::byte> CaseMemory::hostArray(const char* name, detail::ElementType type) const {

@@ -18,10 +18,6 @@ namespace {
 
 using detail::ElementType;
 
-struct UnknownArgument {
-    std::string name;
-};
-
 std::string textOf(cudaError_t error) {
     return std::string(cudaGetErrorName(error)) + " (" + cudaGetErrorString(error) + ")";
 }
@@ -111,30 +107,19 @@ public:
         return report_;
     }
 
-    double scalar(const char* name, ElementType type) const {
-        const detail::Scalar* found = findScalar(name, type);
-        if (found == nullptr) {
-            throw UnknownArgument{name};
-        }
-        return found->value;
-    }
-
     void* array(const char* name, ElementType type, std::size_t* countOnHost) {
-        const Slot* slot = findArray(name, type);
-        if (slot == nullptr) {
-            throw UnknownArgument{name};
-        }
-        const std::size_t index = indexOf(*slot);
+        const Slot& slot = arrayNamed(name, type);
+        const std::size_t index = indexOf(slot);
         if (countOnHost == nullptr) {
             return start(index);
         }
         const Aside aside;
         void*& copy = hostCopies_[index];
         if (copy == nullptr) {
-            check(cudaMallocHost(&copy, slot->info.bytes()));
-            check(cudaMemcpy(copy, start(index), slot->info.bytes(), cudaMemcpyDeviceToHost));
+            check(cudaMallocHost(&copy, slot.info.bytes()));
+            check(cudaMemcpy(copy, start(index), slot.info.bytes(), cudaMemcpyDeviceToHost));
         }
-        *countOnHost = slot->info.count();
+        *countOnHost = slot.info.count();
         return copy;
     }
 
@@ -182,8 +167,8 @@ private:
     void solve() {
         try {
             gpulabSolve();
-        } catch (const UnknownArgument& unknown) {
-            report_.argumentError = detail::mismatchMessage(unknown.name);
+        } catch (const detail::ArgumentMismatch& mismatch) {
+            report_.argumentError = mismatch.message();
         } catch (const Objection& objection) {
             explain({.kind = FindingKind::WrongResult,
                      .message = objection.what(),
@@ -265,7 +250,7 @@ gpulab::Aside::~Aside() {
 }
 
 double gpulab::detail::cudaScalar(const char* name, ElementType type) {
-    return worker::CudaSession::instance->scalar(name, type);
+    return worker::CudaSession::instance->arrays().scalarNamed(name, type);
 }
 
 void* gpulab::detail::cudaArray(const char* name, ElementType type, std::size_t* countOnHost) {

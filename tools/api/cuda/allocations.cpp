@@ -115,6 +115,13 @@ void freeMemory(void* pointer, bool isPinned) {
     release(lasting<Allocations>().byAddress.at(found->address));
 }
 
+void waitAndFree(void* pointer, bool isPinned) {
+    if (pointer != nullptr) {
+        awaitDevice();
+    }
+    freeMemory(pointer, isPinned);
+}
+
 void allocateRows(void** pointer, std::size_t* pitch, std::size_t widthBytes, double rows) {
     const double bytes = (static_cast<double>(widthBytes) + pitchUnit) * rows;
     require(bytes < 1e18, "it asks for more than any GPU has", cudaErrorMemoryAllocation);
@@ -254,12 +261,7 @@ cudaError_t cudaHostGetDevicePointer(void** onDevice, void* onHost, unsigned int
 }
 
 cudaError_t cudaFree(void* pointer) {
-    return runCall(__func__, [&] {
-        if (pointer != nullptr) {
-            awaitDevice();
-        }
-        freeMemory(pointer, false);
-    });
+    return runCall(__func__, [&] { waitAndFree(pointer, false); });
 }
 
 cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
@@ -270,12 +272,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t stream) {
 }
 
 cudaError_t cudaFreeHost(void* pointer) {
-    return runCall(__func__, [&] {
-        if (pointer != nullptr) {
-            awaitDevice();
-        }
-        freeMemory(pointer, true);
-    });
+    return runCall(__func__, [&] { waitAndFree(pointer, true); });
 }
 
 cudaError_t cudaMemGetInfo(size_t* freeBytes, size_t* totalBytes) {

@@ -38,6 +38,10 @@ inline void require(bool condition, std::string_view cause,
     }
 }
 
+inline void requireDevice(int device) {
+    require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice);
+}
+
 /// Stores a call's result.
 template <typename T>
 void give(T* place, std::type_identity_t<T> value) {

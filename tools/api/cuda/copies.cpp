@@ -213,10 +213,6 @@ void* partOf(const void* symbol, std::size_t offset) {
     return pointerTo(variableAt(symbol).address + offset);
 }
 
-void requireDevices(int first, int second) {
-    require(first == 0 && second == 0, "there is one device, number 0", cudaErrorInvalidDevice);
-}
-
 } // namespace
 } // namespace gpulab::cuda
 
@@ -238,7 +234,8 @@ cudaError_t cudaMemcpyPeer(void* to, int toDevice, const void* from, int fromDev
 cudaError_t cudaMemcpyPeerAsync(void* to, int toDevice, const void* from, int fromDevice,
                                 size_t bytes, cudaStream_t stream) {
     return runCall(__func__, [&] {
-        requireDevices(toDevice, fromDevice);
+        requireDevice(toDevice);
+        requireDevice(fromDevice);
         copyBox(to, from, {bytes, 1, 1}, cudaMemcpyDeviceToDevice, stream);
     });
 }

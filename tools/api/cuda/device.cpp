@@ -13,10 +13,6 @@ struct Settings {
                                       {cudaLimitPersistingL2CacheSize, 0}};
 };
 
-void requireDevice(int device) {
-    require(device == 0, "there is one device, number 0", cudaErrorInvalidDevice);
-}
-
 std::size_t& limitOf(cudaLimit limit) {
     const auto found = lasting<Settings>().limits.find(limit);
     require(found != lasting<Settings>().limits.end(), "there is no such limit",

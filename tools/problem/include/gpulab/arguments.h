@@ -29,13 +29,6 @@ struct Objection : std::runtime_error {
 
 namespace detail {
 
-/// Thrown when `Args` asks for what the problem does not have.
-struct ArgumentMismatch {
-    std::string name;
-
-    std::string message() const { return mismatchMessage(name); }
-};
-
 /// The current case's values. They throw if the problem has no value of that name and type.
 class ArgumentSource {
 public:

@@ -36,9 +36,13 @@ struct ArrayInfo {
     void fields(auto& visit) { visit(name, type, role, shape); }
 };
 
-/// For when `Args` asks for what the problem does not have.
-inline std::string mismatchMessage(const std::string& name) {
-    return "args.h asks for '" + name + "', but problem.cpp has nothing of that name and type";
-}
+/// Thrown when `Args` asks for what the problem does not have.
+struct ArgumentMismatch {
+    std::string name;
+
+    std::string message() const {
+        return "args.h asks for '" + name + "', but problem.cpp has nothing of that name and type";
+    }
+};
 
 } // namespace gpulab::detail
