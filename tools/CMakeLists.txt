@@ -6,7 +6,7 @@ find_library(GPULAB_NETTLE_LIBRARY nettle REQUIRED)
 # The layers, from the bottom up: each folder, and then what it may use.
 gpulab_layer(result    base)
 gpulab_layer(gpu       result)
-gpulab_layer(course    result)
+gpulab_layer(course    gpu)
 gpulab_layer(problem   base)
 gpulab_layer(sandbox   base)
 gpulab_layer(protocol  problem result)

@@ -112,7 +112,7 @@ TEST_CASE("scheduler: a sample has the first group, the last and an even spread"
 }
 
 TEST_CASE("scheduler: a sample leaves the buffers that it only reads as they were") {
-    engine::Device device(gpuModelNamed("nvidia"), {}, kitRoot());
+    engine::Device device(usualGpuOf("nvidia"), {}, kitRoot());
     BuildReport report;
     const auto program = device.build(
         {{"kernel void gather(global int* out, global int* index) { out[index[0]] = 1; }"}},
@@ -130,7 +130,7 @@ TEST_CASE("scheduler: a sample leaves the buffers that it only reads as they wer
 }
 
 TEST_CASE("scheduler: what a sample left out raises no alarm in a later launch") {
-    engine::Device device(gpuModelNamed("nvidia"), {}, kitRoot());
+    engine::Device device(usualGpuOf("nvidia"), {}, kitRoot());
     BuildReport report;
     const auto program = device.build({{R"(
         kernel void fill(global int* index) { index[get_global_id(0)] = 1; }

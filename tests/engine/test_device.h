@@ -47,7 +47,7 @@ struct KernelOutcome {
 };
 
 inline KernelOutcome runKernel(const KernelTest& test) {
-    engine::Device device(gpuModelNamed(test.model), {}, kitRoot());
+    engine::Device device(usualGpuOf(test.model), {}, kitRoot());
     BuildReport report;
     const auto program =
         device.build({{test.before +

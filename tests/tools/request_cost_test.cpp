@@ -34,12 +34,12 @@ ElementOfLane amongRows(std::uint32_t rows) {
 
 std::uint32_t passesOn(const char* family, bool store, std::uint32_t bytes,
                        const ElementOfLane& element) {
-    const GpuModel& model = gpuModelNamed(family);
+    const GpuModel& model = usualGpuOf(family).model;
     return bankCost(warpRequest(model.warpWidth, bytes, element), store, model).actual;
 }
 
 std::uint32_t nvidiaSectors(std::uint32_t bytes, const ElementOfLane& element) {
-    return sectorCost(warpRequest(32, bytes, element), gpuModelNamed("nvidia")).actual;
+    return sectorCost(warpRequest(32, bytes, element), usualGpuOf("nvidia").model).actual;
 }
 
 bool allMatchPartner(const Lanes& lanes, std::uint32_t distance) {
@@ -154,7 +154,7 @@ TEST_CASE("request cost: wide loads merge only if the whole warp pairs up in one
 
     Lanes evenLanes = warpRequest(32, 8, byOne);
     std::erase_if(evenLanes, [](const LaneAccess& lane) { return lane.lane % 2 == 1; });
-    CHECK(bankCost(evenLanes, false, gpuModelNamed("nvidia")).actual == 1);
+    CHECK(bankCost(evenLanes, false, usualGpuOf("nvidia").model).actual == 1);
 }
 
 TEST_CASE("request cost: AMD writes 16 bytes in runs of eight lanes, and reads in runs of four") {
@@ -198,7 +198,7 @@ TEST_CASE("request cost: random requests cost what a count byte by byte gives, a
     std::mt19937 random(1);
     for (int round = 0; round < 1500; ++round) {
         const bool amd = random() % 2 == 0, store = random() % 3 == 0;
-        const GpuModel& model = gpuModelNamed(amd ? "amd" : "nvidia");
+        const GpuModel& model = usualGpuOf(amd ? "amd" : "nvidia").model;
         const Lanes lanes = randomRequest(random, model.warpWidth);
         CAPTURE(round);
         const Cost sectors = plainSectorCost(lanes, model.sectorBytes);

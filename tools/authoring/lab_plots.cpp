@@ -51,7 +51,7 @@ std::vector<LabPlot> plotsOf(const Kit& kit, const RunOptions& run, const Exerci
         }
     }
     const Instance job(problem, problem.timedCases.front(), 0, Draw::SmallIntegers);
-    const Roof roof = nominalRoof(gpuNamed("t4"));
+    const Roof roof = nominalRoof(usualGpu());
     const Point point{exercise.id, job.work().operations, job.work().bytes, 0, job.work().integer};
     return {{"roofline",
              fmt::format("The most that case {} could reach on {}, by its stated figures. `gpulab "

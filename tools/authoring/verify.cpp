@@ -104,7 +104,8 @@ std::string subjectIn(const Exercise& exercise, const std::string& subject) {
 
 /// Why this machine cannot time the exercise, as for CUDA with no GPU.
 std::optional<std::string> whyUntimed(const Kit& kit, const Exercise& exercise) {
-    return backendOf(exercise).skipReason(kit, Stage::Speed);
+    return exercise.rubric.scoresPrediction() ? std::nullopt
+                                              : backendOf(exercise).skipReason(kit, Stage::Speed);
 }
 
 std::vector<Task> tasksOf(const Kit& kit, const Exercise& exercise,

@@ -34,6 +34,15 @@ const Finding* Analysis::firstFault(const Rubric& rubric) const {
     return found != findings.end() ? &*found : nullptr;
 }
 
+std::optional<Profile> Analysis::countedProfile() const {
+    if (!profile || !fullSize.profile) {
+        return profile;
+    }
+    Profile counted = *fullSize.profile;
+    counted.wholeCase = std::make_shared<const Profile>(*profile);
+    return counted;
+}
+
 void Analysis::append(Analysis later, const Rubric& rubric) {
     if (firstFault(rubric) == nullptr) {
         std::erase_if(later.warnings, [&](const Finding& warning) {

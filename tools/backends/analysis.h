@@ -22,6 +22,15 @@ struct WrongResult {
     std::set<KernelId> gpuKernels; ///< Those that made it, if the host picked them for a GPU.
 };
 
+/// What the model makes of sampled groups of the largest case.
+struct FullSize {
+    /// On the first GPU. It is absent if the kernels follow data that the sample has not got.
+    std::optional<Profile> profile;
+    std::map<std::string, Prediction> predictions; ///< By the ids of the GPUs.
+    std::vector<Prediction> traced;                ///< For the problem's traced cases.
+    std::string whyNone;                           ///< If a GPU has no prediction.
+};
+
 /// What was seen on one case or on several.
 struct Analysis {
     std::size_t cases = 0;
@@ -33,12 +42,16 @@ struct Analysis {
     std::set<KernelId> kernels; ///< Those that have been analysed.
 
     // For `technique`. A back end either counts, or has fixed rules.
-    std::optional<Profile> profile;
+    std::optional<Profile> profile; ///< Of the small case, of which all groups run.
+    FullSize fullSize;
     std::vector<Finding> brokenRules;
     bool rulesChecked = false;
     std::optional<Finding> hostComputed;
     /// The same, seen on a case that the analysis got wrong. It counts if the device is right.
     std::optional<Finding> idleKernels;
+
+    /// What the budgets are held against: the full size where that could be counted.
+    std::optional<Profile> countedProfile() const;
 
     /// The first finding that costs marks under `rubric`, or null.
     const Finding* firstFault(const Rubric& rubric) const;
@@ -53,8 +66,9 @@ struct Analysis {
 };
 
 struct AnalysisRequest {
-    bool safety = false; ///< If not, only what `technique` needs is run.
-    std::string gpuModel;
+    bool safety = false;   ///< If not, only what `technique` needs is run.
+    std::vector<Gpu> gpus; ///< To predict for. The first is the one that is counted on.
+    std::string tracedOn;  ///< The id of the one on which the traced cases are wanted too.
 };
 
 /// How the public cases went on the device.
@@ -62,6 +76,7 @@ struct DeviceSummary {
     DeviceFacts device;
     KernelCases kernels;
     bool workerAlive = true;
+    bool right = true; ///< If not, its counts and its speed are of no interest.
 };
 
 /// Analyses one submission while the judge runs it on the device. The judge calls these in order.

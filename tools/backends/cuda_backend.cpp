@@ -1,6 +1,7 @@
 // CUDA answers. They are analysed on the engine, which also stands in for a GPU that is not there.
 #include "backends/backend.h"
 #include "backends/engine_analysis.h"
+#include "backends/full_size.h"
 #include "backends/left_out.h"
 
 #include <gpulab/base/errors.h>
@@ -20,9 +21,9 @@ constexpr const char* whyUntimed =
 
 /// As small as the GPU that OpenCL answers are shown, since the budgets are the same.
 protocol::control::Setup setupFor(const Build& build) {
-    protocol::control::Setup setup = cudaSetup(usualCudaGpu(), {build.bitcode()});
-    setup.device.computeUnits = 2;
-    return setup;
+    return {.gpu = usualGpu(),
+            .device = {.computeUnits = 2, .clockMegahertz = usualGpu().clockMegahertz()},
+            .cudaUnits = {build.bitcode()}};
 }
 
 /// Holds the engine, so that it is made ahead of the worker and outlives it.
@@ -77,7 +78,8 @@ private:
 
 class CudaAnalyzer : public Analyzer {
 public:
-    CudaAnalyzer(const RunOptions& run, bool safety) : stop_(run.stop), run_(run), safety_(safety) {
+    CudaAnalyzer(const RunOptions& run, AnalysisRequest request)
+        : stop_(run.stop), run_(run), request_(std::move(request)) {
         run_.stop = stop_.token();
     }
 
@@ -91,7 +93,7 @@ public:
         simulator_.emplace(*context_, setupFor(given.build));
         analysis_ = std::async(std::launch::async, [this] {
             const SmallCases cases = planCases(*simulator_, context_->problem).cases;
-            return analyzeAsGpu(*simulator_, *context_, cases, safety_);
+            return analyzeAsGpu(*simulator_, *context_, cases, request_.safety);
         });
     }
 
@@ -107,7 +109,13 @@ public:
             stop_.request();
         }
         try {
-            return analysis_.get();
+            FullSize fullSize =
+                device.right && device.workerAlive
+                    ? runAtFullSize(*context_, request_, {context_->build.bitcode()})
+                    : FullSize();
+            Analysis analysis = analysis_.get();
+            analysis.fullSize = std::move(fullSize);
+            return analysis;
         } catch (const Interrupted&) {
             throwIfInterrupted(stop_.parent());
             return {.skipReason = "the program does not finish."};
@@ -128,7 +136,7 @@ public:
 private:
     NestedStop stop_;
     RunOptions run_;
-    bool safety_;
+    AnalysisRequest request_;
     std::optional<JudgeContext> context_;
     std::optional<Simulator> simulator_;
     std::future<Analysis> analysis_; // It comes last, and waits for its thread.
@@ -166,13 +174,11 @@ public:
     }
 
     std::unique_ptr<Analyzer> analyzer(const Kit& /*kit*/, const RunOptions& run,
-                                       const Exercise& exercise, const Submission& /*submission*/,
+                                       const Exercise& /*exercise*/,
+                                       const Submission& /*submission*/,
                                        const AnalysisRequest& request) const override {
-        if (request.gpuModel != exercise.rubric.gpuModel &&
-            &gpuModelNamed(request.gpuModel) != &usualCudaGpu().model) {
-            throw UsageError("CUDA has warps of 32, so it is always counted on the model 'nvidia'");
-        }
-        return std::make_unique<CudaAnalyzer>(run, request.safety);
+        std::ranges::for_each(request.gpus, requireCuda);
+        return std::make_unique<CudaAnalyzer>(run, request);
     }
 };
 

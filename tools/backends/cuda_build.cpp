@@ -57,16 +57,12 @@ void addCudaRuntime(const Kit& kit, CompileJob& job) {
     appendList(job.libraries, toolchain::standardLibraryFlags);
 }
 
-protocol::control::Setup cudaSetup(const Gpu& gpu, std::vector<std::string> units) {
-    if (gpu.multiprocessor == nullptr) {
+void requireCuda(const Gpu& gpu) {
+    if (!gpu.runsCuda()) {
         throw UsageError("the engine's CUDA is that of NVIDIA's GPUs from the V100 on, so it "
                          "cannot model the " +
-                         std::string(gpu.name));
+                         gpu.name);
     }
-    return {.model = gpu.model,
-            .device = {.computeUnits = gpu.multiprocessors, .clockMegahertz = gpu.clockMegahertz()},
-            .cudaUnits = std::move(units),
-            .multiprocessor = *gpu.multiprocessor};
 }
 
 fs::path findNvcc() {

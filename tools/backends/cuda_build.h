@@ -27,8 +27,8 @@ std::string cudaUnitMark(std::size_t unit);
 /// @throws MachineError if that is missing.
 void addCudaRuntime(const Kit& kit, CompileJob& job);
 
-/// An engine that answers as `gpu` does, for the program of these bitcodes.
-protocol::control::Setup cudaSetup(const Gpu& gpu, std::vector<std::string> units);
+/// @throws UsageError unless the engine can run CUDA as this GPU.
+void requireCuda(const Gpu& gpu);
 
 struct NvidiaGpu {
     fs::path nvcc;

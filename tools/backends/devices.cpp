@@ -47,8 +47,8 @@ ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task,
     return answerOf(command);
 }
 
-std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const GpuModel& model) {
-    EngineProcess engine(kit, run, {.model = model});
+std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const Gpu& gpu) {
+    EngineProcess engine(kit, run, {gpu});
     engine.awaitReady();
     engine.beginCase({});
     Command command = probeCommand(kit, run, ProbeTask::TryKernel);

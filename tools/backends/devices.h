@@ -3,7 +3,7 @@
 
 #include "backends/kit.h"
 #include "backends/run_options.h"
-#include "result/profile.h"
+#include "result/gpu.h"
 #include "roofline/probe.h"
 
 namespace gpulab {
@@ -15,7 +15,7 @@ ProbeAnswer probe(const Kit& kit, const RunOptions& run, ProbeTask task,
                   const std::vector<std::string>& macros = {});
 
 /// Runs a kernel of one line on an engine. Returns what went wrong, or "". @throws MachineError
-std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const GpuModel& model);
+std::string tryKernelOnEngine(const Kit& kit, const RunOptions& run, const Gpu& gpu);
 
 /// The device that `run` selects. @throws MachineError, UsageError
 DeviceFacts chosenDevice(const Kit& kit, const RunOptions& run);

@@ -56,6 +56,15 @@ std::string clangProgram() {
     return environmentValue("GPULAB_CLANG", toolchain::clang);
 }
 
+protocol::control::Setup setupAs(const Gpu& gpu) {
+    protocol::control::Setup setup{gpu};
+    setup.device.computeUnits = gpu.multiprocessors;
+    setup.device.clockMegahertz = gpu.clockMegahertz();
+    setup.device.globalBytes = static_cast<std::uint64_t>(gpu.memoryGibibytes * (1 << 30));
+    setup.device.cacheBytes = static_cast<std::uint64_t>(gpu.l2Bytes);
+    return setup;
+}
+
 std::optional<std::string> engineProblem(const Kit& kit) {
     for (const fs::path& part : {kit.engine(), kit.engineDriver(), kit.cudaRuntime()}) {
         if (!fs::exists(part)) {

@@ -16,6 +16,10 @@ std::string clangProgram();
 /// Why the engine cannot run on this machine, with the cure.
 std::optional<std::string> engineProblem(const Kit& kit);
 
+/// For an engine that tells programs all the facts of `gpu` but its name. Without this, it is a
+/// small GPU of that family.
+protocol::control::Setup setupAs(const Gpu& gpu);
+
 /// The engine does not take a CUDA program. `what()` is a line as a compiler would print it.
 struct RefusedProgram : MachineError {
     using MachineError::MachineError;

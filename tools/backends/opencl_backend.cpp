@@ -2,6 +2,7 @@
 #include "backends/backend.h"
 #include "backends/device_macros.h"
 #include "backends/engine_analysis.h"
+#include "backends/full_size.h"
 #include "gpu/gpus.h"
 
 #include <gpulab/base/errors.h>
@@ -23,12 +24,12 @@ class OpenClAnalyzer : public Analyzer {
 public:
     OpenClAnalyzer(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                    const Submission& submission, const AnalysisRequest& request)
-        : stop_(run.stop), run_(run), model_(gpuModelNamed(request.gpuModel)),
-          safety_(request.safety) {
+        : stop_(run.stop), run_(run), request_(request),
+          gpu_(usualGpuOf(request.gpus.front().model.name)), safety_(request.safety) {
         run_.stop = stop_.token();
         // Both get ready while the host code is compiled.
-        engine_ = std::make_unique<EngineProcess>(
-            kit, run_, protocol::control::Setup{.model = model_}, submission, exercise);
+        engine_ = std::make_unique<EngineProcess>(kit, run_, protocol::control::Setup{gpu_},
+                                                  submission, exercise);
         const std::set<std::string> tested = testedMacros(submission);
         const auto asksForType = [](const auto& file) {
             return file.second.find("CL_DEVICE_TYPE_CPU") != std::string::npos;
@@ -43,7 +44,7 @@ public:
 
     void start(const JudgeContext& given, const DeviceFacts& device) override {
         context_.emplace(JudgeContext{given.kit, run_, given.exercise, given.problem, given.build});
-        asGpu_.emplace(*context_, protocol::control::Setup{.model = model_}, std::move(engine_));
+        asGpu_.emplace(*context_, protocol::control::Setup{gpu_}, std::move(engine_));
         plan_ = std::async(std::launch::async,
                            [this] { return planCases(*asGpu_, context_->problem); });
         analysis_ = std::async(std::launch::async, [this, plan = plan_] {
@@ -64,6 +65,9 @@ public:
             stop_.request();
         }
         try {
+            FullSize fullSize = device.right && device.workerAlive
+                                    ? runAtFullSize(*context_, request_)
+                                    : FullSize();
             const std::set<KernelId>& planned = plan_.get().kernels;
             Analysis asDevice; // It runs while the other engine is still at work.
             if (safety_ && !planned.empty()) {
@@ -78,6 +82,7 @@ public:
                 asDevice.skipReason.reset();
             }
             analysis.append(std::move(asDevice), rubric());
+            analysis.fullSize = std::move(fullSize);
             return analysis;
         } catch (const Interrupted&) {
             throwIfInterrupted(stop_.parent());
@@ -119,13 +124,14 @@ private:
     Simulator& imitation(const DeviceFacts& device) {
         if (!asDevice_) {
             // What the host picks for the real device need only fit that device.
-            GpuModel model = model_;
+            Gpu gpu = gpu_;
+            GpuModel& model = gpu.model;
             const auto narrowed = [](std::uint64_t limit) {
                 return static_cast<std::uint32_t>(std::min<std::uint64_t>(limit, UINT32_MAX));
             };
             model.maxGroupSize = model.maxGroupDepth = narrowed(device.maxGroupSize);
             model.localBytes = narrowed(device.localBytes);
-            asDevice_.emplace(*context_, protocol::control::Setup{model, device, macros_.get()});
+            asDevice_.emplace(*context_, protocol::control::Setup{gpu, device, macros_.get()});
         }
         return *asDevice_;
     }
@@ -144,7 +150,8 @@ private:
 
     NestedStop stop_;
     RunOptions run_;
-    const GpuModel& model_;
+    AnalysisRequest request_;
+    const Gpu& gpu_;
     bool safety_;
     bool mayDependOnDevice_ = false; ///< A guess, which only begins the second analysis early.
     std::unique_ptr<EngineProcess> engine_; ///< Until `asGpu_` takes it.

@@ -18,6 +18,14 @@ constexpr std::uint64_t stepsPerGroup = 400'000'000, stepsPerCase = 2'000'000'00
 /// The first group of each launch and its last.
 constexpr LaunchPolicy sampling{.sampleGroups = 2, .stepsInAll = 25'000'000};
 
+/// The model may take about a second for one launch, and three for all. The groups that really run
+/// only supply data for later launches to follow.
+constexpr LaunchPolicy predicting{.sampleGroups = 4,
+                                  .checks = false,
+                                  .stepsInAll = 5'000'000,
+                                  .stepsPerPrediction = 400'000'000,
+                                  .stepsOfPredictions = 1'200'000'000};
+
 /// The step limits end a kernel. This only ends host code that hangs.
 Seconds hostTimeout(const JudgeContext& context) {
     return std::max(limitsOf(context.run, context.exercise.rubric).time * 10, Seconds(120));
@@ -196,12 +204,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     analysis.kernels = kernelsOf(outcome.seen.kernels);
     nameCase(instance, analysis);
     if (options.count && outcome.isComplete()) {
-        Profile& profile = analysis.profile.emplace(outcome.seen.simulation.profile);
-        profile.model = setup_.model;
-        profile.language = context_.exercise.language();
-        profile.caseName = instance.name();
-        profile.operations = instance.work().operations;
-        profile.bytes = instance.work().bytes;
+        analysis.profile = described(outcome.seen.simulation.profile, instance);
     }
     std::optional<std::string> message = tooFewOperations(instance, analysis.profile);
     const bool right = outcome.isRight(instance);
@@ -218,14 +221,59 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     return {std::move(analysis), outcome.seen.simulation.barrierLoopRanOnce};
 }
 
+Profile Simulator::described(Profile profile, const Instance& instance) const {
+    profile.model = setup_.gpu.model;
+    profile.language = context_.exercise.language();
+    profile.caseName = instance.name();
+    profile.operations = instance.work().operations;
+    profile.bytes = instance.work().bytes;
+    return profile;
+}
+
+Simulator::EngineRun Simulator::runSampled(const Instance& instance, const LaunchPolicy& policy) {
+    // Host code may wait for ever for a result that the missing groups would have made.
+    worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
+    EngineRun outcome = runCase(instance, {.policy = policy}, {.discardOutputs = true});
+    if (workerHasExited()) {
+        stopWorker();
+    } else if (worker_) {
+        worker_->setTimeLimit(hostTimeout(context_));
+    }
+    return outcome;
+}
+
+Simulator::Sampled Simulator::predict(const Sizes& sizes) {
+    if (!ensureWorker()) {
+        return {.whyNone = *startFailure_};
+    }
+    const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
+    const EngineRun outcome = runSampled(instance, predicting);
+    const Simulation& seen = outcome.seen.simulation;
+    Sampled sampled{.profile = described(seen.sampledProfile, instance),
+                    .finished = outcome.run.finished() && seen.failure.empty()};
+    const std::string prefix = "on case " + instance.name() + ", ";
+    if (!sampled.finished) {
+        sampled.whyNone = prefix + "the host code does not finish when only some groups run";
+    } else if (!seen.whyNotAllPredicted.empty()) {
+        sampled.whyNone = prefix + seen.whyNotAllPredicted;
+    } else if (seen.prediction.kernels.empty()) {
+        sampled.whyNone = prefix + "no kernel is launched";
+    } else {
+        Prediction& prediction = sampled.prediction.emplace(seen.prediction);
+        prediction.caseName = instance.name();
+        prediction.operations = instance.work().operations;
+        prediction.bytes = instance.work().bytes;
+        prediction.integerWork = instance.work().integer;
+    }
+    return sampled;
+}
+
 Analysis Simulator::sample(const Sizes& sizes) {
     if (!ensureWorker()) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
-    // Host code may wait for ever for a result that the missing groups would have made.
-    worker_->setTimeLimit(limitsOf(context_.run, context_.exercise.rubric).time);
-    const EngineRun outcome = runCase(instance, {.policy = sampling}, {.discardOutputs = true});
+    const EngineRun outcome = runSampled(instance, sampling);
     Analysis analysis = seenFaults(instance, outcome);
     analysis.cases = 1;
     analysis.kernels = kernelsOf(outcome.seen.kernels);
@@ -236,11 +284,6 @@ Analysis Simulator::sample(const Sizes& sizes) {
             analysis.findings.push_back(cause);
             nameCase(instance, analysis);
         }
-    }
-    if (workerHasExited()) {
-        stopWorker();
-    } else if (worker_) {
-        worker_->setTimeLimit(hostTimeout(context_));
     }
     return analysis;
 }

@@ -36,6 +36,16 @@ public:
     /// outputs are incomplete, and a case that does not finish shows nothing.
     Analysis sample(const Sizes& sizes);
 
+    struct Sampled {
+        std::optional<Prediction> prediction;
+        Profile profile;
+        std::string whyNone;
+        bool finished = false; ///< Whether the host code got to its end.
+    };
+
+    /// Gives the model a few groups of each launch of a large case. Nothing is checked.
+    Sampled predict(const Sizes& sizes);
+
     /// What shows only when groups, warps and lanes take their turns in the opposite order.
     Analysis runBackward(const Sizes& sizes);
 
@@ -64,6 +74,8 @@ private:
     bool ensureWorker();
     EngineRun runCase(const Instance& instance, protocol::control::CaseOptions options = {},
                       const protocol::Options& workerOptions = {});
+    EngineRun runSampled(const Instance& instance, const LaunchPolicy& policy);
+    Profile described(Profile profile, const Instance& instance) const;
     Analysis seenFaults(const Instance& instance, const EngineRun& outcome) const;
     Analysis findFaults(const Instance& instance, const Sizes& sizes, const EngineRun& outcome);
     std::optional<Finding> blameAtomics(const Instance& instance);

@@ -3,8 +3,9 @@ find_library(GPULAB_OPENBLAS_LIBRARY openblas REQUIRED)
 find_path(GPULAB_OPENBLAS_DIR openblas_config.h PATH_SUFFIXES openblas REQUIRED)
 
 set(contestant "${PROJECT_SOURCE_DIR}/solutions/03-matmul/matmul-fast/host.cpp")
-add_executable(gpulab-bench main.cpp ceilings.cpp latency.cpp libraries.cpp matmul.cpp native.cpp
-    engine.cpp grading.cpp native_nbody.cpp packing.cpp solutions.cpp "${contestant}")
+add_executable(gpulab-bench main.cpp accuracy.cpp ceilings.cpp latency.cpp libraries.cpp matmul.cpp
+    native.cpp engine.cpp grading.cpp native_nbody.cpp packing.cpp prediction.cpp registers.cpp
+    solutions.cpp "${contestant}")
 target_include_directories(gpulab-bench PRIVATE ../worker/include
     "${PROJECT_SOURCE_DIR}/exercises/03-matmul/problem")
 target_include_directories(gpulab-bench SYSTEM PRIVATE "${GPULAB_OPENBLAS_DIR}")

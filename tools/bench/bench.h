@@ -37,6 +37,9 @@ void benchCudaEngine(const Kit& kit);
 void benchCudaLatency(const Kit& kit, const Course& course);
 void benchScaling(const Kit& kit);
 void benchOclgrind(const Kit& kit);
+void benchAccuracy(const Kit& kit);
+void benchRegisters(const Kit& kit, const Course& course);
+void benchPrediction(const Kit& kit, const Course& course);
 
 /// The peer of benchLatency(), in a process of its own: builds a 16x16 matmul and launches it once.
 void compileAndLaunch(const std::string& file);

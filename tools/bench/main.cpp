@@ -3,6 +3,7 @@
 #include "result/units.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -71,12 +72,15 @@ void run(const std::vector<std::string>& words) {
              benchCudaEngine(kit);
          }},
         {"scaling", [&] { benchScaling(kit); }},
+        {"accuracy", [&] { benchAccuracy(kit); }},
+        {"registers", [&] { benchRegisters(kit, course); }},
+        {"prediction", [&] { benchPrediction(kit, course); }},
         {"oclgrind", [&] { benchOclgrind(kit); }}};
+    std::vector<std::string> names(parts.size());
+    std::ranges::transform(parts, names.begin(), [](const auto& part) { return part.first; });
     for (const std::string& word : words) {
-        if (std::ranges::none_of(parts, [&](const auto& part) { return part.first == word; })) {
-            throw std::invalid_argument(
-                "the parts are matmul, ceilings, launch, jit, packing, "
-                "solutions, grading, latency, watch, stages, engine, cuda, scaling and oclgrind");
+        if (std::ranges::count(names, word) == 0) {
+            throw std::invalid_argument(fmt::format("the parts are {}", fmt::join(names, ", ")));
         }
     }
     for (const auto& [name, value] : driverEnvironment(kit, {})) {

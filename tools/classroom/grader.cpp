@@ -260,7 +260,8 @@ Judgement Grader::judgeUnderLock(const RunOptions& run, const Exercise& view,
 std::optional<std::string> Grader::skipReason(const Exercise& exercise, bool dryRun) const {
     // With no GPU to time CUDA on, those marks are held. The answers in OpenCL can still be graded.
     const bool needsTiming =
-        exercise.language() != Language::Cuda || exercise.languages.size() == 1;
+        !exercise.rubric.scoresPrediction() &&
+        (exercise.language() != Language::Cuda || exercise.languages.size() == 1);
     for (const Stage stage : allStages) {
         if (stage == Stage::Build ||
             (exercise.rubric.scores(stage) && (stage != Stage::Speed || needsTiming))) {

@@ -14,12 +14,14 @@ struct CheckOptions {
     SubjectOptions subject;
     std::set<Stage> stages;
     SeedOption seed;
+    GpuOption gpu;
 
     void declare(OptionParser parser) {
         subject.declare(parser);
         parser.choice("--stage", stages, std::vector(allStages.begin(), allStages.end()),
                       "Run only this stage, after build");
         seed.declare(parser);
+        gpu.declare(parser);
     }
 };
 
@@ -45,8 +47,9 @@ int runCheck(const Invocation& call, const CheckOptions& options) {
     const Course course = loadCourse(call.course);
     const Exercise exercise = subject.viewOf(course.exercise(subject.id));
     const Submission submission = subject.read(exercise);
-    const JudgeOptions judging{.stages = options.stages, .seed = options.seed.givenOrFresh()};
-    const Result result = judge(call.kit, call.run, exercise, submission, judging).result;
+    const JudgeOptions judging{
+        .stages = options.stages, .seed = options.seed.givenOrFresh(), .gpu = options.gpu.chosen()};
+    Result result = judge(call.kit, call.run, exercise, submission, judging).result;
     if (subject.ownFiles()) {
         saveProgress(course, exercise, [&](ExerciseProgress& progress) {
             recordResult(progress, exercise, submission, result);

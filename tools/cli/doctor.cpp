@@ -132,7 +132,7 @@ StatusRow engineRow(const Kit& kit, const RunOptions& run) {
     const char* name = "engine";
     std::string problem;
     try {
-        problem = tryKernelOnEngine(kit, run, gpuModelNamed(Rubric().gpuModel));
+        problem = tryKernelOnEngine(kit, run, usualGpu());
     } catch (const MachineError& error) {
         problem = error.what();
     }

@@ -2,6 +2,7 @@
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
+#include "gpu/gpus.h"
 #include "report/profile_view.h"
 
 #include <gpulab/base/errors.h>
@@ -12,11 +13,13 @@ namespace {
 struct ProfileOptions {
     SubjectOptions subject;
     std::optional<std::string> model;
+    GpuOption gpu;
     std::vector<fs::path> outs;
 
     void declare(OptionParser parser) {
         subject.declare(parser);
         parser.add("--model", model, "nvidia or amd");
+        gpu.declare(parser).excludes("--model");
         parser.add("--out", outs, "Draw the worst requests in this .svg file").oneValueEach();
     }
 };
@@ -37,16 +40,19 @@ int runProfile(const Invocation& call, const ProfileOptions& options) {
     }
     exercise.rubric.points.try_emplace(Stage::Technique, 0); // Even if the rubric leaves it out.
     const Submission submission = options.subject.read(exercise);
-    const JudgeOptions judging{
-        .stages = {Stage::Technique}, .seed = freshSeed(), .gpuModel = options.model};
+    const JudgeOptions judging{.stages = {Stage::Technique},
+                               .seed = freshSeed(),
+                               .gpu = options.model ? usualGpuOf(*options.model)
+                                                    : options.gpu.chosen(),
+                               .countsOnGpu = options.model || options.gpu.given};
     const Judgement judgement = judge(call.kit, call.run, exercise, submission, judging);
     if (!judgement.profile) {
         call.printResult(judgement.result);
         return exitStatusOf(judgement.result.verdict());
     }
     const Profile& profile = *judgement.profile;
-    print(call.json ? profileJson(exercise.id, profile)
-                    : profileText(exercise.id, profile, submission, call.style));
+    print(call.json ? profileJson(exercise.id, profile, judgement.result.predicted)
+                    : profileText(profile, judgement.result, submission, call.style));
     for (const OutputFile& file : files) {
         file.write(requestsSvg(profile, readFile(call.kit.data("requests.svg"))));
         call.printMessage("\nWrote " + oneLine(file.path().string()) + "\n");
@@ -57,7 +63,7 @@ int runProfile(const Invocation& call, const ProfileOptions& options) {
 } // namespace
 
 void addProfileCommand(CommandLine& line) {
-    line.add("profile", "Show a modelled GPU's counters for each source line", runProfile);
+    line.add("profile", "Show a modelled GPU's counters and time for each source line", runProfile);
 }
 
 } // namespace gpulab

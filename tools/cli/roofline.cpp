@@ -3,6 +3,7 @@
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
+#include "course/gpu_file.h"
 #include "judge/figure.h"
 #include "judge/roofs.h"
 #include "roofline/roof_file.h"
@@ -23,7 +24,7 @@ struct RooflineOptions {
     std::optional<double> bandwidth, peak, cores, clock;
     std::vector<std::string> gpus;
     std::vector<std::string> roofs; ///< Files, or "device".
-    bool measure = false;
+    bool measure = false, ceilings = false;
 
     std::optional<double> bytes, operations, seconds;
     std::string title;
@@ -43,12 +44,14 @@ struct RooflineOptions {
         Option coresOption = parser.add("--cores", cores, "Or its cores");
         parser.add("--clock", clock, "and their clock in GHz").needs("--cores");
         coresOption.needs("--bandwidth").needs("--clock").excludes("--peak");
-        parser.add("--gpu", gpus, "A named GPU's roof, such as a100").oneValueEach();
+        parser.add("--gpu", gpus, "A modelled GPU, such as a100, or a .toml file").oneValueEach();
         parser
             .add("--roof", roofs,
                  "A roof saved with --out FILE.json, or `device` for this machine's")
             .oneValueEach();
         parser.flag("--measure", measure, "Measure this device's roof again");
+        parser.flag("--ceilings", ceilings,
+                    "Draw all ceilings, and not only those that explain a mark");
 
         Option bytesOption = parser.add("--bytes", bytes, "Plot work of your own: its bytes");
         parser.add("--operations", operations, "its operations").needs("--bytes");
@@ -77,6 +80,7 @@ OutputKind outputKindOf(const fs::path& file) {
 
 std::vector<OutputFile> outputFilesOf(const RooflineOptions& options) {
     std::vector<fs::path> inputs{options.source.from, options.results};
+    inputs.insert(inputs.end(), options.gpus.begin(), options.gpus.end());
     std::ranges::remove_copy(options.roofs, std::back_inserter(inputs), "device");
     std::vector<OutputFile> files;
     files.reserve(options.outs.size());
@@ -93,8 +97,36 @@ std::string contentFor(const OutputFile& file, const Chart& chart) {
     return file.kind() == OutputKind::ChartCsv ? chartCsv(chart) : chartJson(chart);
 }
 
+/// Whether the marks go under a roof that is measured, read from a file or stated in figures.
+bool namesOtherRoof(const RooflineOptions& options) {
+    return options.bandwidth || !options.roofs.empty() || options.measure;
+}
+
+/// Those that --gpu names. With no roof named and no GPU here, kernels are shown on a modelled one.
+std::vector<Gpu> gpusOf(const Invocation& call, const RooflineOptions& options,
+                        const std::vector<Exercise>& exercises) {
+    std::vector<Gpu> gpus;
+    std::ranges::transform(options.gpus, std::back_inserter(gpus), chooseGpu);
+    const auto first = std::ranges::find_if(exercises, &Exercise::hasKernels);
+    if (!gpus.empty() || namesOtherRoof(options) || first == exercises.end() || options.bytes ||
+        !call.run.deviceSelector.empty()) {
+        return gpus;
+    }
+    const std::vector<DeviceFacts> devices =
+        probe(call.kit, call.run, ProbeTask::ListDevices).devices;
+    const auto isGpu = [](const DeviceFacts& device) {
+        return device.kind == DeviceKind::DiscreteGpu || device.kind == DeviceKind::IntegratedGpu;
+    };
+    if (std::ranges::none_of(devices, isGpu)) {
+        gpus.push_back(first->rubric.speedGpu.empty() ? usualGpu()
+                                                      : gpuNamed(first->rubric.speedGpu));
+    }
+    return gpus;
+}
+
 /// This device's roof comes first, if it is wanted at all.
-std::vector<Roof> roofsOf(const Invocation& call, const RooflineOptions& options) {
+std::vector<Roof> roofsOf(const Invocation& call, const RooflineOptions& options,
+                          const std::vector<Gpu>& gpus) {
     std::vector<Roof> roofs;
     if (options.bandwidth) {
         if (!options.peak && !options.cores) {
@@ -113,9 +145,7 @@ std::vector<Roof> roofsOf(const Invocation& call, const RooflineOptions& options
             roofs.push_back(readRoof(file));
         }
     }
-    for (const std::string& id : options.gpus) {
-        roofs.push_back(nominalRoof(gpuNamed(id)));
-    }
+    std::ranges::transform(gpus, std::back_inserter(roofs), nominalRoof);
     if (roofs.empty() || options.measure || std::ranges::count(options.roofs, "device") > 0) {
         roofs.insert(roofs.begin(),
                      measuredRoof(call.kit, call.run, call.kit.roofs(),
@@ -149,7 +179,7 @@ std::vector<Exercise> exercisesToPlot(const Invocation& call, const RooflineOpti
 
 /// Stores this attempt, and draws the earlier ones.
 void addTrail(const Course& course, const Exercise& exercise, const Submission& submission,
-              const Result& result, Chart& chart) {
+              Result& result, Chart& chart) {
     saveProgress(course, exercise, [&](ExerciseProgress& progress) {
         recordResult(progress, exercise, submission, result);
         for (const TimedAttempt& attempt : progress.attempts) {
@@ -159,7 +189,56 @@ void addTrail(const Course& course, const Exercise& exercise, const Submission& 
                                        attempt.seconds, attempt.integerWork});
             }
         }
+        for (const PredictedAttempt& attempt : progress.predictions) {
+            if (std::optional<Prediction> then = result.predicted;
+                then && attempt.gpu == chart.roofs.front().name &&
+                attempt.caseName == then->caseName && attempt.files != submission.hash() &&
+                attempt.seconds > 0) {
+                then->seconds = attempt.seconds;
+                then->trafficBytes = attempt.trafficBytes;
+                chart.trail.push_back(
+                    pointOf(exercise.id, *then, result.language, chart.roofs.front()));
+                chart.trail.back().limiter = "not recorded";
+            }
+        }
     });
+}
+
+/// Judges the exercise without timing it, and adds its predicted points to the chart.
+Verdict plotPrediction(const Invocation& call, const SourceOptions& source, const Course& course,
+                       const Exercise& exercise, const Gpu& gpu, Chart& chart) {
+    if (!exercise.hasKernels()) {
+        warn(exercise.id +
+             " has no GPU kernels, and so is not on the chart. `--roof device` times it.");
+        return Verdict::Passed;
+    }
+    const Submission submission = source.read(exercise);
+    // Of a GPU that has only a roof, the usual one's traffic gives a bound.
+    Judgement judgement = judge(call.kit, call.run, exercise, submission,
+                                {.stages = {Stage::Correctness, Stage::Safety, Stage::Technique},
+                                 .seed = freshSeed(),
+                                 .gpu = gpu.predicts() ? gpu : usualGpu(),
+                                 .predictsTraced = true});
+    Result& result = judgement.result;
+    if (source.ownFiles()) {
+        addTrail(course, exercise, submission, result, chart);
+    }
+    call.printMessage(resultText(result, source.replayCommand(call, exercise, result), call.style) +
+                      "\n");
+    if (!result.predicted) {
+        return result.verdict() == Verdict::Passed && !result.whyNotPredicted.empty()
+                   ? Verdict::Incomplete
+                   : result.verdict();
+    }
+    for (const Prediction& traced : judgement.traced) {
+        chart.points.push_back(
+            pointOf(traced.caseName, traced, result.language, chart.roofs.front()));
+    }
+    if (judgement.traced.empty()) {
+        chart.points.push_back(
+            pointOf(exercise.id, *result.predicted, result.language, chart.roofs.front()));
+    }
+    return result.verdict();
 }
 
 /// Judges and times the exercise, and adds its points to the chart.
@@ -199,13 +278,18 @@ void plotStoredResults(const RooflineOptions& options, Chart& chart) {
     std::ranges::sort(files);
     for (const fs::path& file : files) {
         const std::optional<Result> result = readResult(file);
-        if (result && result->measured &&
+        const bool isPredicted =
+            result && result->predicted && !options.gpus.empty() && !namesOtherRoof(options) &&
+            (result->predicted->gpu == chart.roofs.front().name || !result->measured);
+        if (result && (result->measured || isPredicted) &&
             (options.ids.empty() || std::ranges::count(options.ids, result->exercise) > 0)) {
             std::string label = file.lexically_relative(options.results).replace_extension();
             if (label.starts_with("results/")) {
                 label.erase(0, label.find('/') + 1);
             }
-            chart.points.push_back(pointOf(label, *result, chart.roofs.front()));
+            chart.points.push_back(isPredicted ? pointOf(label, *result->predicted,
+                                                         result->language, chart.roofs.front())
+                                               : pointOf(label, *result, chart.roofs.front()));
         }
     }
     if (chart.points.empty()) {
@@ -263,7 +347,8 @@ int runRoofline(const Invocation& call, const RooflineOptions& options) {
     for (Exercise& exercise : exercises) {
         exercise = options.source.viewOf(exercise);
     }
-    Chart chart{.roofs = roofsOf(call, options)};
+    const std::vector<Gpu> gpus = gpusOf(call, options, exercises);
+    Chart chart{.roofs = roofsOf(call, options, gpus), .allCeilings = options.ceilings};
     chart.title = options.title;
     if (chart.title.empty()) {
         chart.title = chart.roofs.size() > 1 ? "Rooflines" : "Roofline of " + chart.roofs[0].name;
@@ -276,10 +361,16 @@ int runRoofline(const Invocation& call, const RooflineOptions& options) {
     }
     ExitStatus status = exitPassed;
     for (const Exercise& exercise : exercises) {
-        const Verdict verdict = plotExercise(call, options.source, *course, exercise, chart);
+        const Verdict verdict =
+            gpus.empty() || namesOtherRoof(options)
+                ? plotExercise(call, options.source, *course, exercise, chart)
+                : plotPrediction(call, options.source, *course, exercise, gpus.front(), chart);
         if (verdict != Verdict::Passed && status != exitFault) {
             status = exitStatusOf(verdict);
         }
+    }
+    if (options.title.empty() && std::ranges::any_of(chart.points, &Point::isPredicted)) {
+        chart.title = "Predicted on the " + chart.roofs[0].name;
     }
     const bool complete = outputChart(call, chart, files);
     if (!complete && status == exitPassed) {

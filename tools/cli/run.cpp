@@ -1,6 +1,6 @@
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
-#include "gpu/gpus.h"
+#include "cli/shared_options.h"
 #include "judge/program_run.h"
 #include "report/program_view.h"
 
@@ -12,7 +12,7 @@ namespace {
 struct RunCommandOptions {
     ProgramOptions program;
     fs::path report;
-    std::optional<std::string> gpu;
+    GpuOption gpu;
     std::vector<std::string> includeFolders, macros;
 
     void declare(OptionParser parser) {
@@ -21,7 +21,7 @@ struct RunCommandOptions {
         parser.add("-I", includeFolders, "Look for headers in this folder too").oneValueEach();
         parser.add("-D", macros, "Define a macro, as NAME or NAME=VALUE").oneValueEach();
         parser.add("--report", report, "Write the findings and counts to this file, as JSON");
-        parser.add("--gpu", gpu, "The GPU to model, such as a100 or mi100");
+        gpu.declare(parser);
         parser.flag("--sample", program.sample, "Run only a few groups of each launch");
         parser.afterDashes(program.arguments);
     }
@@ -48,7 +48,7 @@ ProgramOptions programOf(const RunCommandOptions& options) {
         }
         program.compilerFlags.push_back("-D" + macro);
     }
-    program.gpu = options.gpu ? &gpuNamed(*options.gpu) : nullptr;
+    program.gpu = options.gpu.chosen();
     return program;
 }
 

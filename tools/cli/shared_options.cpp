@@ -1,5 +1,6 @@
 #include "cli/shared_options.h"
 
+#include "course/gpu_file.h"
 #include "course/language_choice.h"
 #include "report/text.h"
 
@@ -78,6 +79,14 @@ std::string SourceOptions::replayCommand(const GlobalOptions& globals, const Exe
 void SubjectOptions::declare(OptionParser parser) {
     parser.add("id", id, exerciseIdHelp);
     declareSource(parser);
+}
+
+Option GpuOption::declare(OptionParser parser) {
+    return parser.add("--gpu", given, "The GPU to model, such as a100, or a .toml file");
+}
+
+std::optional<Gpu> GpuOption::chosen() const {
+    return given ? std::optional(chooseModelledGpu(*given)) : std::nullopt;
 }
 
 void SeedOption::declare(OptionParser parser) {

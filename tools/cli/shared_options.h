@@ -51,6 +51,16 @@ struct SubjectOptions : SourceOptions {
     void declare(OptionParser parser);
 };
 
+/// The GPU to model, from the table or from a file.
+struct GpuOption {
+    std::optional<std::string> given;
+
+    Option declare(OptionParser parser);
+
+    /// @throws UsageError
+    std::optional<Gpu> chosen() const;
+};
+
 struct SeedOption {
     std::optional<std::uint64_t> given;
 

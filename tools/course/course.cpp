@@ -1,5 +1,8 @@
 #include "course/course.h"
 
+#include "course/gpu_file.h"
+#include "gpu/gpus.h"
+
 #include "result/vocabulary.h"
 
 #include <gpulab/base/errors.h>
@@ -23,6 +26,7 @@ constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKe
     {"max-global-atomics", &Budgets::maxGlobalAtomics},
     {"min-parallelism", &Budgets::minParallelism},
     {"max-idle-lanes", &Budgets::maxIdleLanes},
+    {"max-divergence", &Budgets::maxDivergence},
     {"max-work", &Budgets::maxWork},
     {"max-stores", &Budgets::maxStores},
     {"max-waits", &Budgets::maxWaits},
@@ -82,7 +86,15 @@ void readRubric(const TomlTable& file, Rubric& rubric) {
     readTechnique(file.table("technique"), rubric);
 
     const TomlTable speed = file.table("speed");
-    speed.allowOnly({"points", "target"});
+    speed.allowOnly({"points", "target", "predicted-on"});
+    rubric.speedGpu = speed.text("predicted-on", rubric.speedGpu);
+    if (!rubric.speedGpu.empty()) {
+        try {
+            chooseModelledGpu(gpuNamed(rubric.speedGpu).id);
+        } catch (const UsageError& error) {
+            speed.fail("predicted-on", std::string("must name a modelled GPU: ") + error.what());
+        }
+    }
     rubric.speedTarget = speed.number("target", 0.001, 1, rubric.speedTarget);
     if (file.has("speed") && rubric.points[Stage::Speed] > 0 && rubric.speedTarget == 0) {
         speed.fail("target", "is missing: give the fraction of the roof that earns all the points");
@@ -480,6 +492,8 @@ std::string rubricText(const Rubric& rubric) {
             }
         } else if (stage == Stage::Speed && rubric.speedTarget > 0) {
             more = fmt::format(", target = {}", rubric.speedTarget);
+            more +=
+                rubric.speedGpu.empty() ? "" : ", predicted-on = " + tomlString(rubric.speedGpu);
         }
         if (stage != Stage::Build) {
             text += fmt::format("{} = {{ points = {}{} }}\n", nameOf(stage), points, more);

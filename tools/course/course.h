@@ -14,8 +14,8 @@ namespace gpulab {
 /// Bounds on the counts of the `technique` stage. One that is absent is not checked.
 struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
-        maxGlobalAtomics, minParallelism, maxIdleLanes, maxWork, maxStores, maxWaits, maxCopies,
-        minOverlap;
+        maxGlobalAtomics, minParallelism, maxIdleLanes, maxDivergence, maxWork, maxStores, maxWaits,
+        maxCopies, minOverlap;
 
     /// Those that are set, by their keys in exercise.toml.
     std::map<std::string_view, double> byKey() const;
@@ -27,6 +27,7 @@ struct Rubric {
     std::string gpuModel = "nvidia";
     std::vector<FindingKind> waived;
     double speedTarget = 0; ///< The fraction of the roof that earns all the speed points.
+    std::string speedGpu; ///< If set, those points go by the prediction for this GPU of the table.
     double secondsPerCase = 20;
     std::size_t memoryBytes = 2ULL << 30;
 
@@ -34,6 +35,7 @@ struct Rubric {
 
     /// Whether the stage applies and earns points.
     bool scores(Stage stage) const { return points.contains(stage) && points.at(stage) > 0; }
+    bool scoresPrediction() const { return scores(Stage::Speed) && !speedGpu.empty(); }
     bool waives(FindingKind kind) const { return std::ranges::count(waived, kind) > 0; }
 
     /// The stages to run. Unless `timed`, `speed` is among them only if it earns points.

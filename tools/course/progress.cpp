@@ -13,8 +13,9 @@ namespace gpulab {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedAttempt, files, device, seconds, operations, bytes,
                                    integerWork)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictedAttempt, files, gpu, caseName, seconds, trafficBytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExerciseProgress, hintsShown, files, verdict, score,
-                                   pendingScore, bestScore, attempts)
+                                   pendingScore, bestScore, attempts, predictions)
 
 namespace {
 
@@ -33,11 +34,14 @@ Progress read(const fs::path& file, const Warn& warn) {
     }
     const std::string text = readFile(file);
     try {
-        const auto json = nlohmann::json::parse(text);
+        auto json = nlohmann::json::parse(text);
         if (json.at("format").get<int>() > format) {
             throw UsageError(
                 file.string() +
                 " was written by a newer gpulab. Use that one, or move the file away.");
+        }
+        for (nlohmann::json& entry : json.at("exercises")) {
+            entry.emplace("predictions", nlohmann::json::array()); // It may have none.
         }
         return json.at("exercises").get<Progress>();
     } catch (const nlohmann::json::exception&) {
@@ -62,6 +66,31 @@ bool isCurrentWork(const Exercise& exercise, const std::string& hash) {
     return false;
 }
 
+/// The very first attempt stays, as the baseline.
+template <typename Attempt>
+void addAttempt(std::vector<Attempt>& attempts, Attempt latest) {
+    attempts.push_back(std::move(latest));
+    if (attempts.size() > keptAttempts) {
+        attempts.erase(attempts.begin() + 1);
+    }
+}
+
+void recordPrediction(ExerciseProgress& entry, const std::string& files, Result& result) {
+    const Prediction& now = *result.predicted;
+    const auto compares = [&](const PredictedAttempt& attempt) {
+        return attempt.gpu == now.gpu && attempt.caseName == now.caseName && attempt.seconds > 0;
+    };
+    std::erase_if(entry.predictions, [&](const PredictedAttempt& attempt) {
+        return compares(attempt) && attempt.files == files;
+    });
+    for (const PredictedAttempt& attempt : entry.predictions) {
+        if (compares(attempt)) {
+            result.earlierPredictedSeconds = attempt.seconds;
+        }
+    }
+    addAttempt(entry.predictions, {files, now.gpu, now.caseName, now.seconds, now.trafficBytes});
+}
+
 } // namespace
 
 Progress readProgress(const Course& course, const Warn& warn) {
@@ -84,17 +113,16 @@ void updateProgress(const Course& course, const std::string& id,
 }
 
 void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submission& submission,
-                  const Result& result) {
+                  Result& result) {
     if (const auto& m = result.measured) {
         std::erase_if(entry.attempts, [&](const TimedAttempt& a) {
             return a.files == submission.hash() && a.device == result.device;
         });
-        entry.attempts.push_back({submission.hash(), result.device, m->seconds, m->operations,
-                                  m->bytes, m->integerWork});
-        if (entry.attempts.size() > keptAttempts) {
-            // The very first attempt stays, as the baseline.
-            entry.attempts.erase(entry.attempts.begin() + 1);
-        }
+        addAttempt(entry.attempts, {submission.hash(), result.device, m->seconds, m->operations,
+                                    m->bytes, m->integerWork});
+    }
+    if (result.predicted) {
+        recordPrediction(entry, submission.hash(), result);
     }
     if (std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {
             return stage.second == 0 || result.find(stage.first) != nullptr;

@@ -15,12 +15,19 @@ struct TimedAttempt {
     bool integerWork = false;
 };
 
+/// One state of the student's files, as the model saw it.
+struct PredictedAttempt {
+    std::string files, gpu, caseName;
+    double seconds = 0, trafficBytes = 0;
+};
+
 struct ExerciseProgress {
     std::size_t hintsShown = 0;
     std::string files; ///< The hash of those that were last checked; empty if none were.
     std::string verdict;
     double score = 0, pendingScore = 0, bestScore = 0;
-    std::vector<TimedAttempt> attempts; ///< The oldest first.
+    std::vector<TimedAttempt> attempts;        ///< The oldest first.
+    std::vector<PredictedAttempt> predictions; ///< Likewise.
 };
 
 /// By exercise id. Entries of exercises that have left the course are kept.
@@ -35,9 +42,10 @@ void updateProgress(const Course& course, const std::string& id,
                     const std::function<void(ExerciseProgress&)>& change,
                     const std::function<void(const std::string&)>& warn);
 
-/// Takes the marks if every scored stage was asked for, and the timing if there is one.
+/// Takes the marks if every scored stage was asked for, and the timing and the prediction if
+/// there are any. Gives `result` the time of the last attempt.
 void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submission& submission,
-                  const Result& result);
+                  Result& result);
 
 enum class State : std::uint8_t { New, Failed, Incomplete, Passed, Edited };
 

@@ -50,6 +50,70 @@ std::vector<SourceLocation> busiestLoads(const Profile& profile, bool withLocal)
     });
 }
 
+/// The loop, or the code outside all loops, that is worst by `measure`. A good loop must not hide a
+/// bad one, so each counts by itself, unless most warps make none of its `requests`. It is all of
+/// the profile if that is no better.
+Profile worstPart(const Profile& profile, const auto& requests, const auto& measure) {
+    Profile worst{.lines = profile.lines};
+    for (Profile& part : profile.parts()) {
+        const Counts counts = part.total();
+        if (requests(counts) >= profile.warps && measure(counts) > measure(worst.total())) {
+            worst = std::move(part);
+        }
+    }
+    return worst;
+}
+
+Profile worstForBanks(const Profile& profile) {
+    return worstPart(
+        profile, [](const Counts& c) { return c.local.requests; },
+        [](const Counts& c) { return c.local.excess(); });
+}
+
+Profile worstForDivergence(const Profile& profile) {
+    return worstPart(
+        profile, [](const Counts& c) { return c.local.requests + c.global.requests; },
+        [](const Counts& c) { return c.divergence(); });
+}
+
+double atomicsPerOperation(const Profile& profile) {
+    return static_cast<double>(profile.total().globalAtomics) / std::max(profile.operations, 1.0);
+}
+
+/// With so few lanes at work, the other counts describe no warp and would only mislead.
+std::optional<Finding> checkSpread(double budget, const Profile& profile) {
+    const Profile& whole = profile.wholeCase ? *profile.wholeCase : profile;
+    Finding finding{.kind = FindingKind::SerialWork,
+                    .places = heaviest(
+                        profile, [](const Counts& c) { return c.global.requests; },
+                        [](const Counts& c) {
+                            return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
+                        })};
+    if (whole.parallelism() < budget) {
+        finding.message = fmt::format(
+            "on case {}, the work is spread over the equal of {} work-items, and the budget is at "
+            "least {:g}: {} of the {} launched did any, in {}",
+            whole.caseName, roughly(whole.parallelism()), budget, whole.busyWorkItems,
+            whole.workItems, counted(whole.launches, "launch"));
+        if (10 * whole.repeatedWork > whole.work) {
+            finding.message += fmt::format(", and {:.0f}% of it only repeats what another one does",
+                                           100.0 * static_cast<double>(whole.repeatedWork) /
+                                               static_cast<double>(whole.work));
+        }
+        return finding;
+    }
+    if (2 * profile.workInSmallGroups > profile.work) {
+        finding.message = fmt::format("most of the work is done in groups that are too small to "
+                                      "fill a warp of {}",
+                                      profile.model.warpWidth);
+        finding.advice = fmt::format("A group gets whole warps, and the lanes that it has no "
+                                     "work-items for sit idle. Make its size a multiple of {}.",
+                                     profile.model.warpWidth);
+        return finding;
+    }
+    return std::nullopt;
+}
+
 void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
     if (const double idle = profile.total().idleFraction();
         idle > budgets.maxIdleLanes.value_or(1)) {
@@ -62,6 +126,20 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
                  profile, [](const Counts& c) { return c.laneSlots - c.activeLanes; },
                  [](const Counts& c) {
                      return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
+                 })});
+    }
+    if (const Profile part = worstForDivergence(profile);
+        part.total().divergence() > budgets.maxDivergence.value_or(1)) {
+        findings.push_back(
+            {.kind = FindingKind::DivergentWarps,
+             .message = fmt::format("the working lanes are scattered over their warps: {:.0f}% of "
+                                    "the lanes from the first of them to the last are idle, and "
+                                    "the budget is {:g}%",
+                                    100 * part.total().divergence(), 100 * *budgets.maxDivergence),
+             .places = heaviest(
+                 part, [](const Counts& c) { return c.global.gaps + c.local.gaps; },
+                 [](const Counts& c) {
+                     return fmt::format("{:.0f}% of those idle", 100 * c.divergence());
                  })});
     }
     if (budgets.maxWork && profile.workPerOperation() > *budgets.maxWork) {
@@ -129,28 +207,19 @@ void checkHost(const Budgets& budgets, const Profile& profile, std::vector<Findi
 
 std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile) {
     const Counts total = profile.total();
-    // With nearly one lane at work, the other counts describe no warp and would only mislead.
-    if (budgets.minParallelism && profile.parallelism() < *budgets.minParallelism) {
-        return {{.kind = FindingKind::SerialWork,
-                 .message = fmt::format(
-                     "the work is spread over the equal of {} work-items, and the budget "
-                     "is at least {:g}: {} of the {} launched did any, in {}",
-                     roughly(profile.parallelism()), *budgets.minParallelism, profile.busyWorkItems,
-                     profile.workItems, counted(profile.launches, "launch")),
-                 .places = heaviest(
-                     profile, [](const Counts& c) { return c.global.requests; },
-                     [](const Counts& c) {
-                         return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
-                     })}};
+    if (const auto serial =
+            budgets.minParallelism ? checkSpread(*budgets.minParallelism, profile) : std::nullopt) {
+        return {*serial};
     }
     std::vector<Finding> findings;
     if (budgets.maxSectorExcess && total.global.excess() > *budgets.maxSectorExcess) {
         findings.push_back(excessFinding(profile, FindingKind::UncoalescedAccess, &Counts::global,
                                          *budgets.maxSectorExcess));
     }
-    if (budgets.maxBankExcess && total.local.excess() > *budgets.maxBankExcess) {
-        findings.push_back(excessFinding(profile, FindingKind::BankConflict, &Counts::local,
-                                         *budgets.maxBankExcess));
+    if (const Profile part = worstForBanks(profile);
+        budgets.maxBankExcess && part.total().local.excess() > *budgets.maxBankExcess) {
+        findings.push_back(
+            excessFinding(part, FindingKind::BankConflict, &Counts::local, *budgets.maxBankExcess));
     }
     const auto lowReuse = [&](double reuse, double budget, bool withLocal) {
         findings.push_back({.kind = FindingKind::LowReuse,
@@ -177,8 +246,7 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
                  profile, [](const Counts& c) { return c.global.loads; },
                  [](const Counts& c) { return counted(c.global.loads, "load"); })});
     }
-    const double atomics =
-        static_cast<double>(total.globalAtomics) / std::max(profile.operations, 1.0);
+    const double atomics = atomicsPerOperation(profile);
     if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
         findings.push_back(
             {.kind = FindingKind::AtomicContention,
@@ -194,6 +262,31 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
     checkEffort(budgets, profile, findings);
     checkHost(budgets, profile, findings);
     return findings;
+}
+
+std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& profile) {
+    const Counts total = profile.total();
+    const std::map<std::string_view, double> counts =
+        Budgets{.maxSectorExcess = total.global.excess(),
+                .maxBankExcess = worstForBanks(profile).total().local.excess(),
+                .minReuse = profile.reuse(),
+                .minRegisterReuse = profile.registerReuse(),
+                .minLoadWidth = profile.loadWidth(),
+                .maxGlobalAtomics = atomicsPerOperation(profile),
+                .minParallelism = profile.parallelism(),
+                .maxIdleLanes = total.idleFraction(),
+                .maxDivergence = worstForDivergence(profile).total().divergence(),
+                .maxWork = profile.workPerOperation(),
+                .maxStores = profile.storedShare(),
+                .maxWaits = static_cast<double>(profile.host.waits),
+                .maxCopies = static_cast<double>(profile.host.copiedBytes) / profile.bytes,
+                .minOverlap = profile.host.overlap()}
+            .byKey();
+    std::vector<BudgetFigure> figures;
+    for (const auto& [key, budget] : budgets.byKey()) {
+        figures.push_back({std::string(key), counts.at(key), budget});
+    }
+    return figures;
 }
 
 } // namespace gpulab

@@ -8,4 +8,7 @@ namespace gpulab {
 
 std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile);
 
+/// Each budget that is set, beside what was counted for it.
+std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& profile);
+
 } // namespace gpulab

@@ -4,6 +4,7 @@
 #include "backends/diagnostics.h"
 #include "backends/engine_process.h"
 #include "backends/left_out.h"
+#include "gpu/gpus.h"
 #include "judge/roofs.h"
 #include "judge/standby.h"
 
@@ -134,8 +135,9 @@ PrivateRun runPrivateCases(const JudgeContext& context, const JudgeOptions& opti
 void runStages(const JudgeContext& context, const JudgeOptions& options, Analyzer& analyzer,
                Evidence& evidence) {
     // Timing that earns nothing, and was not asked for by itself, leaves no verdict incomplete.
-    if (backendOf(context.exercise).whyNotTimed(context.build) &&
-        !context.exercise.rubric.scores(Stage::Speed) && options.stages != std::set{Stage::Speed}) {
+    const Rubric& rubric = context.exercise.rubric;
+    const bool isTimed = !backendOf(context.exercise).whyNotTimed(context.build);
+    if (!isTimed && !rubric.scores(Stage::Speed) && options.stages != std::set{Stage::Speed}) {
         evidence.stages.erase(Stage::Speed);
     }
     Worker worker = options.standby ? options.standby->takeFor(context) : nullptr;
@@ -157,13 +159,15 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
                     .compileErrors = evidence.publicCases.assessment.findings};
         return;
     }
-    evidence.analysis =
-        analyzer.finish({evidence.device, evidence.deviceKernels(), worker->alive()});
+    evidence.analysis = analyzer.finish(
+        {evidence.device, evidence.deviceKernels(), worker->alive(),
+         !evidence.wants(Stage::Correctness) || evidence.publicCases.assessment.findings.empty()});
     if (evidence.wants(Stage::Correctness)) {
         tryWrongCaseOnDevice(context, *worker, evidence);
     }
 
-    if (evidence.wants(Stage::Speed) && evidence.deviceFaults().findings.empty()) {
+    if (evidence.wants(Stage::Speed) && evidence.deviceFaults().findings.empty() &&
+        (isTimed || !rubric.scoresPrediction())) {
         analyzer.stopWorkers();
         evidence.timing = timeUnderRoof(context, options, evidence.device, worker);
     }
@@ -186,6 +190,25 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     }
 }
 
+/// Names the GPU that is counted on, the one that earns the marks for speed, and the one to show.
+AnalysisRequest requestFor(const Exercise& exercise, const JudgeOptions& options,
+                           Evidence& evidence) {
+    const Rubric& rubric = exercise.rubric;
+    const Gpu& usual =
+        exercise.language() == Language::Cuda ? usualGpu() : usualGpuOf(rubric.gpuModel);
+    const Gpu& marked = rubric.speedGpu.empty() ? usual : gpuNamed(rubric.speedGpu);
+    const Gpu& shown = options.gpu ? *options.gpu : marked;
+    AnalysisRequest request{evidence.wants(Stage::Safety), {options.countsOnGpu ? shown : usual}};
+    for (const Gpu* gpu : {evidence.wants(Stage::Speed) ? &marked : &shown, &shown}) {
+        if (std::ranges::count(request.gpus, gpu->id, &Gpu::id) == 0) {
+            request.gpus.push_back(*gpu);
+        }
+    }
+    evidence.shownGpu = shown.id;
+    request.tracedOn = options.predictsTraced ? shown.id : "";
+    return request;
+}
+
 void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                  const Submission& submission, const JudgeOptions& options, Evidence& evidence) {
     const Backend& backend = backendOf(exercise);
@@ -196,14 +219,15 @@ void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise
     std::optional<Build> build; // The analyzer uses both of these until it is destroyed.
 
     std::unique_ptr<Analyzer> analyzer;
-    if (!evidence.wants(Stage::Safety) && !evidence.wants(Stage::Technique)) {
+    const bool needsPrediction =
+        options.gpu || (evidence.wants(Stage::Speed) && !exercise.rubric.speedGpu.empty());
+    if (!evidence.wants(Stage::Safety) && !evidence.wants(Stage::Technique) && !needsPrediction) {
         analyzer = std::make_unique<Analyzer>();
     } else if (const auto reason = backend.skipReason(kit, Stage::Safety)) {
         analyzer = std::make_unique<Analyzer>(reason);
     } else {
-        const AnalysisRequest request{evidence.wants(Stage::Safety),
-                                      options.gpuModel.value_or(exercise.rubric.gpuModel)};
-        analyzer = backend.analyzer(kit, run, exercise, submission, request);
+        analyzer = backend.analyzer(kit, run, exercise, submission,
+                                    requestFor(exercise, options, evidence));
     }
 
     build.emplace(kit, run, exercise, submission, recipe);

@@ -17,6 +17,7 @@ struct PrivateRun {
 struct Evidence {
     std::set<Stage> stages; ///< Those that were asked for, and that the exercise has.
     DeviceFacts device;
+    std::string shownGpu; ///< The id of the one whose prediction the result is to have.
 
     // With either of these, there is no other evidence.
     std::optional<std::string> machineError;

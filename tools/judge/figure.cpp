@@ -98,9 +98,23 @@ void addTimeline(const JudgeContext& context, WorkerProcess& worker, Figure& fig
 
 Point pointOf(std::string label, const Result& result, const Roof& roof) {
     const Measured m = result.measured.value_or(Measured());
-    return {std::move(label), m.operations,
-            m.bytes,          result.device == roof.name ? m.seconds : 0,
-            m.integerWork,    result.countedIntensity.value_or(0)};
+    return {std::move(label),
+            m.operations,
+            m.bytes,
+            result.device == roof.name ? m.seconds : 0,
+            m.integerWork,
+            result.countedIntensity > 0 ? m.operations / *result.countedIntensity : 0};
+}
+
+Point pointOf(std::string label, const Prediction& prediction, Language language,
+              const Roof& roof) {
+    Point point{std::move(label),       prediction.operations,  prediction.bytes, 0,
+                prediction.integerWork, prediction.trafficBytes};
+    if (prediction.gpu == roof.name) {
+        point.seconds = prediction.seconds;
+        point.limiter = titleOf(prediction.alone.limiter(), language);
+    }
+    return point;
 }
 
 std::vector<Point> pointsOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,

@@ -21,7 +21,11 @@ Figure figureOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
 /// Where a timed result stands. Its time counts only under its own device's roof.
 Point pointOf(std::string label, const Result& result, const Roof& roof);
 
-/// The same; or, if the problem has traced cases, those, as far as they are right.
+/// The same for a prediction, under its own GPU's roof.
+Point pointOf(std::string label, const Prediction& prediction, Language language, const Roof& roof);
+
+/// Where a timed result stands; or, if the problem has traced cases, those, as far as they are
+/// right.
 std::vector<Point> pointsOf(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                             const Submission& submission, const Result& result, const Roof& roof);
 

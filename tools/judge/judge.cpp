@@ -14,13 +14,34 @@ namespace {
 
 constexpr std::size_t keptOutputBytes = 8192;
 
-std::optional<double> countedIntensity(const std::optional<Profile>& profile) {
-    if (!profile || profile->operations <= 0) {
+/// Of the kernels that the device has run, which may not be those that the host picks for a GPU.
+std::optional<double> countedIntensity(const Evidence& evidence,
+                                       const std::optional<Profile>& profile) {
+    const KernelCases onDevice = evidence.deviceKernels();
+    const auto ranOnDevice = [&](const KernelId& kernel) { return onDevice.contains(kernel); };
+    if (!profile || profile->operations <= 0 ||
+        (evidence.timing && !std::ranges::all_of(evidence.analysis.kernels, ranOnDevice))) {
         return std::nullopt;
     }
     const Traffic traffic = profile->total().global;
     const auto bytes = static_cast<double>(traffic.bytesLoaded + traffic.bytesStored);
     return bytes > 0 ? std::optional(profile->operations / bytes) : std::nullopt;
+}
+
+/// The speed of an answer that is wrong, or that the kernels do not make, is of no interest.
+void addPrediction(const Evidence& evidence, Result& result) {
+    const Check* correctness = result.find(Stage::Correctness);
+    if ((correctness != nullptr && correctness->status == CheckStatus::Failed) ||
+        result.has(FindingKind::HostComputed)) {
+        return;
+    }
+    const FullSize& fullSize = evidence.analysis.fullSize;
+    if (const auto found = fullSize.predictions.find(evidence.shownGpu);
+        found != fullSize.predictions.end()) {
+        result.predicted = found->second;
+    } else {
+        result.whyNotPredicted = inWordsOf(result.language, fullSize.whyNone);
+    }
 }
 
 /// Puts the findings into the student's words, and quotes their lines.
@@ -40,6 +61,7 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                 const Submission& submission, const JudgeOptions& options) {
     const Rubric& rubric = exercise.rubric;
     const Evidence evidence = gatherEvidence(kit, run, exercise, submission, options);
+    const std::optional<Profile> profile = evidence.analysis.countedProfile();
 
     Result result{.exercise = exercise.id,
                   .language = exercise.language(),
@@ -47,7 +69,7 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                   .device = evidence.device.name,
                   .maxScore = rubric.maxScore(),
                   .measured = evidence.timing ? evidence.timing->measured : std::nullopt,
-                  .countedIntensity = countedIntensity(evidence.analysis.profile),
+                  .countedIntensity = countedIntensity(evidence, profile),
                   .output = firstBytes(evidence.publicCases.output, keptOutputBytes),
                   .outputCase = evidence.publicCases.outputCase,
                   .review = reasonsForReview(evidence, rubric)};
@@ -64,7 +86,8 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
     }
 
     giveMarks(rubric, result);
-    return {result, evidence.analysis.profile, evidence.device.driver};
+    addPrediction(evidence, result);
+    return {result, profile, evidence.device.driver, evidence.analysis.fullSize.traced};
 }
 
 Result unjudged(const Exercise& exercise) {

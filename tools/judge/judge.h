@@ -5,7 +5,7 @@
 #include "backends/run_options.h"
 #include "course/private_cases.h"
 #include "course/submission.h"
-#include "result/profile.h"
+#include "result/prediction.h"
 
 #include <set>
 
@@ -16,7 +16,10 @@ class Standby;
 struct JudgeOptions {
     std::set<Stage> stages; ///< Empty for all. `build` always runs.
     std::uint64_t seed = 0;
-    std::optional<std::string> gpuModel; ///< By default the rubric's.
+    /// The one to predict for, by default the rubric's. It changes no mark.
+    std::optional<Gpu> gpu;
+    bool countsOnGpu = false;    ///< Whether `technique` is counted on it too, which may.
+    bool predictsTraced = false; ///< Whether the problem's traced cases are predicted too.
     PrivateCases privateCases;
     std::shared_ptr<Standby> standby; ///< May be null.
     std::optional<fs::path> roofs;    ///< Where measured roofs are kept; by default Kit::roofs().
@@ -30,6 +33,7 @@ struct Judgement {
     Result result;
     std::optional<Profile> profile; ///< If the technique stage got as far as counting.
     std::string driver;
+    std::vector<Prediction> traced;
 };
 
 /// A result in which no stage has been run.

@@ -36,7 +36,7 @@ void setStatuses(std::vector<Check>& checks) {
     }
 }
 
-double pointsFor(const Check& check, const Rubric& rubric, const Result& result) {
+double pointsFor(const Check& check, const Result& result) {
     // An answer that is held for review keeps what the other stages have given it.
     const Check* correctness = result.find(Stage::Correctness);
     if (!result.passed(Stage::Correctness) &&
@@ -48,7 +48,7 @@ double pointsFor(const Check& check, const Rubric& rubric, const Result& result)
         return 0;
     }
     if (check.findings.size() == 1 && check.findings[0].kind == FindingKind::TooSlow) {
-        const double share = result.measured->roofFraction.value_or(0) / rubric.speedTarget;
+        const double share = check.figures.at(0).value / check.figures.at(0).budget;
         return std::floor(check.maxScore * share * 100) / 100;
     }
     return check.status == CheckStatus::Passed ? check.maxScore : 0;
@@ -62,7 +62,7 @@ void giveMarks(const Rubric& rubric, Result& result) {
     }
     setStatuses(result.checks);
     for (Check& check : result.checks) {
-        check.score = pointsFor(check, rubric, result);
+        check.score = pointsFor(check, result);
     }
 }
 

@@ -19,6 +19,7 @@ namespace {
 
 /// About a minute for one group: only a loop that does not end takes that long.
 constexpr std::uint64_t programStepsPerGroup = 20'000'000'000;
+constexpr std::uint64_t programStepsPerPrediction = 4'000'000'000;
 constexpr std::uint32_t programSampleGroups = 8;
 
 constexpr Seconds forEver{1e8};
@@ -96,14 +97,13 @@ ProgramReport compileFailure(const std::vector<fs::path>& files, Language langua
     return report;
 }
 
-protocol::control::Setup setupFor(const Gpu* gpu, Language language) {
-    protocol::control::Setup setup{.model = gpu != nullptr ? gpu->model : usualCudaGpu().model};
+protocol::control::Setup setupFor(const std::optional<Gpu>& gpu, Language language) {
+    protocol::control::Setup setup = setupAs(gpu.value_or(usualGpu()));
     if (language == Language::Cuda) {
-        setup = cudaSetup(gpu != nullptr ? *gpu : usualCudaGpu(), {});
+        requireCuda(setup.gpu);
     }
-    if (gpu != nullptr) {
+    if (gpu) {
         setup.device.name = gpu->name;
-        setup.device.clockMegahertz = gpu->clockMegahertz();
     }
     return setup;
 }
@@ -189,9 +189,15 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
     } catch (const RefusedProgram& refusal) {
         return compileFailure(options.files, language, {.output = refusal.what()});
     }
-    engine.beginCase({.policy = {.count = true,
-                                 .sampleGroups = options.sample ? programSampleGroups : 0,
-                                 .stepsPerGroup = programStepsPerGroup},
+    const LaunchPolicy checking{.count = true,
+                                .sampleGroups = options.sample ? programSampleGroups : 0,
+                                .stepsPerGroup = programStepsPerGroup,
+                                .stepsPerPrediction = programStepsPerPrediction};
+    const LaunchPolicy predicting{.sampleGroups = 1,
+                                  .checks = false,
+                                  .stepsInAll = 1,
+                                  .stepsPerPrediction = programStepsPerPrediction};
+    engine.beginCase({.policy = options.onlyPredicts ? predicting : checking,
                       .readsAreOutput = true,
                       .reads = protocol::Reads::Late});
 
@@ -203,7 +209,8 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
                              options.arguments.end());
     engine.serve(command);
     run.progress("");
-    ProgramEvidence evidence{.model = setup.model, .language = language, .sampled = options.sample};
+    ProgramEvidence evidence{
+        .model = setup.gpu.model, .language = language, .sampled = options.sample};
     {
         const CtrlCGoesToProgram guard;
         evidence.outcome = runCommand(command);

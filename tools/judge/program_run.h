@@ -12,8 +12,10 @@ struct ProgramOptions {
     std::vector<fs::path> files; ///< One executable, or source files to compile first.
     std::vector<std::string> arguments;
     std::vector<std::string> compilerFlags; ///< Such as -I and -D.
-    const Gpu* gpu = nullptr; ///< Null for one that is like NVIDIA's, and has no name.
+    std::optional<Gpu>
+        gpu; ///< By default the usual one, which then does not tell programs its name.
     bool sample = false;
+    bool onlyPredicts = false; ///< If so, nothing is checked, and hardly any group really runs.
 };
 
 /// The program has the caller's standard streams and terminal. Ctrl-C goes to the program alone,

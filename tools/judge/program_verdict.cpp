@@ -76,6 +76,11 @@ void describeCoverage(const ProgramEvidence& evidence, ProgramReport& report) {
     } else if (evidence.seen.launches.empty()) {
         report.notes.emplace_back("The program launched no kernel.");
     }
+    if (!kernels.whyNotAllPredicted.empty()) {
+        report.notes.push_back("Some launches have no prediction, and their event times mean "
+                               "nothing: " +
+                               kernels.whyNotAllPredicted + ".");
+    }
     if (report.sampled) {
         std::uint64_t groups = 0;
         std::uint64_t groupsRun = 0;
@@ -102,11 +107,12 @@ ProgramReport decideProgram(const ProgramEvidence& evidence) {
     const protocol::control::CaseReport& seen = evidence.seen;
     ProgramReport report{.findings = seen.simulation.findings,
                          .warnings = seen.simulation.warnings,
-                         .profile = seen.simulation.profile};
+                         .profile = seen.simulation.profile,
+                         .prediction = seen.simulation.prediction};
     report.profile.model = evidence.model;
     report.profile.language = evidence.language;
     for (const protocol::control::LaunchRecord& launch : seen.launches) {
-        report.launches.push_back({launch.kernel, launch.grid, launch.groupsRun});
+        report.launches.push_back({launch.kernel, launch.grid, launch.groupsRun, launch.predicted});
         report.sampled |= evidence.sampled && launch.groupsRun < launch.grid.groups.volume();
     }
     Submission sources;

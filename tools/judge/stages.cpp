@@ -176,12 +176,45 @@ Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
     if (!analysis.brokenRules.empty() || analysis.rulesChecked) {
         return checkOfCases(analysis.cases, analysis.brokenRules);
     }
-    if (analysis.profile) {
-        return {.caseName = analysis.profile->caseName,
-                .findings = checkBudgets(rubric.budgets, *analysis.profile)};
+    if (const std::optional<Profile> profile = analysis.countedProfile()) {
+        return {.caseName = profile->caseName,
+                .findings = checkBudgets(rubric.budgets, *profile),
+                .figures = budgetFigures(rubric.budgets, *profile)};
     }
     return notRun(
         analysis.skipReason.value_or("the counted case does not finish on the modelled GPU."));
+}
+
+/// `reaches` is the sentence's verb.
+void holdAgainstTarget(double fraction, const std::string& reaches, const Rubric& rubric,
+                       Check& check) {
+    check.figures = {{"target", fraction, rubric.speedTarget}};
+    if (fraction < rubric.speedTarget) {
+        check.findings.push_back(
+            {.kind = FindingKind::TooSlow,
+             .message = fmt::format("it {} {:.1f}% of the roof, and {:g}% earns all the points",
+                                    reaches, 100 * fraction, 100 * rubric.speedTarget),
+             .caseName = check.caseName});
+    }
+}
+
+Check decidePredictedSpeed(const Evidence& evidence, const Rubric& rubric) {
+    const FullSize& fullSize = evidence.analysis.fullSize;
+    const auto found = fullSize.predictions.find(rubric.speedGpu);
+    if (found == fullSize.predictions.end()) {
+        return notRun(fullSize.whyNone.empty()
+                          ? evidence.analysis.skipReason.value_or("the exercise has no kernels.")
+                          : "there is no prediction: " + fullSize.whyNone + ".");
+    }
+    const Prediction& prediction = found->second;
+    if (prediction.guessed) {
+        return notRun("the kernels follow data that sampled groups have not made, so the "
+                      "prediction is too rough for marks. Ask your instructor to review this.");
+    }
+    Check check{.caseName = prediction.caseName};
+    holdAgainstTarget(prediction.roofFraction,
+                      "is predicted to reach, on the " + prediction.gpu + ",", rubric, check);
+    return check;
 }
 
 Check decideSpeed(const Evidence& evidence, const Rubric& rubric) {
@@ -191,6 +224,9 @@ Check decideSpeed(const Evidence& evidence, const Rubric& rubric) {
         }
         // They are reported here only if `correctness` was not asked for.
         return evidence.wants(Stage::Correctness) ? notRun() : checkOfCases(1, faults);
+    }
+    if (rubric.scoresPrediction()) {
+        return decidePredictedSpeed(evidence, rubric);
     }
     if (!evidence.timing) {
         return notRun();
@@ -203,13 +239,8 @@ Check decideSpeed(const Evidence& evidence, const Rubric& rubric) {
     }
     check.caseName = timing.measured->caseName;
     const std::optional<double> fraction = timing.measured->roofFraction;
-    if (rubric.scores(Stage::Speed) && fraction && *fraction < rubric.speedTarget) {
-        check.findings.push_back(
-            {.kind = FindingKind::TooSlow,
-             .message =
-                 fmt::format("it reaches {:.1f}% of the roof, and {:g}% earns all the points",
-                             100 * *fraction, 100 * rubric.speedTarget),
-             .caseName = check.caseName});
+    if (rubric.scores(Stage::Speed) && fraction) {
+        holdAgainstTarget(*fraction, "reaches", rubric, check);
     }
     return check;
 }

@@ -8,7 +8,7 @@
 #pragma once
 
 #include "protocol/protocol.h"
-#include "result/multiprocessor.h"
+#include "result/prediction.h"
 #include "result/program.h"
 
 namespace gpulab::protocol::control {
@@ -24,18 +24,14 @@ constexpr int programDescriptor = 4;
 constexpr std::uint32_t reportLimit = 1U << 30;
 
 struct Setup {
-    GpuModel model;
+    Gpu gpu;
     DeviceFacts device;              ///< What the driver says that it is.
     std::vector<std::string> macros; ///< Such as "-DNAME=1" and "-UNAME", after the model's own.
     std::string socketPath;          ///< If set, it listens there for any number of programs.
 
-    // For a CUDA program, which is one that is given a multiprocessor.
-    std::vector<std::string> cudaUnits; ///< The bitcode of each of its files.
-    Multiprocessor multiprocessor;
+    std::vector<std::string> cudaUnits; ///< The bitcode of each file of a CUDA program.
 
-    void fields(auto& visit) {
-        visit(model, device, macros, socketPath, cudaUnits, multiprocessor);
-    }
+    void fields(auto& visit) { visit(gpu, device, macros, socketPath, cudaUnits); }
 };
 
 struct Hello {
@@ -67,8 +63,9 @@ struct LaunchRecord {
     std::string kernel;
     Grid grid;
     std::uint64_t groupsRun = 0;
+    std::optional<LaunchPrediction> predicted;
 
-    void fields(auto& visit) { visit(kernel, grid, groupsRun); }
+    void fields(auto& visit) { visit(kernel, grid, groupsRun, predicted); }
 };
 
 /// The text of a file that a finding or a count may name.

@@ -6,7 +6,7 @@
 
 #include "protocol/protocol.h"
 #include "result/cuda_module.h"
-#include "result/multiprocessor.h"
+#include "result/gpu.h"
 
 namespace gpulab::protocol::request {
 
@@ -20,6 +20,7 @@ enum class Type : std::uint8_t {
     Fill,
     LoadModule,
     Place,
+    CountRegisters,
     Launch,
     Release,
     MarkAsOutput,
@@ -52,12 +53,11 @@ struct Open {
 };
 
 struct Welcome {
-    GpuModel model;
+    Gpu gpu;
     DeviceFacts device;
     bool standalone = false; ///< Whether the program runs by itself, and not as an exercise.
-    Multiprocessor multiprocessor;
 
-    void fields(auto& visit) { visit(model, device, standalone, multiprocessor); }
+    void fields(auto& visit) { visit(gpu, device, standalone); }
 };
 
 /// The reply's data is a BuildReport.
@@ -104,6 +104,14 @@ struct Place {
     std::uint64_t address = 0; ///< One of the host's own, or 0 to have one chosen.
 
     void fields(auto& visit) { visit(kind, buffer, bytes, address); }
+};
+
+/// The reply's data is the estimate for a work-item of a CUDA kernel, in 32 bits.
+struct CountRegisters {
+    static constexpr Type type = Type::CountRegisters;
+    std::string kernel;
+
+    void fields(auto& visit) { visit(kernel); }
 };
 
 /// Bytes of a buffer that lie together.
@@ -194,7 +202,8 @@ struct Touched {
 
 struct Launched {
     std::string printed;
-    std::uint64_t nanoseconds = 0; ///< In proportion to its steps. It is no prediction.
+    /// The predicted time. Where there is none, it is in proportion to the launch's steps.
+    std::uint64_t nanoseconds = 0;
 
     // In CUDA only.
     LaunchFault fault = LaunchFault::None;
@@ -232,6 +241,15 @@ struct Command {
     std::vector<std::uint64_t> stack;
 
     bool showsData() const { return kind == Kind::Download || kind == Kind::MapForUpdate; }
+
+    /// How long it takes to start, and to move its bytes. A kernel's own time comes with the reply.
+    std::uint64_t nanosecondsOn(const Gpu& gpu) const {
+        const auto bytes = static_cast<double>(movedBytes);
+        const double seconds =
+            kind == Kind::Other ? gpu.copySeconds(bytes) : gpu.transferSeconds(bytes);
+        return bytes > 0 ? static_cast<std::uint64_t>(1e9 * (gpu.launchSeconds + seconds)) : 1;
+    }
+
     void fields(auto& visit) { visit(number, kind, what, blocking, movedBytes, after, stack); }
 };
 

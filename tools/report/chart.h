@@ -12,6 +12,7 @@ struct Chart {
     std::vector<Point> points;
     /// A student's earlier attempts, the oldest first. Each has the label of its latest point.
     std::vector<Point> trail;
+    bool allCeilings = false; ///< If not, only those are drawn that explain a mark.
 };
 
 std::string chartTable(const Chart& chart);

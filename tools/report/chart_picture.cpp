@@ -3,6 +3,7 @@
 #include "report/gnuplot.h"
 #include "report/labels.h"
 #include "report/text.h"
+#include "result/prediction.h"
 #include "result/units.h"
 
 #include <gpulab/base/text.h>
@@ -25,30 +26,23 @@ constexpr Box plotArea{96, 80, 810, 612};
 /// intensity, where its distance from the roof is still right.
 constexpr double nominalIntensity = 1.0 / 24;
 
+/// With more marks, their labels leave the limiter to the table.
+constexpr std::size_t mostLongLabels = 6;
+
 struct Position {
     double x, y;
 };
 
-struct Marks {
-    Position main;
-    std::optional<Position> counted;
-};
-
-Marks marksOf(const Point& point, const Roof& roof) {
-    const Placement p = place(point, roof);
-    const bool timed = point.seconds > 0;
-    if (point.operations == 0) {
-        return {{nominalIntensity,
-                 nominalIntensity * (timed ? p.gigabytesPerSecond : roof.bandwidth())},
-                {}};
+/// A point has one mark, at the intensity of its own traffic. With no time, it is on the roof.
+Position markOf(const Point& point, const Roof& roof) {
+    const double operations =
+        point.operations > 0 ? point.operations : nominalIntensity * point.bytes;
+    const double intensity = operations / point.shownBytes();
+    if (point.seconds > 0) {
+        return {intensity, operations / point.seconds * 1e-9};
     }
-    Marks marks{{p.intensity, timed ? p.rate : p.attainable}, {}};
-    if (point.countedIntensity > 0) {
-        marks.counted = {point.countedIntensity,
-                         timed ? p.rate
-                               : std::min(roof.peak(), point.countedIntensity * roof.bandwidth())};
-    }
-    return marks;
+    const Point own{"", operations, point.shownBytes(), 0, point.integer};
+    return {intensity, place(own, roof).attainable};
 }
 
 /// The axes depend on the roofs alone, so that pictures compare, unless a point would fall off.
@@ -60,13 +54,10 @@ struct Axes {
             include({roof.ridge(), roof.peak() * 2});
             include({1, roof.bandwidth() / 64});
         }
-        for (const Point& point : chart.points) {
-            const Marks marks = marksOf(point, chart.roofs.front());
-            include(marks.main);
-            include(marks.counted.value_or(marks.main));
-        }
-        for (const Point& point : chart.trail) {
-            include(marksOf(point, chart.roofs.front()).main);
+        for (const std::vector<Point>* points : {&chart.points, &chart.trail}) {
+            for (const Point& point : *points) {
+                include(markOf(point, chart.roofs.front()));
+            }
         }
     }
 
@@ -97,11 +88,11 @@ public:
         for (std::size_t i = 0; i < chart_.roofs.size(); ++i) {
             addRoof(chart_.roofs[i], i);
         }
+        addLesserCeilings();
         addTrails();
         if (terminal()) {
             addLetters();
         } else {
-            addLesserCeilings();
             addPoints();
         }
         return runGnuplot(format_, {{settings_, series_}});
@@ -179,7 +170,12 @@ private:
         const Roof& roof = chart_.roofs.front();
         std::size_t index = 0;
         for (const Ceiling& c : roof.ceilings) {
-            if (chart_.roofs.size() > 1 || c.id == ceilings::fp32 || c.id == ceilings::memory) {
+            const auto needsIt = [&](const Point& point) {
+                return ceilingThatExplains(point, roof) == &c;
+            };
+            if (c.id == ceilings::fp32 || c.id == ceilings::memory ||
+                !((chart_.allCeilings && !terminal()) ||
+                  std::ranges::any_of(chart_.points, needsIt))) {
                 continue;
             }
             std::vector<Position> corners{{c.rate / roof.bandwidth(), c.rate},
@@ -190,15 +186,17 @@ private:
                            {ridge, roof.peak()},
                            {std::max(ridge, roof.ridge()), roof.peak()}};
             }
-            addLine(
-                corners,
-                fmt::format("lw 1.3 lc '{}' dt {}", colors[index % colors.size()], 2 + index % 4),
-                fmt::format("{}: {} {}", c.label, roughly(c.rate), unitOf(c)));
+            addLine(corners,
+                    terminal() ? fmt::format("lt {}", chart_.roofs.size() + 1 + index)
+                               : fmt::format("lw 1.3 lc '{}' dt {}", colors[index % colors.size()],
+                                             2 + index % 4),
+                    fmt::format("{}: {} {}", c.label, roughly(c.rate), unitOf(c)));
             ++index;
         }
     }
 
-    /// Attempts at one job share its intensity, so they are spread out to the left, in their order.
+    /// Attempts whose traffic is not known are spread out to the left of the latest, in their
+    /// order.
     void addTrails() {
         bool titled = false;
         for (const Point& point : chart_.points) {
@@ -206,14 +204,16 @@ private:
                                     : "with linespoints pt 7 ps 0.6 lw 1 lc '#888888'"};
             const auto count =
                 static_cast<double>(std::ranges::count(chart_.trail, point.label, &Point::label));
-            const Position now = marksOf(point, chart_.roofs.front()).main;
+            const Position now = markOf(point, chart_.roofs.front());
             for (const Point& earlier : chart_.trail) {
                 if (earlier.label == point.label) {
                     const double back =
                         (count - static_cast<double>(trail.points.size())) / std::max(count, 4.0);
-                    const Position position = marksOf(earlier, chart_.roofs.front()).main;
+                    const Position position = markOf(earlier, chart_.roofs.front());
                     trail.points.emplace_back(
-                        std::max(position.x * std::exp2(-0.4 * back), axes_.range.left),
+                        earlier.trafficBytes > 0
+                            ? position.x
+                            : std::max(now.x * std::exp2(-0.4 * back), axes_.range.left),
                         position.y);
                 }
             }
@@ -230,9 +230,7 @@ private:
     void addLetters() {
         std::vector<std::pair<Position, std::string>> cells;
         for (std::size_t i = 0; i < chart_.points.size(); ++i) {
-            const Marks marks = marksOf(chart_.points[i], chart_.roofs.front());
-            const Position at =
-                chart_.points[i].seconds > 0 ? marks.main : marks.counted.value_or(marks.main);
+            const Position at = markOf(chart_.points[i], chart_.roofs.front());
             const auto cell = std::ranges::find_if(cells, [&](const auto& other) {
                 const Position one = axes_.pixel(at);
                 const Position two = axes_.pixel(other.first);
@@ -250,61 +248,56 @@ private:
         }
     }
 
-    /// Each point has a shape and a colour, filled at the job's intensity and hollow at the counted
-    /// one.
+    /// Each point has a shape and a colour. It is hollow if it has no time, and is only a bound.
     void addPoints() {
         // In gnuplot, a shape's hollow form has the number before.
         constexpr std::array filledShapes{7, 5, 9, 13, 11};
         std::vector<LabelRequest> requests;
         std::vector<Box> taken;
         std::vector<std::string> texts;
-        const auto mark = [&](std::size_t index, Position position, bool hollow,
-                              const std::string& text) {
+        for (std::size_t i = 0; i < chart_.points.size(); ++i) {
+            const Point& point = chart_.points[i];
+            const Position position = markOf(point, chart_.roofs.front());
             series_.push_back(
                 {fmt::format("with points pt {} ps 1.2 lw 1.5 lc '{}' notitle",
-                             filledShapes[index % filledShapes.size()] - (hollow ? 1 : 0),
-                             colors[index % colors.size()]),
+                             filledShapes[i % filledShapes.size()] - (point.seconds > 0 ? 0 : 1),
+                             colors[i % colors.size()]),
                  {{position.x, position.y}}});
             const Position at = axes_.pixel(position);
             taken.push_back({at.x - 7, at.y - 7, at.x + 7, at.y + 7});
-            if (!text.empty()) {
+            if (const std::string text = labelOf(point); !text.empty()) {
                 texts.push_back(text);
                 requests.push_back({at.x, at.y, 7.4 * static_cast<double>(displayWidth(text)), 16});
             }
-        };
-        bool anyFilled = false;
-        bool anyHollow = false;
-        for (std::size_t i = 0; i < chart_.points.size(); ++i) {
-            const Point& point = chart_.points[i];
-            const auto [main, counted] = marksOf(point, chart_.roofs.front());
-            const bool filled = point.seconds > 0 || !counted;
-            if (filled && counted) {
-                addLine({*counted, main}, "lw 1 lc '#999999' dt 3", "");
-            }
-            if (counted) {
-                mark(i, *counted, true, filled ? "" : labelOf(point));
-            }
-            if (filled) {
-                mark(i, main, false, labelOf(point));
-            }
-            anyFilled |= filled;
-            anyHollow |= counted.has_value();
         }
-        // These lie outside the axes, and so appear in the key alone.
-        const std::pair nowhere{axes_.range.left / 2, axes_.range.bottom / 2};
-        if (anyFilled) {
-            series_.push_back(
-                {"with points pt 7 lc 'black' title 'filled: the least traffic'", {nowhere}});
-        }
-        if (anyHollow) {
-            series_.push_back(
-                {"with points pt 6 lc 'black' title 'hollow: the traffic counted'", {nowhere}});
-        }
+        explainMarks();
         const auto boxes = placeLabels(requests, taken, lines_, plotArea);
         for (std::size_t i = 0; i < boxes.size(); ++i) {
             if (const std::optional<Box>& box = boxes[i]) {
                 addLabel(texts[i], *box, {requests[i].x, requests[i].y});
             }
+        }
+    }
+
+    void explainMarks() {
+        const auto addToKey = [&](int shape, const std::string& text) {
+            // It lies outside the axes, and so appears in the key alone.
+            series_.push_back({fmt::format("with points pt {} lc '{}' title {}", shape,
+                                           shape > 0 ? "black" : "white", gnuplotString(text)),
+                               {{axes_.range.left / 2, axes_.range.bottom / 2}}});
+        };
+        const auto any = [&](const auto& test) { return std::ranges::any_of(chart_.points, test); };
+        if (any([](const Point& point) { return point.isPredicted(); })) {
+            addToKey(7, fmt::format("predicted (median error {:g}%)", modelErrorPercent));
+        }
+        if (any([](const Point& point) { return point.seconds > 0 && !point.isPredicted(); })) {
+            addToKey(7, "measured");
+        }
+        if (any([](const Point& point) { return point.seconds > 0; })) {
+            addToKey(0, "% of the most that the job allows");
+        }
+        if (any([](const Point& point) { return point.seconds == 0; })) {
+            addToKey(6, "no time: the most it could reach");
         }
     }
 
@@ -336,6 +329,9 @@ private:
         std::string text = shortened(point.label);
         if (point.seconds > 0) {
             text += fmt::format(" {:.{}f}%", 100 * p.fraction, p.fraction < 0.1 ? 1 : 0);
+        }
+        if (point.isPredicted() && chart_.points.size() <= mostLongLabels) {
+            text += ", " + point.limiter;
         }
         if (point.operations == 0) {
             text += " (no arithmetic)";

@@ -1,6 +1,7 @@
 #include "report/chart.h"
 
 #include "report/text.h"
+#include "result/prediction.h"
 #include "result/units.h"
 
 #include <fmt/format.h>
@@ -38,17 +39,28 @@ std::string pointText(const Point& point, const Roof& roof, std::size_t index) {
     };
     std::string text = fmt::format("{:2} {}: ", letterOf(index), oneLine(point.label));
     if (point.seconds > 0) {
-        text += fmt::format("{} in {}, {}% of ", rate(p.rate, p.gigabytesPerSecond),
-                            secondsText(point.seconds), roughly(100 * p.fraction));
+        text += fmt::format("{}{} in {}, {}% of ", point.isPredicted() ? "predicted " : "",
+                            rate(p.rate, p.gigabytesPerSecond), secondsText(point.seconds),
+                            roughly(100 * p.fraction));
     }
-    text += fmt::format("the attainable {}, {}-bound\n", rate(p.attainable, roof.bandwidth()),
-                        p.computeBound ? "compute" : "memory");
-    text += "     intensity " + roughly(p.intensity);
-    if (point.countedIntensity > 0) {
-        text += fmt::format(" (counted: {})", roughly(point.countedIntensity));
+    text += "the attainable " + rate(p.attainable, roof.bandwidth());
+    const Placement own = place({"", point.operations, point.shownBytes(), 0, point.integer}, roof);
+    text += point.isPredicted()
+                ? ", limited by " + point.limiter + "\n"
+                : fmt::format(", {}-bound\n", own.computeBound ? "compute" : "memory");
+    std::string detail = "intensity " + roughly(own.intensity);
+    if (point.trafficBytes > 0) {
+        detail = point.operations > 0
+                     ? detail + " by its own traffic, where the job allows " + roughly(p.intensity)
+                     : "its traffic is " + roughly(point.trafficBytes / point.bytes) +
+                           " times the job's bytes";
     }
-    text += fmt::format("; compute {}, memory {}, so at least {}\n", secondsText(p.computeSeconds),
-                        secondsText(p.memorySeconds), secondsText(p.leastSeconds));
+    detail += fmt::format("; compute {}, memory {}, so at least {}", secondsText(p.computeSeconds),
+                          secondsText(p.memorySeconds), secondsText(p.leastSeconds));
+    if (point.seconds > 0 && own.memorySeconds > point.seconds && p.note.empty()) {
+        detail += ". It is above the slope, since caches serve much of its traffic.";
+    }
+    text += wrapped(detail, 5);
     return text + wrapped(p.note, 5);
 }
 
@@ -84,6 +96,12 @@ std::string chartTable(const Chart& chart) {
         if (!earlier.empty()) {
             text += wrapped(fmt::format("earlier attempts: {}", fmt::join(earlier, ", ")), 5);
         }
+    }
+    if (std::ranges::any_of(chart.points, &Point::isPredicted)) {
+        text +=
+            fmt::format("\nThese times are a model's, whose median error is {:g}%. `--roof device` "
+                        "measures this machine.\n",
+                        modelErrorPercent);
     }
     return text;
 }
@@ -121,10 +139,10 @@ std::string chartCsv(const Chart& chart) {
         const Placement p = place(point, chart.roofs.front());
         const bool timed = point.seconds > 0;
         text += fmt::format(
-            "point,{},{},{},{},{:.6g},{},{},{:.6g},{:.6g},{:.6g},{},{}\n",
-            csvCell(chart.roofs.front().name), csvCell(point.label), numberIf(timed, p.rate),
-            numberIf(timed, p.gigabytesPerSecond), p.intensity,
-            numberIf(point.countedIntensity > 0, point.countedIntensity),
+            "{},{},{},{},{},{:.6g},{},{},{:.6g},{:.6g},{:.6g},{},{}\n",
+            point.isPredicted() ? "predicted" : "point", csvCell(chart.roofs.front().name),
+            csvCell(point.label), numberIf(timed, p.rate), numberIf(timed, p.gigabytesPerSecond),
+            p.intensity, numberIf(point.trafficBytes > 0, point.operations / point.shownBytes()),
             numberIf(timed, point.seconds), p.computeSeconds, p.memorySeconds, p.attainable,
             p.computeBound ? "compute" : "memory", numberIf(timed, p.fraction));
     }

@@ -19,6 +19,8 @@ Json trafficJson(const Traffic& traffic, const std::string& unit, const std::str
 Json countsJson(const Counts& counts) {
     return {{"global", trafficJson(counts.global, "sectors", "leastSectors")},
             {"local", trafficJson(counts.local, "passes", "leastPasses")},
+            {"globalStores", trafficJson(counts.globalStores, "sectors", "leastSectors")},
+            {"localStores", trafficJson(counts.localStores, "passes", "leastPasses")},
             {"floatOperations", counts.floatOperations},
             {"integerOperations", counts.integerOperations},
             {"globalAtomics", counts.globalAtomics},
@@ -26,7 +28,8 @@ Json countsJson(const Counts& counts) {
             {"localAtomics", counts.localAtomics},
             {"localCollisions", counts.localCollisions},
             {"barriers", counts.barriers},
-            {"idleFraction", counts.idleFraction()}};
+            {"idleFraction", counts.idleFraction()},
+            {"divergence", counts.divergence()}};
 }
 
 Json requestJson(const Request& request) {
@@ -43,8 +46,19 @@ Json requestJson(const Request& request) {
              })}};
 }
 
-/// What needs no problem to say how much the job is.
-Json countedJson(const Profile& profile) {
+Json lineJson(const LineCounts& line, const Prediction* prediction) {
+    Json json{{"file", line.file}, {"line", line.line}};
+    json.update(countsJson(line.counts));
+    if (const LineTime* time =
+            prediction != nullptr ? prediction->lineAt(line.file, line.line) : nullptr) {
+        json["predictedSeconds"] = {
+            {"loads", time->seconds[0]}, {"stores", time->seconds[1]}, {"rest", time->seconds[2]}};
+    }
+    return json;
+}
+
+/// What needs no problem to say how much the job is. `prediction` may be null.
+Json countedJson(const Profile& profile, const Prediction* prediction) {
     Json json{{"model", profile.model.name}};
     json.update(countsJson(profile.total()));
     json.update({{"intensity", profile.intensity()},
@@ -58,41 +72,51 @@ Json countedJson(const Profile& profile) {
                  {"busyWorkItems", profile.busyWorkItems},
                  {"worstGlobal", requestJson(profile.worstGlobal)},
                  {"worstLocal", requestJson(profile.worstLocal)},
-                 {"lines", listOf(profile.lines, [](const LineCounts& line) {
-                      Json entry{{"file", line.file}, {"line", line.line}};
-                      entry.update(countsJson(line.counts));
-                      return entry;
+                 {"lines", listOf(profile.lines, [&](const LineCounts& line) {
+                      return lineJson(line, prediction);
                   })}});
     return json;
 }
 
 Json launchJson(const ProgramLaunch& launch) {
     const auto sizes = [](const Size3& size) { return Json::array({size.x, size.y, size.z}); };
+    Json predicted;
+    if (const std::optional<LaunchPrediction>& model = launch.predicted) {
+        predicted = {{"seconds", model->seconds},
+                     {"limiter", nameOf(model->limiter)},
+                     {"occupancy", model->demand.occupancy.fraction},
+                     {"registers", model->registers},
+                     {"spilledRegisters", model->spilledRegisters},
+                     {"guessed", model->guessed}};
+    }
     return {{"kernel", launch.kernel},
             {"groups", sizes(launch.grid.groups)},
             {"groupSize", sizes(launch.grid.groupSize)},
-            {"groupsRun", launch.groupsRun}};
+            {"groupsRun", launch.groupsRun},
+            {"predicted", predicted}};
 }
 
 Json pointJson(const Point& point, const Roof& roof) {
     const Placement placement = place(point, roof);
     const auto ifTimed = [&](double value) { return point.seconds > 0 ? Json(value) : Json(); };
-    return {
-        {"label", point.label},
-        {"operations", point.operations},
-        {"bytes", point.bytes},
-        {"intensity", placement.intensity},
-        {"countedIntensity", point.countedIntensity > 0 ? Json(point.countedIntensity) : Json()},
-        {"computeSeconds", placement.computeSeconds},
-        {"memorySeconds", placement.memorySeconds},
-        {"leastSeconds", placement.leastSeconds},
-        {"attainableGflops", placement.attainable},
-        {"bound", placement.computeBound ? "compute" : "memory"},
-        {"seconds", ifTimed(point.seconds)},
-        {"gflops", ifTimed(placement.rate)},
-        {"gigabytesPerSecond", ifTimed(placement.gigabytesPerSecond)},
-        {"roofFraction", ifTimed(placement.fraction)},
-        {"note", placement.note}};
+    return {{"label", point.label},
+            {"operations", point.operations},
+            {"bytes", point.bytes},
+            {"intensity", placement.intensity},
+            {"countedIntensity",
+             point.trafficBytes > 0 ? Json(point.operations / point.trafficBytes) : Json()},
+            {"computeSeconds", placement.computeSeconds},
+            {"memorySeconds", placement.memorySeconds},
+            {"leastSeconds", placement.leastSeconds},
+            {"attainableGflops", placement.attainable},
+            {"bound", placement.computeBound ? "compute" : "memory"},
+            {"seconds", ifTimed(point.seconds)},
+            {"gflops", ifTimed(placement.rate)},
+            {"gigabytesPerSecond", ifTimed(placement.gigabytesPerSecond)},
+            {"roofFraction", ifTimed(placement.fraction)},
+            {"predicted", point.isPredicted()},
+            {"limiter", point.isPredicted() ? Json(point.limiter) : Json()},
+            {"note", placement.note}};
 }
 
 } // namespace
@@ -187,9 +211,13 @@ std::string statusRowsJson(const std::vector<StatusRow>& rows,
                  {"warnings", warnings}});
 }
 
-std::string profileJson(const std::string& exercise, const Profile& profile) {
+std::string profileJson(const std::string& exercise, const Profile& profile,
+                        const std::optional<Prediction>& prediction) {
     Json json{{"exercise", exercise}, {"case", profile.caseName}};
-    json.update(countedJson(profile));
+    json.update(countedJson(profile, prediction ? &*prediction : nullptr));
+    if (prediction) {
+        json["predicted"] = predictionJson(*prediction);
+    }
     json.update({{"reuse", profile.reuse()},
                  {"registerReuse", profile.registerReuse()},
                  {"work", profile.workPerOperation()},
@@ -206,7 +234,9 @@ std::string programJson(const ProgramReport& report) {
                  {"notes", report.notes},
                  {"sampled", report.sampled},
                  {"launches", listOf(report.launches, launchJson)},
-                 {"profile", countedJson(report.profile)}});
+                 {"predicted",
+                  report.prediction.kernels.empty() ? Json() : predictionJson(report.prediction)},
+                 {"profile", countedJson(report.profile, &report.prediction)}});
 }
 
 std::string chartJson(const Chart& chart) {
@@ -221,14 +251,14 @@ std::string chartJson(const Chart& chart) {
 }
 
 std::string figureJson(const Figure& figure) {
-    const auto lineJson = [](const Line& line) {
+    const auto curveJson = [](const Line& line) {
         return Json{{"label", line.label}, {"points", line.points}};
     };
     return dump({{"bandwidths", listOf(figure.bandwidths,
                                        [&](const BandwidthPanel& panel) {
                                            return Json{{"title", panel.title},
                                                        {"axis", panel.axis},
-                                                       {"lines", listOf(panel.lines, lineJson)}};
+                                                       {"lines", listOf(panel.lines, curveJson)}};
                                        })},
                  {"images", listOf(figure.images,
                                    [](const ImagePanel& p) {

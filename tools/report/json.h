@@ -29,7 +29,8 @@ std::string packJson(const Course& course, const std::vector<Exercise>& exercise
 std::string devicesJson(const std::vector<DeviceFacts>& devices, std::size_t chosen);
 std::string statusRowsJson(const std::vector<StatusRow>& rows,
                            const std::vector<std::string>& warnings = {});
-std::string profileJson(const std::string& exercise, const Profile& profile);
+std::string profileJson(const std::string& exercise, const Profile& profile,
+                        const std::optional<Prediction>& prediction);
 std::string programJson(const ProgramReport& report);
 std::string chartJson(const Chart& chart);
 std::string figureJson(const Figure& figure);

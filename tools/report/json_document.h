@@ -2,6 +2,7 @@
 #pragma once
 
 #include "result/finding.h"
+#include "result/prediction.h"
 
 #include <nlohmann/json.hpp>
 
@@ -27,6 +28,10 @@ Json listOf(const auto& values, const auto& convert) {
 }
 
 Json findingJson(const Finding& finding);
+Json predictionJson(const Prediction& prediction);
+
+/// Of an exercise's. Its lines are not kept.
+Prediction predictionFrom(const Json& json);
 
 /// Whole marks are written as integers.
 inline Json marks(double points) {

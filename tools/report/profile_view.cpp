@@ -1,5 +1,6 @@
 #include "report/profile_view.h"
 
+#include "report/prediction_view.h"
 #include "result/units.h"
 #include "result/vocabulary.h"
 
@@ -20,8 +21,11 @@ std::string countOrBlank(std::uint64_t count) {
     if (count == 0) {
         return "";
     }
-    return count < 1'000'000 ? std::to_string(count)
-                             : roughly(static_cast<double>(count) * 1e-6) + "M";
+    const auto number = static_cast<double>(count);
+    if (number >= 999.5e6) {
+        return roughly(number * 1e-9) + "G";
+    }
+    return count < 1'000'000 ? std::to_string(count) : roughly(number * 1e-6) + "M";
 }
 
 std::string trafficCell(const Traffic& traffic, const Style& style) {
@@ -33,12 +37,52 @@ std::string trafficCell(const Traffic& traffic, const Style& style) {
     return traffic.excess() >= 2 ? style.paint(Tone::Bad, cell) : cell;
 }
 
+std::string shareCell(double share, const Style& style) {
+    const std::string cell =
+        fmt::format("{:>4}", share >= 0.005 ? fmt::format("{:.0f}%", 100 * share) : "");
+    return share >= 0.25 ? style.paint(Tone::Strong, cell) : cell;
+}
+
+/// A line that both loads and stores has its stores in a row of their own.
+std::string rowsOfLine(const Counts& counts, const LineTime& time, double allSeconds,
+                       const std::string& source, const Style& style) {
+    const std::uint64_t stores = counts.globalStores.requests + counts.localStores.requests;
+    const bool both = stores > 0 && stores < counts.global.requests + counts.local.requests;
+    const double ofStores = both ? time.seconds[static_cast<std::size_t>(LinePart::Stores)] : 0;
+    const auto share = [&](double seconds) {
+        return shareCell(allSeconds > 0 ? seconds / allSeconds : 0, style);
+    };
+    std::string text = fmt::format(
+        "{} {} {:>7} {:>4} {} {}",
+        trafficCell(both ? counts.global.without(counts.globalStores) : counts.global, style),
+        trafficCell(both ? counts.local.without(counts.localStores) : counts.local, style),
+        countOrBlank(counts.floatOperations),
+        counts.idleFraction() >= 0.005 ? fmt::format("{:.0f}%", 100 * counts.idleFraction()) : "",
+        share(time.total() - ofStores), source);
+    if (const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics; atomics > 0) {
+        text += style.paint(Tone::Caution,
+                            fmt::format("   [{}, {} collide]", counted(atomics, "atomic"),
+                                        counts.globalCollisions + counts.localCollisions));
+    }
+    if (counts.barriers > 0) {
+        text += style.paint(Tone::Caution, "   [" + counted(counts.barriers, "time") + "]");
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    if (both) {
+        text += fmt::format("\n{} {} {:12} {} {}", trafficCell(counts.globalStores, style),
+                            trafficCell(counts.localStores, style), "", share(ofStores),
+                            style.paint(Tone::Faint, "     ^ its stores; its loads are above"));
+    }
+    return text + "\n";
+}
+
 std::string sourceTable(const std::string& file, const Profile& profile,
-                        const Submission& submission, const Style& style) {
+                        const Prediction& prediction, const Submission& submission,
+                        const Style& style) {
     std::string text =
         style.paint(Tone::Faint,
                     fmt::format("     global memory{:>17}\n  reqs  sectors   reqs   passes   flops "
-                                "idle",
+                                "idle time",
                                 inWordsOf(profile.language, "local memory"))) +
         "  " + oneLine(file) + "\n";
     const auto lineCount = static_cast<int>(std::ranges::count(submission.files.at(file), '\n'));
@@ -56,23 +100,12 @@ std::string sourceTable(const std::string& file, const Profile& profile,
         if (found == profile.lines.end() && last - first >= longestWholeListing) {
             continue;
         }
-        const Counts counts = found != profile.lines.end() ? found->counts : Counts{};
-        std::string row = fmt::format(
-            "{} {} {:>7} {:>4} {} {}", trafficCell(counts.global, style),
-            trafficCell(counts.local, style), countOrBlank(counts.floatOperations),
-            counts.idleFraction() >= 0.005 ? fmt::format("{:.0f}%", 100 * counts.idleFraction())
-                                           : "",
-            style.paint(Tone::Faint, fmt::format("{:4}", number)),
-            oneLine(submission.line(file, number)));
-        if (const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics; atomics > 0) {
-            row += style.paint(Tone::Caution,
-                               fmt::format("   [{}, {} collide]", counted(atomics, "atomic"),
-                                           counts.globalCollisions + counts.localCollisions));
-        }
-        if (counts.barriers > 0) {
-            row += style.paint(Tone::Caution, "   [" + counted(counts.barriers, "time") + "]");
-        }
-        text += row.erase(row.find_last_not_of(' ') + 1) + "\n";
+        const LineTime* time = prediction.lineAt(file, number);
+        text += rowsOfLine(found != profile.lines.end() ? found->counts : Counts(),
+                           time != nullptr ? *time : LineTime(), prediction.seconds,
+                           style.paint(Tone::Faint, fmt::format("{:4}", number)) + " " +
+                               oneLine(submission.line(file, number)),
+                           style);
     }
     return text + "\n";
 }
@@ -106,39 +139,53 @@ std::string totals(const Profile& profile) {
                             "atomics", total.globalAtomics, total.globalCollisions,
                             total.localAtomics, local, total.localCollisions);
     }
-    text += fmt::format("  {:14} {} of {} busy in {}; the work is spread over the equal of {}\n",
+    text += fmt::format("  {:14} {} of {} busy in {}; the work is spread over the equal of {}{}\n",
                         inWordsOf(profile.language, "work-items"), profile.busyWorkItems,
                         profile.workItems, counted(profile.launches, "launch"),
-                        roughly(profile.parallelism()));
+                        roughly(profile.parallelism()),
+                        profile.wholeCase ? " on " + profile.wholeCase->caseName : "");
     return text + fmt::format("  {:14} {:.0f}% of lanes idle; {} passed\n", "warps",
                               100 * total.idleFraction(), counted(total.barriers, "barrier"));
 }
 
 } // namespace
 
-std::string countsText(const Profile& profile, const Submission& sources, const Style& style) {
+std::string countsText(const Profile& profile, const Prediction& prediction,
+                       const Submission& sources, const Style& style) {
     std::string text;
     for (const auto& [file, source] : sources.files) {
         if (std::ranges::count(profile.lines, file, &LineCounts::file) > 0) {
-            text += sourceTable(file, profile, sources, style);
+            text += sourceTable(file, profile, prediction, sources, style);
         }
     }
     return text + totals(profile);
 }
 
-std::string profileText(const std::string& exercise, const Profile& profile,
-                        const Submission& submission, const Style& style) {
-    std::string text =
-        fmt::format("{}   case {}, on the model '{}'\n\n", style.paint(Tone::Strong, exercise),
-                    profile.caseName, profile.model.name);
+std::string profileText(const Profile& profile, const Result& result, const Submission& submission,
+                        const Style& style) {
     const GpuModel& model = profile.model;
-    return text + countsText(profile, submission, style) + "\n" + requestsText(profile) +
-           wrapped(fmt::format("Sectors and passes are per request, as actual/least. They come "
-                               "from a model: warps of {}, "
-                               "sectors of {} bytes, {} banks of {} bytes. It leaves out caches, "
-                               "latency, occupancy, "
-                               "register spills, constant memory and images.",
-                               model.warpWidth, model.sectorBytes, model.banks, model.bankBytes),
+    std::string text =
+        fmt::format("{}   case {}, on the model '{}'\n\n",
+                    style.paint(Tone::Strong, result.exercise), profile.caseName, model.name);
+    text += countsText(profile, result.predicted.value_or(Prediction()), submission, style) + "\n" +
+            requestsText(profile);
+    if (const std::optional<Prediction>& predicted = result.predicted) {
+        text += wrapped(fmt::format("Predicted for {}. This is {}.",
+                                    predictionText(*predicted, profile.language, std::nullopt),
+                                    predictionCaveat(*predicted)),
+                        0) +
+                "\n" + predictionDetail(*predicted, profile.language, style) + "\n";
+    } else if (!result.whyNotPredicted.empty()) {
+        text += wrapped("There is no predicted time: " + result.whyNotPredicted + ".", 0) + "\n";
+    }
+    return text +
+           wrapped(fmt::format("Sectors and passes are per request, as actual/least, for warps of "
+                               "{}, sectors of {} bytes and {} banks of {} bytes. {} Constant "
+                               "memory and images are not counted.",
+                               model.warpWidth, model.sectorBytes, model.banks, model.bankBytes,
+                               profile.wholeCase
+                                   ? "The counts are scaled up from a sample of the optimised code."
+                                   : "The counts are those of the code as it is written."),
                    0);
 }
 

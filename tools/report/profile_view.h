@@ -3,15 +3,17 @@
 
 #include "course/submission.h"
 #include "report/text.h"
-#include "result/profile.h"
+#include "result/prediction.h"
 
 namespace gpulab {
 
-/// The counts beside each file that has some, and then their totals.
-std::string countsText(const Profile& profile, const Submission& sources, const Style& style);
+/// The counts beside each file that has some, with each line's share of the predicted time, and
+/// then their totals.
+std::string countsText(const Profile& profile, const Prediction& prediction,
+                       const Submission& sources, const Style& style);
 
-std::string profileText(const std::string& exercise, const Profile& profile,
-                        const Submission& submission, const Style& style);
+std::string profileText(const Profile& profile, const Result& result, const Submission& submission,
+                        const Style& style);
 
 /// Which lane touched which sector or bank, in the worst global and the worst local request.
 std::string requestsText(const Profile& profile);

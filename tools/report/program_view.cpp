@@ -1,5 +1,6 @@
 #include "report/program_view.h"
 
+#include "report/prediction_view.h"
 #include "report/profile_view.h"
 #include "result/units.h"
 
@@ -40,7 +41,17 @@ std::string programText(const ProgramReport& report, const Style& style) {
         text += warningText(warning, indent, style);
     }
     if (!report.profile.lines.empty()) {
-        text += countsText(report.profile, {report.sources}, style) + "\n";
+        text += countsText(report.profile, report.prediction, {report.sources}, style) + "\n";
+    }
+    if (const Prediction& prediction = report.prediction; !prediction.kernels.empty()) {
+        text +=
+            wrapped(fmt::format("Predicted on the {}: {} for the kernels and transfers. This is "
+                                "{}. The program's event timers have read predicted times too, "
+                                "but the host's clocks have not.",
+                                oneLine(prediction.gpu), secondsText(prediction.seconds),
+                                predictionCaveat(prediction)),
+                    0) +
+            "\n" + predictionDetail(prediction, report.profile.language, style) + "\n";
     }
     text += programHeadline(report, style);
     for (const auto* sentences : {&report.gaps, &report.notes}) {

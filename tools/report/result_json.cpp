@@ -20,6 +20,11 @@ Json checkJson(const Check& check, double score) {
     if (check.status == CheckStatus::NotRun) {
         json["reason"] = check.reason;
     }
+    if (!check.figures.empty()) {
+        json["budgets"] = listOf(check.figures, [](const BudgetFigure& figure) {
+            return Json{{"key", figure.key}, {"value", figure.value}, {"budget", figure.budget}};
+        });
+    }
     if (check.visibility) {
         json["visibility"] = nameOf(*check.visibility);
     }
@@ -92,6 +97,9 @@ Check checkFrom(const Json& json) {
                 .reason = json.value("reason", ""),
                 .blockedBy = stageNamed(json.value("blockedBy", "")),
                 .visibility = visibilityNamed(json.value("visibility", ""))};
+    for (const Json& figure : json.value("budgets", Json::array())) {
+        check.figures.push_back({figure.at("key"), figure.at("value"), figure.at("budget")});
+    }
     const std::string name = json.at("name");
     if (name.ends_with(" case") || name.ends_with(" cases")) {
         check.caseCount = std::stoul(name);
@@ -145,6 +153,10 @@ Result resultFrom(const Json& json) {
     if (json.contains("measured")) {
         result.measured = measuredFrom(json.at("measured"));
     }
+    if (json.contains("predicted")) {
+        result.predicted = predictionFrom(json.at("predicted"));
+    }
+    result.whyNotPredicted = json.value("whyNotPredicted", "");
     if (json.contains("countedIntensity")) {
         result.countedIntensity = json.at("countedIntensity");
     }
@@ -200,6 +212,14 @@ std::string resultJson(const Result& result) {
     }
     if (result.measured) {
         json["measured"] = measuredJson(*result.measured);
+    }
+    if (result.predicted) {
+        json["predicted"] = predictionJson(*result.predicted);
+        if (result.earlierPredictedSeconds) {
+            json["predicted"]["earlierSeconds"] = *result.earlierPredictedSeconds;
+        }
+    } else if (!result.whyNotPredicted.empty()) {
+        json["whyNotPredicted"] = result.whyNotPredicted;
     }
     if (result.countedIntensity) {
         json["countedIntensity"] = *result.countedIntensity;

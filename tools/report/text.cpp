@@ -1,5 +1,6 @@
 #include "report/text.h"
 
+#include "report/prediction_view.h"
 #include "result/units.h"
 
 #include <gpulab/base/text.h>
@@ -89,6 +90,43 @@ std::string speedDetail(const Measured& m) {
         text += wrapped(note, 22);
     }
     return text;
+}
+
+/// Such as "reuse 16.0 (at least 6), bank excess 1.00 (at most 1.5)".
+std::string figuresText(const Check& check) {
+    std::string text;
+    for (const BudgetFigure& figure : check.figures) {
+        std::string name = figure.key.substr(figure.key.find('-') + 1);
+        std::ranges::replace(name, '-', ' ');
+        text += fmt::format("{}{} {} (at {} {:g})", text.empty() ? "" : ", ", name,
+                            roughly(figure.value), figure.key.starts_with("min") ? "least" : "most",
+                            figure.budget);
+    }
+    return text;
+}
+
+bool showsFigures(const Check& check) {
+    return check.stage == Stage::Technique && check.status == CheckStatus::Passed;
+}
+
+/// Whether the marks for speed go by the prediction.
+bool scoresPrediction(const Result& result, const Check& check) {
+    return !check.figures.empty() &&
+           (!result.measured || result.measured->roofFraction != check.figures[0].value);
+}
+
+std::string predictedRow(const Result& result, const Style& style) {
+    if (!result.predicted && result.whyNotPredicted.empty()) {
+        return "";
+    }
+    const std::string text = result.predicted
+                                 ? fmt::format("{} ({})",
+                                               predictionText(*result.predicted, result.language,
+                                                              result.earlierPredictedSeconds),
+                                               predictionCaveat(*result.predicted))
+                                 : "nothing: " + result.whyNotPredicted;
+    return fmt::format("  {}  {:13} {}", style.paint(Tone::Faint, "~   "), "predicted",
+                       wrapped(text, 22).substr(22));
 }
 
 /// Whether `safety` names the likely cause of a failed `correctness`. It is then shown first.
@@ -231,6 +269,11 @@ std::string titleOf(const Check& check) {
 }
 
 std::string headline(const Result& result, const Check& check) {
+    if (check.stage == Stage::Speed && scoresPrediction(result, check)) {
+        return fmt::format("{}: predicted to reach {}% of the roof, and {:g}% earns all the points",
+                           check.caseName, roughly(100 * check.figures[0].value),
+                           100 * check.figures[0].budget);
+    }
     if (check.stage == Stage::Speed && result.measured) {
         return speedText(*result.measured);
     }
@@ -286,7 +329,7 @@ std::string checkText(const Result& result, const Check& check) {
     std::string text = wrapped(check.status == CheckStatus::NotRun ? "Not run: " + check.reason
                                                                    : headline(result, check),
                                0) +
-                       "\n";
+                       (showsFigures(check) ? wrapped(figuresText(check), 0) : "") + "\n";
     for (const Finding& finding : check.findings) {
         text += findingText(finding, 0);
     }
@@ -318,7 +361,13 @@ std::string resultText(const Result& result, const std::string& replay, const St
             fmt::format("{:13} {}", titleOf(check), oneLine(headline(result, check)));
         text += fmt::format("  {}  {}\n", statusText(check.status, style), trimmed(line));
         if (check.stage == Stage::Speed && result.measured) {
+            if (scoresPrediction(result, check)) {
+                text += wrapped("measured on " + speedText(*result.measured), 22);
+            }
             text += speedDetail(*result.measured);
+        }
+        if (showsFigures(check)) {
+            text += wrapped(figuresText(check), 22);
         }
         if (check.isPending() && check.reason != lastReason) {
             lastReason = check.reason;
@@ -326,6 +375,7 @@ std::string resultText(const Result& result, const std::string& replay, const St
         }
         text += findingsText(result, check, style);
     }
+    text += predictedRow(result, style);
     text.resize(text.find_last_not_of('\n') + 2);
     for (const std::string& reason : result.review) {
         if (std::ranges::count(result.checks, reason, &Check::reason) == 0) {

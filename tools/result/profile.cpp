@@ -1,6 +1,8 @@
 #include "result/profile.h"
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 namespace gpulab {
 namespace {
@@ -9,16 +11,27 @@ double ratio(auto above, std::uint64_t below, double otherwise = 0) {
     return below > 0 ? static_cast<double>(above) / static_cast<double>(below) : otherwise;
 }
 
+template <typename Struct>
+void addMembers(Struct& sum, const Struct& other, double times,
+                std::initializer_list<std::uint64_t Struct::*> members) {
+    for (const auto member : members) {
+        sum.*member +=
+            static_cast<std::uint64_t>(std::llround(times * static_cast<double>(other.*member)));
+    }
+}
+
 } // namespace
 
-Traffic& Traffic::operator+=(const Traffic& other) {
-    requests += other.requests;
-    cost += other.cost;
-    leastCost += other.leastCost;
-    loads += other.loads;
-    bytesLoaded += other.bytesLoaded;
-    bytesStored += other.bytesStored;
-    return *this;
+void Traffic::add(const Traffic& other, double times) {
+    addMembers(*this, other, times,
+               {&Traffic::requests, &Traffic::cost, &Traffic::leastCost, &Traffic::loads,
+                &Traffic::bytesLoaded, &Traffic::bytesStored, &Traffic::lanes, &Traffic::gaps});
+}
+
+Traffic Traffic::without(const Traffic& part) const {
+    Traffic rest = *this;
+    rest.add(part, -1);
+    return rest;
 }
 
 double Traffic::costPerRequest() const {
@@ -33,35 +46,70 @@ double Traffic::excess() const {
     return ratio(cost, leastCost, 1);
 }
 
-Counts& Counts::operator+=(const Counts& other) {
-    global += other.global;
-    local += other.local;
-    floatOperations += other.floatOperations;
-    integerOperations += other.integerOperations;
-    globalAtomics += other.globalAtomics;
-    localAtomics += other.localAtomics;
-    globalCollisions += other.globalCollisions;
-    localCollisions += other.localCollisions;
-    barriers += other.barriers;
-    activeLanes += other.activeLanes;
-    laneSlots += other.laneSlots;
-    return *this;
+void Counts::add(const Counts& other, double times) {
+    for (const auto traffic :
+         {&Counts::global, &Counts::local, &Counts::globalStores, &Counts::localStores}) {
+        (this->*traffic).add(other.*traffic, times);
+    }
+    addMembers(*this, other, times,
+               {&Counts::floatOperations, &Counts::integerOperations, &Counts::globalAtomics,
+                &Counts::localAtomics, &Counts::globalCollisions, &Counts::localCollisions,
+                &Counts::barriers, &Counts::activeLanes, &Counts::laneSlots});
+}
+
+double Counts::divergence() const {
+    const std::uint64_t gaps = global.gaps + local.gaps;
+    return ratio(gaps, global.lanes + local.lanes + gaps);
 }
 
 double Counts::idleFraction() const {
     return 1 - ratio(activeLanes, laneSlots, 1);
 }
 
+void Profile::add(const Profile& other, double times) {
+    for (const LineCounts& line : other.lines) {
+        LineCounts& sum = entryForLine(lines, line);
+        sum.counts.add(line.counts, times);
+        sum.loop = line.loop;
+    }
+    for (const auto which : {&Profile::worstGlobal, &Profile::worstLocal}) {
+        const Request& theirs = other.*which;
+        if (Request& worst = this->*which;
+            worst.lanes.empty() || theirs.cost - theirs.leastCost > worst.cost - worst.leastCost) {
+            worst = theirs;
+        }
+    }
+    launches += other.launches;
+    span += other.span;
+    addMembers(*this, other, times,
+               {&Profile::workItems, &Profile::busyWorkItems, &Profile::work,
+                &Profile::repeatedWork, &Profile::workInSmallGroups, &Profile::warps});
+}
+
 Counts Profile::total() const {
     Counts sum;
     for (const LineCounts& line : lines) {
-        sum += line.counts;
+        sum.add(line.counts);
     }
     return sum;
 }
 
+std::vector<Profile> Profile::parts() const {
+    std::map<int, Profile> byLoop;
+    for (const LineCounts& line : lines) {
+        byLoop[line.loop].lines.push_back(line);
+    }
+    std::vector<Profile> all;
+    all.reserve(byLoop.size());
+    for (auto& [loop, part] : byLoop) {
+        all.push_back(std::move(part));
+    }
+    return all;
+}
+
 double Profile::parallelism() const {
-    return ratio(work, span);
+    const Profile& whole = wholeCase ? *wholeCase : *this;
+    return ratio(whole.work - whole.repeatedWork, whole.span);
 }
 
 double Profile::intensity() const {

@@ -3,8 +3,11 @@
 
 #include "result/language.h"
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <tuple>
 #include <vector>
 
 namespace gpulab {
@@ -31,17 +34,23 @@ struct Traffic {
     std::uint64_t leastCost = 0; ///< If the same bytes lay as well as they could.
     std::uint64_t loads = 0;     ///< By single work-items, as are the bytes.
     std::uint64_t bytesLoaded = 0, bytesStored = 0;
+    /// Those that take part, and the idle ones that lie between two of them.
+    std::uint64_t lanes = 0, gaps = 0;
 
-    Traffic& operator+=(const Traffic& other);
+    void add(const Traffic& other, double times = 1);
+    Traffic without(const Traffic& part) const;
     double costPerRequest() const;
     double leastPerRequest() const;
     double excess() const; ///< Cost over least cost; 1 at best.
 
-    void fields(auto& visit) { visit(requests, cost, leastCost, loads, bytesLoaded, bytesStored); }
+    void fields(auto& visit) {
+        visit(requests, cost, leastCost, loads, bytesLoaded, bytesStored, lanes, gaps);
+    }
 };
 
 struct Counts {
     Traffic global, local;
+    Traffic globalStores, localStores; ///< Their part of those.
     std::uint64_t floatOperations = 0, integerOperations = 0;
     std::uint64_t globalAtomics = 0, localAtomics = 0;
     /// Atomics that wait for another lane of their own request, on the same address.
@@ -49,12 +58,14 @@ struct Counts {
     std::uint64_t barriers = 0;                   ///< Once for each group that passes one.
     std::uint64_t activeLanes = 0, laneSlots = 0; ///< Summed over the instructions of all warps.
 
-    Counts& operator+=(const Counts& other);
+    void add(const Counts& other, double times = 1);
     double idleFraction() const;
+    double divergence() const; ///< The gaps in its requests, over their lanes and gaps together.
 
     void fields(auto& visit) {
-        visit(global, local, floatOperations, integerOperations, globalAtomics, localAtomics,
-              globalCollisions, localCollisions, barriers, activeLanes, laneSlots);
+        visit(global, local, globalStores, localStores, floatOperations, integerOperations,
+              globalAtomics, localAtomics, globalCollisions, localCollisions, barriers, activeLanes,
+              laneSlots);
     }
 };
 
@@ -62,9 +73,20 @@ struct LineCounts {
     std::string file;
     int line = 0;
     Counts counts;
+    int loop = 0; ///< The line of the outermost loop that it is in, or 0.
 
-    void fields(auto& visit) { visit(file, line, counts); }
+    void fields(auto& visit) { visit(file, line, counts, loop); }
 };
+
+/// The entry of `lines` for the place of `line`. The list is in the order of the places, and gets
+/// an empty entry if it has none.
+template <typename Line>
+Line& entryForLine(std::vector<Line>& lines, const Line& line) {
+    const auto placeOf = [](const Line& each) { return std::tie(each.file, each.line); };
+    const auto at = std::ranges::lower_bound(lines, placeOf(line), {}, placeOf);
+    const bool isThere = at != lines.end() && placeOf(*at) == placeOf(line);
+    return isThere ? *at : *lines.insert(at, {line.file, line.line});
+}
 
 struct LaneAccess {
     std::uint32_t lane = 0;
@@ -115,8 +137,22 @@ struct Profile {
     /// Work is global and local accesses and floating-point operations. The span is the work of
     /// each launch's busiest work-item, summed over the launches.
     std::uint64_t work = 0, span = 0;
+    std::uint64_t repeatedWork = 0;      ///< Of work-items that only do what another does.
+    std::uint64_t workInSmallGroups = 0; ///< Which have fewer work-items than a warp has lanes.
+    std::uint64_t warps = 0;
+
+    /// Of a profile that is scaled up from a sample: a smaller case, of which all groups have run.
+    std::shared_ptr<const Profile> wholeCase;
+
+    /// Adds the kernels' counts of groups that stand for `times` as many. The span and the launches
+    /// are not multiplied.
+    void add(const Profile& other, double times = 1);
 
     Counts total() const;
+    /// The lines of each outermost loop, and those that are in none, as profiles of their own.
+    std::vector<Profile> parts() const;
+
+    /// The busiest work-item decides it, and a sample may miss that, so it is of the whole case.
     double parallelism() const;
     double intensity() const;     ///< Counted floating-point operations per global byte.
     double reuse() const;         ///< The job's operations per 4 bytes loaded from global memory.
@@ -126,7 +162,8 @@ struct Profile {
     double loadWidth() const;   ///< The mean bytes of a work-item's global load.
 
     void fields(auto& visit) {
-        visit(lines, worstGlobal, worstLocal, launches, workItems, busyWorkItems, work, span, host);
+        visit(lines, worstGlobal, worstLocal, launches, workItems, busyWorkItems, work, span,
+              repeatedWork, workInSmallGroups, warps, host);
     }
 };
 

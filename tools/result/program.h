@@ -46,11 +46,12 @@ struct KernelSignature {
     std::uint64_t privateBytes = 0;           ///< Of one work-item's arrays and structs.
     std::string symbol;                       ///< What a launch calls it. In OpenCL, its name.
     std::uint64_t largestGroup = 0;           ///< By __launch_bounds__. 0 if it has none.
+    std::uint64_t leastGroups = 0;            ///< Likewise, for one multiprocessor.
     bool worksWithHost = false; ///< Whether it has an atomic or a fence for the whole system.
 
     void fields(auto& visit) {
         visit(name, parameters, requiredGroup, attributes, localBytes, privateBytes, symbol,
-              largestGroup, worksWithHost);
+              largestGroup, leastGroups, worksWithHost);
     }
 };
 
@@ -112,6 +113,8 @@ struct LaunchPolicy {
     bool checks = true; ///< If not, the engine only stands in for a device.
     /// A step is one instruction of unoptimised code. 0 is no limit.
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
+    /// For the model's samples of one launch, and of all. Without the first, nothing is predicted.
+    std::uint64_t stepsPerPrediction = 0, stepsOfPredictions = 0;
 
     /// How many of a launch's groups run.
     std::uint64_t groupsToRun(std::uint64_t groups) const {
@@ -120,7 +123,7 @@ struct LaunchPolicy {
 
     void fields(auto& visit) {
         visit(schedule, interleave, count, sampleGroups, pairGroups, checks, stepsPerGroup,
-              stepsInAll);
+              stepsInAll, stepsPerPrediction, stepsOfPredictions);
     }
 };
 

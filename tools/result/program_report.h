@@ -1,7 +1,6 @@
 // What `gpulab run` found in a program that belongs to no exercise.
 #pragma once
 
-#include "result/profile.h"
 #include "result/program.h"
 #include "result/result.h"
 
@@ -13,6 +12,7 @@ struct ProgramLaunch {
     std::string kernel;
     Grid grid;
     std::uint64_t groupsRun = 0;
+    std::optional<LaunchPrediction> predicted;
 };
 
 struct ProgramReport {
@@ -25,6 +25,7 @@ struct ProgramReport {
     bool sampled = false;           ///< Whether groups were left out on request.
     std::vector<ProgramLaunch> launches;
     Profile profile;
+    Prediction prediction; ///< Of the launches that have one, and of the transfers.
     std::map<std::string, std::string> sources; ///< The files that the profile names.
 
     Verdict verdict() const {

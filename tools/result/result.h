@@ -2,7 +2,7 @@
 #pragma once
 
 #include "result/finding.h"
-#include "result/language.h"
+#include "result/prediction.h"
 
 #include <array>
 
@@ -17,6 +17,12 @@ enum class Verdict : std::uint8_t { Passed, Failed, Incomplete };
 
 /// When a student may see the private cases' check.
 enum class Visibility : std::uint8_t { Visible, AfterDueDate, AfterPublished, Hidden };
+
+/// A count or a share, beside the bound that the rubric sets it.
+struct BudgetFigure {
+    std::string key; ///< As in exercise.toml.
+    double value = 0, budget = 0;
+};
 
 struct Check {
     Stage stage = Stage::Build;
@@ -33,6 +39,7 @@ struct Check {
     std::optional<Stage> blockedBy;
     /// Set for the check of the private cases, which has no points of its own.
     std::optional<Visibility> visibility;
+    std::vector<BudgetFigure> figures;
 
     /// Such as "12 cases" or "17x19x21".
     std::string name() const;
@@ -73,6 +80,10 @@ struct Result {
     double maxScore = 0;
     std::vector<Check> checks;
     std::optional<Measured> measured;
+    std::optional<Prediction> predicted;
+    std::string whyNotPredicted; ///< Empty if there is a prediction, or nobody would expect one.
+    /// For the student's last attempt with other files, on the same GPU and case.
+    std::optional<double> earlierPredictedSeconds;
     /// The job's operations for each byte of global memory that the kernels really asked for.
     std::optional<double> countedIntensity;
     std::string output; ///< What the student's code printed on `outputCase`.

@@ -2,14 +2,20 @@
 #pragma once
 
 #include "result/finding.h"
-#include "result/profile.h"
+#include "result/prediction.h"
 
 namespace gpulab {
 
 struct Simulation {
     std::vector<Finding> findings; ///< One for each cause.
     std::vector<Finding> warnings;
-    Profile profile;
+    Profile profile; ///< Of the code as it is written, and of the groups that ran.
+
+    // By the model, from sampled groups of the optimised code.
+    Profile sampledProfile;         ///< Scaled up to all groups.
+    Prediction prediction;          ///< Of the kernels and the transfers.
+    std::string whyNotAllPredicted; ///< Empty if every launch is in those two.
+
     std::uint64_t steps = 0;
     std::uint64_t launches = 0;
     std::optional<SourceLocation> stoppedAt; ///< The loop in which the step limit was reached.
@@ -21,8 +27,8 @@ struct Simulation {
     bool barrierLoopRanOnce = false;
 
     void fields(auto& visit) {
-        visit(findings, warnings, profile, steps, launches, stoppedAt, failure, incomplete,
-              barrierLoopRanOnce);
+        visit(findings, warnings, profile, sampledProfile, prediction, whyNotAllPredicted, steps,
+              launches, stoppedAt, failure, incomplete, barrierLoopRanOnce);
     }
 };
 

@@ -13,6 +13,11 @@ namespace gpulab {
 namespace {
 
 std::string whyAbove(const Point& point, const Placement& placement, const Roof& roof) {
+    if (point.isPredicted()) {
+        return fmt::format("{} is above the roof: it does less than the plain algorithm, or its "
+                           "data stays in L2 from one launch to the next.",
+                           point.label);
+    }
     if (placement.computeBound) {
         return fmt::format("{} is above the compute ceiling. Either it does fewer operations than "
                            "the plain algorithm, or the device was slower when its roof was "
@@ -56,8 +61,21 @@ Roof statedRoof(const std::string& name, double peakGflops, double bandwidthGBs)
 }
 
 Roof nominalRoof(const Gpu& gpu) {
-    return statedRoof(std::string(gpu.name), peakFromCores(gpu.cores, gpu.clockGigahertz),
-                      gpu.gigabytesPerSecond);
+    Roof roof = statedRoof(gpu.name, gpu.peakGigaflops(), gpu.gigabytesPerSecond);
+    if (!gpu.predicts()) {
+        return roof;
+    }
+    const Multiprocessor& each = gpu.multiprocessor;
+    const double cycles = gpu.multiprocessors * gpu.clockGigahertz;
+    const auto add = [&](const char* id, const char* label, CeilingKind kind, double rate) {
+        roof.ceilings.push_back({id, label, kind, rate, "stated"});
+    };
+    add(ceilings::int32, "32-bit integers", CeilingKind::Compute, 2 * each.integerLanes * cycles);
+    add(ceilings::fp64, "FP64 FMA", CeilingKind::Compute, 2 * each.fp64Lanes * cycles);
+    add("cache-1", "L1 cache", CeilingKind::Bandwidth, each.l1BytesPerCycle * cycles);
+    add("cache-2", "L2 cache", CeilingKind::Bandwidth, gpu.l2BytesPerCycle * gpu.clockGigahertz);
+    add(ceilings::transfer, "Host transfer", CeilingKind::Bandwidth, gpu.linkGigabytesPerSecond);
+    return roof;
 }
 
 double peakFromCores(double cores, double clockGigahertz) {
@@ -82,6 +100,25 @@ Placement place(const Point& point, const Roof& roof) {
         placement.note = whyAbove(point, placement, roof);
     }
     return placement;
+}
+
+const Ceiling* ceilingThatExplains(const Point& point, const Roof& roof) {
+    const double rate = point.seconds > 0 ? point.shownBytes() / point.seconds * 1e-9 : 0;
+    const Ceiling* lowest = nullptr;
+    for (const Ceiling& ceiling : roof.ceilings) {
+        // Each request passes L1, whichever level serves it, and only the model can say which does.
+        const bool applies =
+            point.isPredicted() ? ceiling.id == "cache-1" : ceiling.id.starts_with("cache-");
+        if (applies && rate > roof.bandwidth() && ceiling.rate >= rate &&
+            (lowest == nullptr || ceiling.rate < lowest->rate)) {
+            lowest = &ceiling;
+        }
+    }
+    const Ceiling* integer = point.integer ? roof.find(ceilings::int32) : nullptr;
+    const bool isBoundByIt = integer != nullptr && integer->rate != roof.peak() &&
+                             point.operations / point.shownBytes() * roof.bandwidth() >
+                                 std::min(integer->rate, roof.peak());
+    return lowest == nullptr && isBoundByIt ? integer : lowest;
 }
 
 std::vector<SweepPoint> cacheLevels(const std::vector<SweepPoint>& sweep, double memoryRate) {

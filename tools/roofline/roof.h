@@ -51,15 +51,22 @@ Roof statedRoof(const std::string& name, double peakGflops, double bandwidthGBs)
 /// A multiply-add on every core in every cycle.
 double peakFromCores(double cores, double clockGigahertz);
 
-/// The roof that follows from the maker's figures.
+/// The roof that follows from the maker's figures, with the model's lesser ceilings.
 Roof nominalRoof(const Gpu& gpu);
 
-/// A piece of work. `seconds` is 0 if it was not timed on the roof's device.
+/// A piece of work. `seconds` is 0 if it has no time on the roof's device.
 struct Point {
     std::string label;
     double operations = 0, bytes = 0, seconds = 0;
     bool integer = false;
-    double countedIntensity = 0; ///< Operations per byte that the kernels asked for; 0 if unknown.
+    double trafficBytes = 0; ///< Of global memory that the kernels ask for; 0 if unknown.
+    /// Set if `seconds` is the model's, and then what limits it. Empty for a measurement.
+    std::string limiter;
+
+    bool isPredicted() const { return !limiter.empty(); }
+
+    /// What its mark stands at: its own traffic where that is known, and else the job's least.
+    double shownBytes() const { return trafficBytes > 0 ? trafficBytes : bytes; }
 };
 
 struct Placement {
@@ -72,6 +79,10 @@ struct Placement {
 };
 
 Placement place(const Point& point, const Roof& roof);
+
+/// The ceiling that a point's mark lies under if it is not the roof: that of a cache, which lets it
+/// stand above the roof's slope, or that of integers. Null if the roof is all that it needs.
+const Ceiling* ceilingThatExplains(const Point& point, const Roof& roof);
 
 /// One size of a sweep over working sets.
 struct SweepPoint {

@@ -48,9 +48,12 @@ cudaDeviceProp propertiesOfDevice() {
     p.sharedMemPerMultiprocessor = multiprocessor.localBytes;
     p.reservedSharedMemPerBlock = multiprocessor.reservedBytes;
     p.memoryBusWidth = 256;
-    p.memoryClockRate = 5'000'000;
+    // Programs work out the bandwidth from these two, with two transfers in a cycle.
+    p.memoryClockRate =
+        static_cast<int>(engine.gpu().gigabytesPerSecond * 1e6 * 8 / 2 / p.memoryBusWidth);
     p.l2CacheSize = whole(facts.cacheBytes);
-    p.singleToDoublePrecisionPerfRatio = 2;
+    p.singleToDoublePrecisionPerfRatio =
+        static_cast<int>(multiprocessor.fp32Lanes / multiprocessor.fp64Lanes);
     p.asyncEngineCount = 2;
     p.textureAlignment = p.surfaceAlignment = model.bufferAlignment;
     p.texturePitchAlignment = 32;

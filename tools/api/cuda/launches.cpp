@@ -8,9 +8,6 @@
 namespace gpulab::cuda {
 namespace {
 
-/// The engine counts no registers. So few never limit how many blocks fit.
-constexpr int assumedRegisters = 32;
-
 struct Configuration {
     dim3 blocks, threads;
     std::size_t sharedBytes = 0;
@@ -28,13 +25,26 @@ std::uint64_t mostThreadsOf(const Kernel& kernel) {
     return bound != 0 ? std::min(bound, limit) : limit;
 }
 
+std::uint32_t registersOf(const Kernel& kernel) {
+    if (kernel.registers == 0) {
+        const request::Reply reply =
+            EngineLink::instance().ask(request::CountRegisters{kernel.signature.symbol});
+        if (!reply.refusal.empty()) {
+            throw Failure{cudaErrorInvalidDeviceFunction};
+        }
+        kernel.registers = wire::decode<std::uint32_t>(reply.data);
+    }
+    return kernel.registers;
+}
+
 std::uint64_t blocksOnMultiprocessor(const Kernel& kernel, std::uint64_t threads,
                                      std::uint64_t sharedBytes) {
     if (threads > mostThreadsOf(kernel) || sharedBytes > kernel.mostDynamicBytes) {
         return 0;
     }
-    return EngineLink::instance().multiprocessor().groupsThatFit(
-        threads, kernel.signature.localBytes + sharedBytes);
+    const Gpu& gpu = EngineLink::instance().gpu();
+    const std::uint32_t registers = std::min(registersOf(kernel), gpu.registersFor(threads, 1));
+    return gpu.occupancy({threads, kernel.signature.localBytes + sharedBytes, registers}).groups;
 }
 
 [[noreturn]] void refuseLaunch(const Kernel& kernel, cudaError_t error, const std::string& cause,
@@ -86,10 +96,14 @@ void checkLaunch(const Kernel& kernel, const Grid& grid) {
                       std::min<std::uint64_t>(kernel.signature.localBytes, model.localBytes) +
                           kernel.mostDynamicBytes),
           cudaErrorInvalidValue);
-    const std::uint64_t resident =
-        EngineLink::instance().facts().computeUnits *
-        blocksOnMultiprocessor(kernel, size.volume(), grid.dynamicLocalBytes);
-    check(!grid.cooperative || grid.groups.volume() <= resident,
+    if (!grid.cooperative) {
+        return;
+    }
+    // An estimate of the registers is no ground for a refusal.
+    const GroupNeeds needs{size.volume(), kernel.signature.localBytes + grid.dynamicLocalBytes};
+    const std::uint64_t resident = std::uint64_t{EngineLink::instance().facts().computeUnits} *
+                                   EngineLink::instance().gpu().occupancy(needs).groups;
+    check(grid.groups.volume() <= resident,
           fmt::format("{}, and {} can run at once", blocks, resident),
           cudaErrorCooperativeLaunchTooLarge);
 }
@@ -228,7 +242,7 @@ cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* ke
         const auto version = static_cast<int>(10 * multiprocessor.major + multiprocessor.minor);
         give(attributes, {.sharedSizeBytes = found.signature.localBytes,
                           .maxThreadsPerBlock = static_cast<int>(mostThreadsOf(found)),
-                          .numRegs = assumedRegisters,
+                          .numRegs = static_cast<int>(registersOf(found)),
                           .ptxVersion = version,
                           .binaryVersion = version,
                           .maxDynamicSharedSizeBytes = static_cast<int>(found.mostDynamicBytes),

@@ -8,7 +8,8 @@ namespace gpulab::cuda {
 
 struct Kernel {
     KernelSignature signature;
-    std::uint64_t mostDynamicBytes = 0; ///< Of shared memory. A program can raise it.
+    std::uint64_t mostDynamicBytes = 0;  ///< Of shared memory. A program can raise it.
+    mutable std::uint32_t registers = 0; ///< The estimate, once it has been asked for.
 };
 
 /// Connects to the engine, the first time. Returns whether there is one.

@@ -8,9 +8,6 @@
 namespace gpulab::cuda {
 namespace {
 
-/// Of the device's clock.
-constexpr std::uint64_t startNanoseconds = 1000, bytesPerNanosecond = 16;
-
 /// A handle is a number. The first two are cudaStreamLegacy and cudaStreamPerThread.
 constexpr std::uint64_t defaultStream = 1, firstHandle = 16;
 
@@ -181,7 +178,7 @@ void beginCommand(Stream& stream, request::Command command, const Progress& also
         follow(all.streams.at(defaultStream).last);
     }
     next.includes[stream.number] = command.number = next.command;
-    next.nanoseconds += startNanoseconds + command.movedBytes / bytesPerNanosecond;
+    next.nanoseconds += command.nanosecondsOn(engine.gpu());
     stream.last = std::move(next);
     command.stack = calls().stack();
     engine.tell(command);

@@ -45,8 +45,8 @@ void fillInDefaults(request::Welcome& welcome) {
     if (facts.kind == DeviceKind::Other) {
         facts.kind = DeviceKind::DiscreteGpu;
     }
-    orElse(welcome.model.maxGroupDepth, welcome.model.maxGroupSize);
-    orElse(welcome.model.bufferAlignment, 128);
+    orElse(welcome.gpu.model.maxGroupDepth, welcome.gpu.model.maxGroupSize);
+    orElse(welcome.gpu.model.bufferAlignment, 128);
 }
 
 struct Executable {

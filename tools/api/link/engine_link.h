@@ -34,9 +34,10 @@ public:
 
     std::uint64_t newObjectNumber() { return ++objects_; }
 
-    const GpuModel& model() const { return welcome_.model; }
+    const Gpu& gpu() const { return welcome_.gpu; }
+    const GpuModel& model() const { return welcome_.gpu.model; }
     const DeviceFacts& facts() const { return welcome_.device; }
-    const Multiprocessor& multiprocessor() const { return welcome_.multiprocessor; }
+    const Multiprocessor& multiprocessor() const { return welcome_.gpu.multiprocessor; }
     bool standalone() const { return welcome_.standalone; }
 
     /// As of the last reply.

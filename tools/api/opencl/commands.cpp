@@ -9,9 +9,8 @@
 namespace gpulab::opencl {
 namespace {
 
-/// Of the device's clock. Both are far below what a call takes, so no timer contradicts them.
-constexpr cl_ulong enqueueNanoseconds = 100, startNanoseconds = 1000;
-constexpr cl_ulong bytesPerNanosecond = 16;
+/// Of the device's clock. It is far below what a call takes, so no timer contradicts it.
+constexpr cl_ulong enqueueNanoseconds = 100;
 
 struct Progress {
     std::uint64_t commands = 0;
@@ -82,7 +81,7 @@ std::optional<Failure> execute(const std::shared_ptr<Event>& event) {
         event->startedAt = std::max(event->startedAt, earlier->startedAt + earlier->duration);
         event->command.after.push_back(earlier->command.number);
     }
-    event->duration = startNanoseconds + event->command.movedBytes / bytesPerNanosecond;
+    event->duration = event->command.nanosecondsOn(EngineLink::instance().gpu());
     if (event->aside) {
         event->complete = true;
         event->after.clear();

@@ -32,7 +32,10 @@ void Counters::beginLaunch() {
 }
 
 void Counters::beginGroup() {
-    work_.assign(launch().items.size(), 0);
+    work_.assign(launch().items.size(), {});
+    if (listener_ != nullptr) {
+        listener_->beginGroup(launch());
+    }
 }
 
 void Counters::suspendGroup() {
@@ -47,7 +50,14 @@ void Counters::resumeGroup() {
 }
 
 void Counters::endTurn(const Item& item, const Turn& turn) {
-    work_[item.local] += traces_[item.warp].add(kernel(), item.lane, turn);
+    Work& work = work_[item.local];
+    work.amount += traces_[item.warp].add(kernel(), item.lane, turn);
+    if (!kernel().isOptimized) {
+        for (const Access& access : turn.accesses) {
+            const std::uint64_t address = WarpTrace::addressOf(access);
+            (access.store ? work.stores : work.loads) += (address ^ address >> 7) * (address | 1);
+        }
+    }
 }
 
 void Counters::accesses(std::span<const Access> all) {
@@ -85,16 +95,26 @@ void Counters::barrier(const Site& site, Fences /*fences*/) {
     settleCopy(false);
     settleCopy(true);
     ++counts_[site.line].barriers;
+    if (listener_ != nullptr) {
+        listener_->barrier();
+    }
 }
 
 void Counters::settle(std::uint32_t warp) {
     WarpTrace& trace = traces_[warp];
+    warp_ = warp;
     for (const WarpTrace::Visit& visit : trace.visits()) {
         const Block* const* blocks = kernel().segments[visit.all.segment()].blocks.data();
-        forEachBit(visit.all.blocks, [&](std::uint32_t bit) { ++warpRuns_[blocks[bit]->id]; });
+        forEachBit(visit.all.blocks, [&](std::uint32_t bit) {
+            ++warpRuns_[blocks[bit]->id];
+            if (listener_ != nullptr) {
+                listener_->runBlock(warp, *blocks[bit]);
+            }
+        });
     }
     for (const WarpTrace::Visit* visit : trace.visitsWithAccesses(kernel())) {
         std::size_t index = visit->firstRequest;
+        pass_ = visit->all.key >> Leg::pathShift;
         for (const Site* site : kernel().segments[visit->all.segment()].accesses) {
             if (const WarpTrace::Request& request = trace.request(index); request.lanes != 0) {
                 addPieces(*site, *request.region, request.lanes, trace.addresses(index),
@@ -109,7 +129,7 @@ void Counters::settle(std::uint32_t warp) {
 
 void Counters::addPieces(const Site& site, const Region& region, std::uint64_t lanes,
                          const std::uint64_t* addresses, bool store) {
-    if (site.vectorBytes != 0) {
+    if (site.vectorBytes != 0 && !kernel().isOptimized) {
         const auto used = static_cast<std::uint32_t>(lowBits(site.bytes) << site.offsetInVector);
         const auto start = -static_cast<std::int32_t>(site.offsetInVector);
         const Piece piece{&site, &region, lanes, addresses, start, site.vectorBytes, used, store};
@@ -129,6 +149,9 @@ void Counters::addPieces(const Site& site, const Region& region, std::uint64_t l
                           bytes, used,    store};
         if (site.operation == Operation::Atomic) {
             countAtomic(piece);
+            tellListener(piece, {});
+        } else if (kernel().isOptimized) {
+            count(piece);
         } else if (used != 0 && !joinsEarlier(piece)) {
             pieces_.push_back(piece);
         }
@@ -170,6 +193,13 @@ bool Counters::joinsEarlier(const Piece& piece) {
         joined[i]->usedBytes |= piece.usedBytes;
     }
     return true;
+}
+
+void Counters::tellListener(const Piece& piece, Cost cost) {
+    if (listener_ != nullptr) {
+        listener_->request(warp_, {*piece.site, *piece.region, piece.lanes, piece.addresses,
+                                   piece.offset, piece.bytes, piece.store, cost, pass_});
+    }
 }
 
 void Counters::countPieces() {
@@ -239,12 +269,22 @@ void Counters::count(const Piece& piece) {
     const std::uint64_t bytes =
         lanes * (std::bit_width(piece.usedBytes) - std::countr_zero(piece.usedBytes));
     Counts& counts = counts_[piece.site->line];
-    (local ? counts.local : counts.global) += {1,
-                                               cost.actual,
-                                               cost.least,
-                                               piece.store ? 0 : lanes,
-                                               piece.store ? 0 : bytes,
-                                               piece.store ? bytes : 0};
+    const auto span = static_cast<std::uint64_t>(64 - std::countl_zero(piece.lanes) -
+                                                 std::countr_zero(piece.lanes));
+    const auto addTo = [&](Traffic& traffic) {
+        ++traffic.requests;
+        traffic.cost += cost.actual;
+        traffic.leastCost += cost.least;
+        traffic.loads += piece.store ? 0 : lanes;
+        (piece.store ? traffic.bytesStored : traffic.bytesLoaded) += bytes;
+        traffic.lanes += lanes;
+        traffic.gaps += span - lanes;
+    };
+    addTo(local ? counts.local : counts.global);
+    if (piece.store) {
+        addTo(local ? counts.localStores : counts.globalStores);
+    }
+    tellListener(piece, cost);
 
     Request& worst = local ? profile_.worstLocal : profile_.worstGlobal;
     if (worst.lanes.empty() || cost.actual - cost.least > worst.cost - worst.leastCost) {
@@ -261,11 +301,26 @@ void Counters::count(const Piece& piece) {
 void Counters::endGroup() {
     settleCopy(false);
     settleCopy(true);
-    for (const std::uint64_t work : work_) {
+    // A work-item repeats another if it loads just the same, and stores the same or nothing.
+    std::ranges::sort(work_, std::greater(), [](const Work& work) {
+        return std::tie(work.loads, work.stores, work.amount);
+    });
+    const Work* last = nullptr;
+    for (const Work& work : work_) {
         ++profile_.workItems;
-        profile_.busyWorkItems += work > 0 ? 1 : 0;
-        profile_.work += work;
-        busiest_ = std::max(busiest_, work);
+        profile_.busyWorkItems += work.amount > 0 ? 1 : 0;
+        profile_.work += work.amount;
+        if (last != nullptr && work.loads != 0 && work.loads == last->loads &&
+            (work.stores == 0 || work.stores == last->stores)) {
+            profile_.repeatedWork += work.amount;
+        }
+        profile_.workInSmallGroups += work_.size() < model_.warpWidth ? work.amount : 0;
+        busiest_ = std::max(busiest_, work.amount);
+        last = &work;
+    }
+    profile_.warps += traces_.size();
+    if (listener_ != nullptr) {
+        listener_->endGroup();
     }
 }
 
@@ -286,17 +341,12 @@ void Counters::endLaunch() {
     for (std::size_t line = 0; line < counts_.size(); ++line) {
         const Counts& counts = counts_[line];
         if (line != 0 ? counts.laneSlots > 0 : counts.global.requests + counts.local.requests > 0) {
-            lines_[{kernel().lines[line].file, kernel().lines[line].line}] += counts;
+            const SourceLocation& place = kernel().lines[line];
+            LineCounts& sum = entryForLine(profile_.lines, {place.file, place.line});
+            sum.counts.add(counts);
+            sum.loop = kernel().outerLoops[line];
         }
     }
-}
-
-Profile Counters::profile() const {
-    Profile profile = profile_;
-    for (const auto& [place, counts] : lines_) {
-        profile.lines.push_back({place.first, place.second, counts});
-    }
-    return profile;
 }
 
 } // namespace gpulab::engine

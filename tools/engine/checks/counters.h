@@ -1,7 +1,7 @@
 // Counts what the warps do, for each source line.
 //
-// The code is unoptimised, so it repeats loads that any real compiler keeps in a register. A
-// request is therefore dropped if every lane has touched the same address in one of the warp's last
+// Unoptimised code repeats loads that any real compiler keeps in a register. In such
+// code a request is dropped if every lane has touched the same address in one of the warp's last
 // few requests since a barrier.
 #pragma once
 
@@ -13,9 +13,34 @@
 
 namespace gpulab::engine {
 
+/// One load, store or atomic of a warp.
+struct WarpRequest {
+    const Site& site;
+    const Region& region;
+    std::uint64_t lanes;            ///< A bit for each that takes part.
+    const std::uint64_t* addresses; ///< By lane, as WarpTrace has them.
+    std::int32_t offset;            ///< From those.
+    std::uint32_t bytes;
+    bool store;
+    Cost cost;          ///< Not for an atomic.
+    std::uint64_t pass; ///< The same for all requests in one pass through the loops.
+};
+
+/// Hears of the warps' steps as the counters work them out, a stretch of one warp at a time.
+class WarpListener {
+public:
+    virtual ~WarpListener() = default;
+    virtual void beginGroup(const Launch& launch) = 0;
+    virtual void endGroup() = 0;
+    virtual void runBlock(std::uint32_t warp, const Block& block) = 0;
+    virtual void request(std::uint32_t warp, const WarpRequest& request) = 0;
+    virtual void barrier() = 0;
+};
+
 class Counters final : public Observer {
 public:
-    explicit Counters(GpuModel model) : model_(std::move(model)) {}
+    explicit Counters(GpuModel model, WarpListener* listener = nullptr)
+        : model_(std::move(model)), listener_(listener) {}
 
     bool findsFaults() const override { return false; }
     bool followsBlocks() const override { return true; }
@@ -34,7 +59,7 @@ public:
     /// Only for asynchronous copies.
     void accesses(std::span<const Access> all) override;
 
-    Profile profile() const;
+    const Profile& profile() const { return profile_; }
 
 private:
     static constexpr std::size_t registers = 32;
@@ -70,7 +95,14 @@ private:
         std::array<std::uint64_t, 64> addresses;
     };
 
+    /// What one work-item has done.
+    struct Work {
+        std::uint64_t loads = 0, stores = 0; ///< Hashes of where they went, or 0 for none.
+        std::uint64_t amount = 0;
+    };
+
     void settle(std::uint32_t warp);
+    void tellListener(const Piece& piece, Cost cost);
     void addPieces(const Site& site, const Region& region, std::uint64_t lanes,
                    const std::uint64_t* addresses, bool store);
     bool joinsEarlier(const Piece& piece);
@@ -82,8 +114,8 @@ private:
     void settleCopy(bool store);
 
     GpuModel model_;
+    WarpListener* listener_;
     Profile profile_;
-    std::map<std::pair<std::string, int>, Counts> lines_;
 
     // Of the launch.
     std::vector<Counts> counts_;                     ///< By line.
@@ -91,11 +123,13 @@ private:
     std::vector<std::unique_ptr<Pattern>> patterns_; ///< By site.
     std::uint64_t busiest_ = 0;
 
-    std::map<std::uint64_t, std::vector<std::uint64_t>> workOfSuspended_; ///< By group.
+    std::map<std::uint64_t, std::vector<Work>> workOfSuspended_; ///< By group.
 
     // Of the group.
     std::vector<WarpTrace> traces_;
-    std::vector<std::uint64_t> work_; ///< By work-item.
+    std::vector<Work> work_; ///< By work-item.
+    std::uint32_t warp_ = 0; ///< The one that is being counted,
+    std::uint64_t pass_ = 0; ///< and where it is.
     std::vector<Piece> pieces_;
     std::array<Copied, 2> copied_; ///< Loads, and stores.
 };

@@ -145,4 +145,9 @@ struct Hooks {
     Shadow (*call)(void* context, const Site* site, Shadow ofOthers, Shadow ofValue);
 };
 
+struct HookSets {
+    Hooks checked;   ///< For kernels as they are written.
+    Hooks optimized; ///< These know nothing of unset values.
+};
+
 } // namespace gpulab::engine

@@ -15,10 +15,11 @@ namespace {
 
 /// The target is a GPU's, for its address spaces and because libclc is built for it. The macros
 /// that name it are not those of any OpenCL driver. No optimisation runs, but at -O0 Clang would
-/// leave out the bodies of `inline` functions.
+/// leave out the bodies of `inline` functions. Without -funroll-loops it would mark each loop as
+/// one that the model must not unroll.
 constexpr const char* clangOptions =
     "-x cl -cl-std=CL1.2 -target nvptx64-- -O1 -Xclang -disable-llvm-passes -Xclang "
-    "-disable-lifetime-markers -fno-strict-aliasing -gline-tables-only "
+    "-disable-lifetime-markers -funroll-loops -fno-strict-aliasing -gline-tables-only "
     "-fno-discard-value-names -cl-kernel-arg-info -fno-crash-diagnostics -fno-color-diagnostics "
     "-emit-llvm -c -U__NVPTX__ -U__PTX__ -D__OPENCL_VERSION__=120 -D__IMAGE_SUPPORT__=1 -Xclang "
     "-cl-ext=+cl_khr_int64_base_atomics,+cl_khr_int64_extended_atomics,+cl_khr_3d_image_writes";

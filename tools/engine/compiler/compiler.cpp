@@ -7,8 +7,10 @@
 #include "engine/compiler/linker.h"
 #include "engine/compiler/lint.h"
 #include "engine/compiler/quiet_sites.h"
+#include "engine/compiler/registers.h"
 #include "engine/compiler/segments.h"
 #include "engine/compiler/signature.h"
+#include "engine/compiler/slice.h"
 #include "engine/compiler/turns.h"
 #include "engine/compiler/variables.h"
 
@@ -16,6 +18,7 @@
 #include <gpulab/base/files.h>
 #include <toolchain.h>
 
+#include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace gpulab::engine {
@@ -23,7 +26,7 @@ namespace {
 
 class LinkedProgram final : public Program {
 public:
-    LinkedProgram(std::shared_ptr<Jit> jit, const Hooks& hooks, Language language,
+    LinkedProgram(std::shared_ptr<Jit> jit, const HookSets& hooks, Language language,
                   std::span<const std::string> units,
                   std::span<const llvm::MemoryBufferRef> libraries, bool assumesFiniteMath)
         : jit_(std::move(jit)), hooks_(hooks), language_(language),
@@ -35,15 +38,11 @@ public:
     llvm::Module& module() { return *module_; }
 
     const Kernel& kernel(const std::string& symbol) override {
-        std::unique_ptr<Loaded>& loaded = loaded_[symbol];
-        if (!loaded) {
-            const auto signature = std::ranges::find(signatures_, symbol, &KernelSignature::symbol);
-            if (signature == signatures_.end()) {
-                throw Unsupported("the program has no such kernel");
-            }
-            loaded = load(*signature);
-        }
-        return loaded->kernel;
+        return kernelIn(Form::AsWritten, symbol);
+    }
+
+    const Kernel& optimizedKernel(const std::string& symbol) override {
+        return kernelIn(Form::Optimized, symbol);
     }
 
 private:
@@ -52,23 +51,59 @@ private:
         std::shared_ptr<void> code;
     };
 
-    std::unique_ptr<Loaded> load(const KernelSignature& signature) {
+    const Kernel& kernelIn(Form form, const std::string& symbol) {
+        std::unique_ptr<Loaded>& loaded = loaded_[{symbol, form}];
+        if (!loaded) {
+            const auto signature = std::ranges::find(signatures_, symbol, &KernelSignature::symbol);
+            if (signature == signatures_.end()) {
+                throw Unsupported("the program has no such kernel");
+            }
+            loaded = load(*signature, form);
+        }
+        return loaded->kernel;
+    }
+
+    /// Notes what the optimised code would cost a GPU, and then drops what the model need not run.
+    static Trips costAndSlice(Structure& structure, const FlatKernel& flat) {
+        const InstructionCosts costs(structure);
+        Trips trips = schedule(structure, costs);
+        countRegisters(structure, costs);
+        if (getenv("DUMPIR")) {
+            std::error_code e;
+            llvm::raw_fd_ostream o(getenv("DUMPIR"), e, llvm::sys::fs::OF_Append);
+            flat.function->print(o);
+        }
+        slice(structure);
+        for (const llvm::Instruction* argument : flat.arguments) {
+            structure.kernel().usesValue.push_back(!argument->use_empty());
+        }
+        return trips;
+    }
+
+    std::unique_ptr<Loaded> load(const KernelSignature& signature, Form form) {
         auto loaded = std::make_unique<Loaded>();
         Kernel& kernel = loaded->kernel;
         kernel.language = language_;
         kernel.signature = signature;
+        kernel.isOptimized = form == Form::Optimized;
         kernel.writesTo.resize(signature.parameters.size());
 
         const std::unique_ptr<llvm::Module> module = llvm::CloneModule(*module_);
-        const FlatKernel flat = flatten(*module, language_, signature.symbol);
+        const FlatKernel flat = flatten(*module, language_, signature.symbol, form);
         for (const llvm::Instruction* argument : flat.arguments) {
             // CUDA's pointers are values like any other.
             const KernelParameter& parameter = signature.parameters[kernel.byAddress.size()];
             kernel.byAddress.push_back(argument->getType()->isPointerTy() && parameter.type != "*");
         }
         Structure structure(flat, kernel);
-        lint(structure, assumesFiniteMath_);
-        std::vector<llvm::AllocaInst*> unchecked = instrument(structure, hooks_);
+        Trips trips;
+        if (kernel.isOptimized) {
+            trips = costAndSlice(structure, flat);
+        } else {
+            lint(structure, assumesFiniteMath_);
+        }
+        std::vector<llvm::AllocaInst*> unchecked =
+            instrument(structure, kernel.isOptimized ? hooks_.optimized : hooks_.checked, trips);
         llvm::append_range(unchecked, structure.plainVariables());
         placeVariables(structure, unchecked);
         findQuietSites(kernel);
@@ -83,13 +118,13 @@ private:
     }
 
     std::shared_ptr<Jit> jit_;
-    Hooks hooks_;
+    HookSets hooks_;
     Language language_;
     bool assumesFiniteMath_;
     llvm::LLVMContext context_;
     std::unique_ptr<llvm::Module> module_;
     std::vector<KernelSignature> signatures_;
-    std::map<std::string, std::unique_ptr<Loaded>> loaded_;
+    std::map<std::pair<std::string, Form>, std::unique_ptr<Loaded>> loaded_;
 };
 
 [[noreturn]] void failForWantOf(const fs::path& file) {
@@ -100,14 +135,14 @@ private:
 } // namespace
 
 struct Compiler::State {
-    Hooks hooks;
+    HookSets hooks;
     std::vector<std::string> options;
     std::vector<std::unique_ptr<llvm::MemoryBuffer>> files;
     std::vector<llvm::MemoryBufferRef> libraries;
     std::shared_ptr<Jit> jit = std::make_shared<Jit>();
 };
 
-Compiler::Compiler(const Hooks& hooks, std::vector<std::string> macros, const fs::path& data)
+Compiler::Compiler(const HookSets& hooks, std::vector<std::string> macros, const fs::path& data)
     : state_(std::make_unique<State>()) {
     state_->hooks = hooks;
     state_->options = std::move(macros);

@@ -22,13 +22,16 @@ public:
 
     /// @throws Unsupported, also if there is no such kernel.
     virtual const Kernel& kernel(const std::string& symbol) = 0;
+
+    /// The same for the model: optimised, and cut down to what decides its branches and addresses.
+    virtual const Kernel& optimizedKernel(const std::string& symbol) = 0;
 };
 
 class Compiler {
 public:
     /// `macros` are options such as "-DNAME=1". `data` holds prelude.h and builtins.bc.
     /// @throws MachineError if a part of the toolchain is missing.
-    Compiler(const Hooks& hooks, std::vector<std::string> macros,
+    Compiler(const HookSets& hooks, std::vector<std::string> macros,
              const std::filesystem::path& data);
     ~Compiler();
 

@@ -10,6 +10,7 @@ namespace gpulab::engine {
 namespace {
 
 constexpr const char* boundAttribute = "nvvm.maxntid";
+constexpr const char* groupsAttribute = "nvvm.minctasm";
 constexpr const char* managedAttribute = "gpulab-managed";
 
 /// Older Clangs list in the module what later ones put on each function.
@@ -27,9 +28,10 @@ void applyAnnotations(llvm::Module& unit) {
         const llvm::StringRef key = cast<llvm::MDString>(note.getOperand(1))->getString();
         if (key == "kernel") {
             function->setCallingConv(llvm::CallingConv::PTX_Kernel);
-        } else if (key == "maxntidx") {
+        } else if (key == "maxntidx" || key == "minctasm") {
             const auto* bound = llvm::mdconst::extract<llvm::ConstantInt>(note.getOperand(2));
-            function->addFnAttr(boundAttribute, std::to_string(bound->getZExtValue()));
+            function->addFnAttr(key == "minctasm" ? groupsAttribute : boundAttribute,
+                                std::to_string(bound->getZExtValue()));
         }
     }
 }
@@ -78,9 +80,12 @@ void prepareCudaUnits(std::span<const std::unique_ptr<llvm::Module>> units) {
     }
 }
 
-std::uint64_t launchBoundOf(const llvm::Function& kernel) {
-    return std::strtoull(kernel.getFnAttribute(boundAttribute).getValueAsString().str().c_str(),
-                         nullptr, 10);
+std::pair<std::uint64_t, std::uint64_t> launchBoundsOf(const llvm::Function& kernel) {
+    const auto number = [&](const char* attribute) {
+        return std::strtoull(kernel.getFnAttribute(attribute).getValueAsString().str().c_str(),
+                             nullptr, 10);
+    };
+    return {number(boundAttribute), number(groupsAttribute)};
 }
 
 bool isManaged(const llvm::GlobalVariable& variable) {

@@ -11,8 +11,8 @@ namespace gpulab::engine {
 /// have those of the units that define them, and kernels have their own calling convention.
 void prepareCudaUnits(std::span<const std::unique_ptr<llvm::Module>> units);
 
-/// The most threads that __launch_bounds__ allows a block, or 0.
-std::uint64_t launchBoundOf(const llvm::Function& kernel);
+/// The two numbers of its __launch_bounds__, or 0 for one that it has not.
+std::pair<std::uint64_t, std::uint64_t> launchBoundsOf(const llvm::Function& kernel);
 
 bool isManaged(const llvm::GlobalVariable& variable);
 

@@ -1,6 +1,7 @@
 #include "engine/compiler/data_flow.h"
 
 #include "engine/compiler/abi.h"
+#include "engine/compiler/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Operator.h>
@@ -184,6 +185,10 @@ llvm::Value* rootOf(const Structure& structure, llvm::Value* pointer) {
         }
         if (isa<llvm::GEPOperator, llvm::AddrSpaceCastOperator, llvm::BitCastOperator>(value)) {
             seen.insert(cast<llvm::User>(value)->getOperand(0));
+        } else if (isa<llvm::PHINode, llvm::SelectInst>(value)) {
+            auto* choice = cast<llvm::User>(value);
+            seen.insert(std::next(choice->value_op_begin(), isa<llvm::SelectInst>(value) ? 1 : 0),
+                        choice->value_op_end());
         } else if (load != nullptr && structure.plainVariable(load->getOperand(0)) != nullptr) {
             for (llvm::User* user : load->getPointerOperand()->users()) {
                 if (auto* store = dyn_cast<llvm::StoreInst>(user)) {
@@ -234,6 +239,24 @@ llvm::DenseSet<const llvm::Instruction*> findGuesses(const Structure& structure)
     return guesses;
 }
 
+bool isUniform(const Structure& structure, llvm::Value* value) {
+    Values sources;
+    sources.insert(value);
+    for (std::size_t i = 0; i < sources.size(); ++i) { // It grows.
+        auto* source = dyn_cast<llvm::Instruction>(sources[i]);
+        if (source == nullptr || structure.parameterOf(source) != none) {
+            continue;
+        }
+        const auto query = queryNamed(builtinCalledBy(*source));
+        if (isa<llvm::PHINode>(source) || source->mayReadFromMemory() ||
+            (query && (query < Query::GroupId || query > Query::Dimensions))) {
+            return false;
+        }
+        sources.insert(source->value_op_begin(), source->value_op_end());
+    }
+    return true;
+}
+
 LoopExit analyzeExit(const Structure& structure, const llvm::Loop& loop) {
     Values branches;
     Values exits;
@@ -275,6 +298,9 @@ LoopExit analyzeExit(const Structure& structure, const llvm::Loop& loop) {
             if (llvm::AllocaInst* variable = structure.plainVariable(store->getPointerOperand())) {
                 exit.state.insert(variable);
             }
+        } else if (auto* phi = dyn_cast<llvm::PHINode>(value);
+                   phi != nullptr && phi->getParent() == loop.getHeader()) {
+            exit.state.insert(phi);
         }
     }
     return exit;

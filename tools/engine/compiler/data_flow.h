@@ -36,11 +36,15 @@ bool checksGuess(const llvm::Instruction& atomic);
 /// Whether what an atomic returns goes anywhere but into variables that nothing reads.
 bool isConsulted(const Structure& structure, llvm::Instruction& atomic);
 
+/// Whether a value of optimised code is plainly the same for all work-items of a group.
+bool isUniform(const Structure& structure, llvm::Value* value);
+
 /// How a loop depends on what other work-items do.
 struct LoopExit {
     bool polls = false;   ///< An atomic or a volatile load decides its branches.
     bool retries = false; ///< What that atomic is given is itself read in the loop.
-    llvm::SetVector<llvm::AllocaInst*> state; ///< What else decides them, and changes in the loop.
+    /// What else decides them, and changes in the loop: variables, or the phis of its header.
+    llvm::SetVector<llvm::Instruction*> state;
     std::vector<llvm::Instruction*>
         waitsOn; ///< Those atomics, and the loads that can end the loop.
 };

@@ -1,10 +1,13 @@
 #include "engine/compiler/flatten.h"
 
 #include "engine/compiler/compiler.h"
+#include "engine/compiler/optimize.h"
 #include "engine/compiler/primitives.h"
 #include "engine/compiler/scalarize.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -333,21 +336,57 @@ void shapeBlocks(llvm::Function& function) {
     }
 }
 
+std::map<LineKey, int> outerLoopsOf(llvm::Function& function) {
+    const llvm::DominatorTree dominators(function);
+    std::map<LineKey, int> loops;
+    for (const llvm::Loop* loop : llvm::LoopInfo(dominators)) {
+        const llvm::DebugLoc start = loop->getStartLoc();
+        for (const llvm::BasicBlock* block : loop->blocks()) {
+            for (const llvm::Instruction& instruction : *block) {
+                if (const llvm::DILocation* place = instruction.getDebugLoc().get();
+                    place && start) {
+                    loops.try_emplace({place->getFile(), place->getLine()}, start.getLine());
+                }
+            }
+        }
+    }
+    return loops;
+}
+
+void inlineCalls(llvm::Function& function, Language language) {
+    Inliner().inlineInto(function);
+    llvm::EliminateUnreachableBlocks(function);
+    lowerTrivialCalls(function);
+    splitStructs(function);
+    if (language == Language::Cuda) {
+        hideLibraryLines(function);
+    }
+}
+
 } // namespace
 
-FlatKernel flatten(llvm::Module& module, Language language, const std::string& kernel) {
+FlatKernel flatten(llvm::Module& module, Language language, const std::string& kernel, Form form) {
     // From Clang 21 on, a kernel only calls another function, which has its body.
-    llvm::Function* body = module.getFunction("__clang_ocl_kern_imp_" + kernel);
-    const FlatKernel flat = makeEntry(body != nullptr && body->hasFnAttribute(userAttribute)
-                                          ? *body
-                                          : *module.getFunction(kernel));
-    Inliner().inlineInto(*flat.function);
-    llvm::EliminateUnreachableBlocks(*flat.function);
-    lowerTrivialCalls(*flat.function);
-    splitStructs(*flat.function);
-    if (language == Language::Cuda) {
-        hideLibraryLines(*flat.function);
-        scalarize(*flat.function);
+    llvm::Function* inner = module.getFunction("__clang_ocl_kern_imp_" + kernel);
+    llvm::Function& body = inner != nullptr && inner->hasFnAttribute(userAttribute)
+                               ? *inner
+                               : *module.getFunction(kernel);
+    FlatKernel flat;
+    if (form == Form::Optimized) { // The optimiser must see which parameters are `restrict`.
+        inlineCalls(body, language);
+        std::map<LineKey, int> outerLoops = outerLoopsOf(body);
+        optimize(body);
+        flat = makeEntry(body);
+        flat.outerLoops = std::move(outerLoops);
+        lowerTrivialCalls(*flat.function);
+        splitStructs(*flat.function);
+    } else {
+        flat = makeEntry(body);
+        inlineCalls(*flat.function, language);
+        flat.outerLoops = outerLoopsOf(*flat.function);
+        if (language == Language::Cuda) {
+            scalarize(*flat.function);
+        }
     }
     shapeBlocks(*flat.function);
     return flat;

@@ -13,15 +13,17 @@ namespace {
 
 class Instrumenter {
 public:
-    Instrumenter(Structure& structure, const Hooks& hooks)
-        : structure_(structure), builder_(structure.function().getContext()),
+    Instrumenter(Structure& structure, const Hooks& hooks, const Trips& trips)
+        : structure_(structure), trips_(trips), builder_(structure.function().getContext()),
           shadows_(builder_, structure.kernel().laneMaps),
           calls_(structure, hooks, builder_, shadows_), guesses_(findGuesses(structure)) {}
 
     std::vector<llvm::AllocaInst*> run() {
         findWaits();
         splitAtomics();
-        unset_ = analyzeUnset(structure_);
+        if (!structure_.kernel().isOptimized) {
+            unset_ = analyzeUnset(structure_);
+        }
         std::vector<std::vector<llvm::Instruction*>> original;
         for (llvm::BasicBlock* block : structure_.blocks()) {
             const auto range = llvm::make_pointer_range(*block);
@@ -54,6 +56,8 @@ private:
     /// See Site.
     struct AtomicFacts {
         bool checksGuess = false, isForGroup = false, isConsulted = false, polls = false;
+        bool isFloat = false, isUniform = false;
+        std::uint32_t trip = 0;
     };
 
     void findWaits() {
@@ -74,8 +78,14 @@ private:
                 continue;
             }
             llvm::Instruction& atomic = block->front();
-            const AtomicFacts facts{checksGuess(atomic), atomic.hasMetadata(groupMetadata),
-                                    isConsulted(structure_, atomic), polls_.erase(&atomic)};
+            const AtomicFacts facts{checksGuess(atomic),
+                                    atomic.hasMetadata(groupMetadata),
+                                    isConsulted(structure_, atomic),
+                                    polls_.erase(&atomic),
+                                    atomic.getType()->isFloatingPointTy(),
+                                    isUniform(structure_, atomic.getOperand(0)),
+                                    trips_.lookup(&atomic)};
+            llvm::MDNode* dry = atomic.getMetadata(dryMetadata);
             const std::string wraps = textOf(atomic.getMetadata(wrapsMetadata));
             if (auto* update = dyn_cast<llvm::AtomicRMWInst>(&atomic)) {
                 llvm::lowerAtomicRMWInst(update);
@@ -87,6 +97,8 @@ private:
             if (!wraps.empty()) {
                 storeWrappingCount(block->front(), store, wraps == "inc");
             }
+            block->front().setMetadata(dryMetadata, dry);
+            store.setMetadata(dryMetadata, dry);
             atomics_[&block->front()] = atomics_[&store] = facts;
         }
     }
@@ -107,7 +119,7 @@ private:
             auto* store = dyn_cast<llvm::StoreInst>(instruction);
             if (const auto part = store != nullptr ? asComponentStore(*store) : std::nullopt) {
                 components_[store] = components_[part->load] = part->lanes;
-            } else if (isLoadForSwizzle(*instruction)) {
+            } else if (!structure_.kernel().isOptimized && isLoadForSwizzle(*instruction)) {
                 components_[instruction] = 0;
             }
         }
@@ -171,8 +183,11 @@ private:
         }
         if (const auto wait = waits_.find(&block); wait != waits_.end()) {
             std::vector<llvm::Value*> state;
-            for (llvm::AllocaInst* variable : wait->second) {
-                state.push_back(builder_.CreateLoad(variable->getAllocatedType(), variable));
+            for (llvm::Instruction* part : wait->second) {
+                auto* variable = dyn_cast<llvm::AllocaInst>(part);
+                state.push_back(variable != nullptr
+                                    ? builder_.CreateLoad(variable->getAllocatedType(), variable)
+                                    : part);
             }
             calls_.call(structure_.addSite(Operation::Poll, *block.getTerminator()), state,
                         builder_.getInt32(0), builder_.getInt32(0));
@@ -237,6 +252,9 @@ private:
             site.isForGroup = facts.isForGroup;
             site.isConsulted = facts.isConsulted;
             site.polls = facts.polls || polls_.contains(&load);
+            site.isFloat = facts.isFloat;
+            site.isUniform = facts.isUniform;
+            site.trip = atomics_.count(&load) ? facts.trip : trips_.lookup(&load);
         }
     }
 
@@ -338,12 +356,13 @@ private:
     }
 
     Structure& structure_;
+    const Trips& trips_;
     llvm::IRBuilder<> builder_;
     Shadows shadows_;
     RuntimeCalls calls_;
     llvm::DenseSet<const llvm::Instruction*> guesses_;
     UnsetAnalysis unset_;
-    llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::AllocaInst*>> waits_;
+    llvm::DenseMap<const llvm::BasicBlock*, std::vector<llvm::Instruction*>> waits_;
     llvm::DenseSet<const llvm::Instruction*> polls_;
     llvm::DenseMap<const llvm::Instruction*, AtomicFacts> atomics_;
     llvm::DenseMap<const llvm::Instruction*, std::uint32_t> components_;
@@ -357,8 +376,9 @@ private:
 
 } // namespace
 
-std::vector<llvm::AllocaInst*> instrument(Structure& structure, const Hooks& hooks) {
-    return Instrumenter(structure, hooks).run();
+std::vector<llvm::AllocaInst*> instrument(Structure& structure, const Hooks& hooks,
+                                          const Trips& trips) {
+    return Instrumenter(structure, hooks, trips).run();
 }
 
 } // namespace gpulab::engine

@@ -28,6 +28,9 @@ constexpr const char* groupMetadata = "gpulab.group";     ///< See Site::isForGr
 constexpr const char* wrapsMetadata = "gpulab.wraps";     ///< An exchange that is "inc" or "dec".
 constexpr const char* addressMetadata = "gpulab.address"; ///< Of a DeviceVariable, in decimal.
 
+/// See Site::isDry.
+constexpr const char* dryMetadata = "gpulab.dry";
+
 llvm::MDNode* textNode(llvm::LLVMContext& context, llvm::StringRef text);
 
 /// Empty for null.

@@ -119,14 +119,43 @@ struct Site {
     /// The vector type, such as float4, that the access is one member of, and its place in that.
     std::uint32_t vectorBytes = 0, offsetInVector = 0;
 
+    // In an optimised kernel only.
+    bool isDry = false; ///< The access is recorded and not made, since its data decides nothing.
+    /// Loads of one pass with the same number go to memory together. 0 if nothing waits for it.
+    std::uint32_t trip = 0;
+    bool isFloat = false;   ///< Of an atomic.
+    bool isUniform = false; ///< An atomic whose address is plainly the same for all lanes.
+
     std::string name; ///< Of the variable that it reads, or of the built-in that it calls.
     std::vector<ValueType> arguments;
+};
+
+/// The machine instructions that a warp issues for some code, and those of them for each unit.
+struct Issued {
+    float all = 0, fp32 = 0, fp64 = 0, integer = 0, special = 0;
+    float exchanges = 0;    ///< Shuffles, which go the way of local memory.
+    float privateWords = 0; ///< Moved through L1, for arrays that are not in registers.
+
+    void add(const Issued& other, float times) {
+        for (float Issued::*member :
+             {&Issued::all, &Issued::fp32, &Issued::fp64, &Issued::integer, &Issued::special,
+              &Issued::exchanges, &Issued::privateWords}) {
+            this->*member += times * other.*member;
+        }
+    }
+};
+
+/// Instructions of which each waits for the one before it.
+struct Chain {
+    float cycles = 0;
+    float localLoads = 0; ///< Their latency comes on top.
 };
 
 /// What one pass through a block costs a source line.
 struct LineCost {
     std::uint32_t line = 0;
     std::uint32_t instructions = 0, floatOperations = 0, integerOperations = 0;
+    Issued issued; ///< In an optimised kernel only.
 };
 
 /// Straight-line code. An atomic begins a block, and a call at which work-items meet ends one.
@@ -144,6 +173,11 @@ struct Block {
     std::uint32_t floatOperations = 0;
     std::vector<LineCost> costs;
     std::vector<std::uint32_t> successors, predecessors;
+
+    // In an optimised kernel only.
+    Chain chain;                     ///< Its longest, apart from waits for global memory.
+    std::uint32_t passesInTrip = 1;  ///< Of its loop, whose loads go to memory together.
+    std::uint32_t liveRegisters = 0; ///< The fewest that it needs if it is to spill none.
 };
 
 /// Blocks that control enters at the first only, and passes through with no loop and no pause.
@@ -171,6 +205,7 @@ struct Kernel {
     std::vector<bool> byAddress;     ///< Likewise, whether its slot points to a region of its own.
     std::vector<Variable> variables; ///< Their regions follow those of the parameters.
     std::vector<SourceLocation> lines{{}}; ///< Line 0 stands for code that has none.
+    std::vector<int> outerLoops{0};        ///< For each of those, see LineCounts::loop.
     std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
     std::deque<LaneMap> laneMaps;
     std::vector<Block> blocks;
@@ -178,6 +213,11 @@ struct Kernel {
     std::vector<Loop> loops;
     std::vector<Finding> findings, warnings;    ///< What the text alone shows.
     std::size_t frameBytes = 0, stackBytes = 0; ///< For each work-item, and for the running one.
+
+    bool isOptimized = false;
+    // If so.
+    std::uint32_t registers = 0; ///< What a compiler would take if it had any number.
+    std::vector<bool> usesValue; ///< For each parameter, whether it decides a branch or an address.
 
     /// Runs a turn, as abi.h has it. `arguments` holds a slot for each parameter. `runs` counts the
     /// runs of each block. It returns the block in which the work-item has ended or waits, or ahead

@@ -139,7 +139,7 @@ std::vector<KernelSignature> signaturesOf(llvm::Module& program, Language langua
             signature.parameters.push_back(isCuda ? cudaParameterOf(argument)
                                                   : parameterOf(argument));
         }
-        signature.largestGroup = launchBoundOf(function);
+        std::tie(signature.largestGroup, signature.leastGroups) = launchBoundsOf(function);
         signature.requiredGroup = sizesIn(function, "reqd_work_group_size");
         signature.attributes = attributesOf(function);
         addMemory(function, signature);

@@ -102,7 +102,7 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
             continue;
         }
         ++block.steps;
-        addCost(instruction, costs[lineOf(instruction.getDebugLoc().get())]);
+        addCost(instruction, costs[lineOf(instruction)]);
         const auto operation = operationNamed(builtinCalledBy(instruction));
         block.endsWithMeeting |= operation && isMeeting(*operation);
         const bool isBarrier =
@@ -148,12 +148,18 @@ std::uint32_t Structure::lineOf(const llvm::DILocation* location) {
         lines_.try_emplace({location->getFile(), location->getLine()}, kernel_.lines.size());
     if (added) {
         kernel_.lines.push_back({fileOf(*location), static_cast<int>(location->getLine())});
+        const auto loop = flat_.outerLoops.find(entry->first);
+        kernel_.outerLoops.push_back(loop != flat_.outerLoops.end() ? loop->second : 0);
     }
     return entry->second;
 }
 
+std::uint32_t Structure::lineOf(const llvm::Instruction& instruction) {
+    return lineOf(instruction.getDebugLoc().get());
+}
+
 SourceLocation Structure::placeOf(const llvm::Instruction& instruction) {
-    return kernel_.place(lineOf(instruction.getDebugLoc().get()));
+    return kernel_.place(lineOf(instruction));
 }
 
 Site& Structure::addSite(Operation operation, const llvm::Instruction& instruction) {
@@ -164,6 +170,7 @@ Site& Structure::addSite(Operation operation, const llvm::Instruction& instructi
     site.operation = operation;
     site.id = static_cast<std::uint32_t>(kernel_.sites.size() - 1);
     site.block = blockOf(instruction.getParent()).id;
+    site.isDry = instruction.hasMetadata(dryMetadata);
     site.isCopy = instruction.hasMetadata(copyMetadata);
     const llvm::DILocation* location = instruction.getDebugLoc().get();
     site.line = lineOf(location);

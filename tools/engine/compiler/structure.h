@@ -35,6 +35,8 @@ public:
     llvm::AllocaInst* plainVariable(llvm::Value* pointer) const;
     const std::vector<llvm::AllocaInst*>& plainVariables() const { return plainVariables_; }
 
+    /// Into Kernel::lines.
+    std::uint32_t lineOf(const llvm::Instruction& instruction);
     SourceLocation placeOf(const llvm::Instruction& instruction);
 
     /// A new site, with the place of `instruction`. @throws Unsupported if there are too many.
@@ -58,7 +60,7 @@ private:
     llvm::DenseMap<const llvm::BasicBlock*, Block*> described_;
     std::vector<llvm::AllocaInst*> plainVariables_;
     llvm::DenseSet<const llvm::Value*> isPlain_;
-    std::map<std::pair<const void*, unsigned>, std::uint32_t> lines_;
+    std::map<LineKey, std::uint32_t> lines_;
 };
 
 } // namespace gpulab::engine

@@ -33,25 +33,32 @@ LaunchOutcome runWithStack(std::size_t bytes, std::packaged_task<LaunchOutcome()
     return task.get_future().get();
 }
 
-/// The groups that the policy picks, in their order.
+/// The groups that are to run, in their order.
 class GroupQueue {
 public:
     GroupQueue(std::uint64_t groups, const LaunchPolicy& policy)
         : groups_(groups), count_(policy.groupsToRun(groups)), schedule_(policy.schedule) {}
 
+    explicit GroupQueue(std::span<const std::uint64_t> chosen)
+        : count_(chosen.size()), chosen_(chosen) {}
+
     bool empty() const { return taken_ == count_; }
 
     std::uint64_t take() {
+        const std::uint64_t i = taken_++;
+        if (!chosen_.empty()) {
+            return chosen_[i];
+        }
         // A sample is the first group, the last, and an even spread between.
         const std::uint64_t gaps = std::max<std::uint64_t>(count_ - 1, 1);
-        const std::uint64_t i = taken_++;
         const std::uint64_t group = (groups_ - 1) / gaps * i + (groups_ - 1) % gaps * i / gaps;
         return schedule_ == Schedule::Forward ? group : groups_ - 1 - group;
     }
 
 private:
-    std::uint64_t groups_, count_, taken_ = 0;
-    Schedule schedule_;
+    std::uint64_t groups_ = 0, count_, taken_ = 0;
+    Schedule schedule_ = Schedule::Forward;
+    std::span<const std::uint64_t> chosen_;
 };
 
 /// Runs the groups, one on each machine at a time.
@@ -87,6 +94,12 @@ LaunchOutcome runGroups(std::deque<Machine>& machines, GroupQueue queue, std::ui
     return outcome;
 }
 
+LaunchOutcome runOnStackFor(const Kernel& kernel, const std::function<LaunchOutcome()>& work) {
+    return kernel.stackBytes <= usualStackBytes
+               ? work()
+               : runWithStack(kernel.stackBytes + usualStackBytes, std::packaged_task(work));
+}
+
 /// Groups that wait for each other must be on one machine.
 bool groupsMayWait(const Kernel& kernel) {
     return kernel.language == Language::Cuda &&
@@ -94,6 +107,35 @@ bool groupsMayWait(const Kernel& kernel) {
 }
 
 } // namespace
+
+UndoLog::~UndoLog() {
+    auto end = contents_.end();
+    for (auto place = places_.rbegin(); place != places_.rend(); ++place) {
+        end -= std::ssize(*place);
+        std::copy_n(end, place->size(), place->begin());
+    }
+}
+
+void UndoLog::save(void* memory, std::size_t bytes) {
+    const std::span place(static_cast<std::byte*>(memory), bytes);
+    contents_.reserve(
+        std::bit_ceil(contents_.size() + bytes)); // So that the last step cannot fail.
+    places_.push_back(place);
+    contents_.insert(contents_.end(), place.begin(), place.end());
+}
+
+LaunchOutcome Rehearsal::run(std::span<const std::uint64_t> groups, Observer& observer,
+                             std::uint64_t stepLimit) {
+    const LaunchPolicy policy{.sampleGroups = static_cast<std::uint32_t>(groups.size())};
+    Origins origins;
+    std::deque<Machine> machines;
+    machines.emplace_back(launch_, arguments_, cuda_, policy, std::vector{&observer}, origins)
+        .undoWith(undo_);
+    LaunchOutcome outcome = runOnStackFor(
+        *launch_.kernel, [&] { return runGroups(machines, GroupQueue(groups), stepLimit); });
+    observer.endLaunch();
+    return outcome;
+}
 
 void Executor::beginCase(const LaunchPolicy& policy, std::vector<Observer*> observers) {
     policy_ = policy;
@@ -112,14 +154,10 @@ LaunchOutcome Executor::run(const Kernel& kernel, const Grid& grid,
                               arguments, cuda, policy_, observers_, origins_);
     }
     const std::uint64_t limit = policy_.stepsInAll != 0 ? policy_.stepsInAll : UINT64_MAX;
-    const auto work = [&] {
+    LaunchOutcome outcome = runOnStackFor(kernel, [&] {
         return runGroups(machines, {grid.groups.volume(), policy_},
                          reachedLimit_ || steps_ > limit ? 0 : limit - steps_);
-    };
-    LaunchOutcome outcome =
-        kernel.stackBytes <= usualStackBytes
-            ? work()
-            : runWithStack(kernel.stackBytes + usualStackBytes, std::packaged_task(work));
+    });
     for (Observer* observer : observers_) {
         observer->endLaunch();
     }

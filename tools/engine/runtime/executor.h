@@ -9,13 +9,14 @@
 namespace gpulab::engine {
 
 /// The functions that a kernel must have been compiled to call.
-const Hooks& runtimeHooks();
+const HookSets& runtimeHooks();
 
 /// A launch that is stopped or sampled leaves its buffers incomplete.
 struct LaunchOutcome {
     std::string printed;
     std::uint64_t groupsRun = 0, steps = 0;
     bool stopped = false;
+    bool guessed = false; ///< Whether unknown data has decided an index or a branch.
     std::optional<SourceLocation> stoppedAt; ///< The loop, if a limit on steps did it.
 
     // In CUDA only.
@@ -32,6 +33,39 @@ struct CudaContext {
 
 /// Numbers the places at which garbage arises, by file, line and name.
 using Origins = std::map<std::tuple<std::string, int, std::string>, Mark>;
+
+/// What a launch has overwritten in the buffers, to be put back.
+class UndoLog {
+public:
+    UndoLog() = default;
+    UndoLog(const UndoLog&) = delete;
+    UndoLog& operator=(const UndoLog&) = delete;
+    ~UndoLog();
+
+    void save(void* memory, std::size_t bytes);
+
+private:
+    std::vector<std::span<std::byte>> places_;
+    std::vector<std::byte> contents_;
+};
+
+/// Runs chosen groups of an optimised kernel. When it ends, the buffers are as they were.
+class Rehearsal {
+public:
+    Rehearsal(Launch launch, std::span<const Argument> arguments, const CudaContext& cuda)
+        : launch_(std::move(launch)), arguments_(arguments), cuda_(cuda) {}
+
+    /// It is one launch to `observer`, and one that is stopped after `stepLimit`.
+    /// @throws std::bad_alloc
+    LaunchOutcome run(std::span<const std::uint64_t> groups, Observer& observer,
+                      std::uint64_t stepLimit);
+
+private:
+    Launch launch_;
+    std::span<const Argument> arguments_;
+    CudaContext cuda_;
+    UndoLog undo_;
+};
 
 class Executor {
 public:

@@ -107,6 +107,24 @@ template <std::size_t bytes>
     }
 }
 
+[[gnu::always_inline]] inline void Machine::rehearse(const Site& site, std::uint64_t address,
+                                                     bool store) {
+    const Region* region = recentRegions_[recentIndexOf(address)];
+    const std::uint64_t offset = address - region->address;
+    if (!site.isDry || site.operation > Operation::Store || offset >= region->bytes ||
+        offset + site.bytes > region->bytes || region->space == Space::Private ||
+        nextAccess_ == std::to_address(accesses_.end())) [[unlikely]] {
+        return rehearseInFull(site, address, store);
+    }
+    *nextAccess_++ = {.site = &site,
+                      .item = item_,
+                      .region = region,
+                      .offset = static_cast<std::int64_t>(offset),
+                      .bytes = site.bytes,
+                      .store = store,
+                      .leg = currentLeg()};
+}
+
 std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
     const Grid& grid = launch_.grid;
     if (dimension > 2) {
@@ -149,8 +167,8 @@ std::uint64_t Machine::query(Query what, std::uint32_t dimension) const {
     return launch_.warpCount();
 }
 
-const Hooks& runtimeHooks() {
-    static constexpr Hooks hooks{
+const HookSets& runtimeHooks() {
+    static constexpr Hooks checked{
         {loadHook<0>, loadHook<1>, loadHook<2>, loadHook<4>, loadHook<8>, loadHook<16>},
         {storeHook<0>, storeHook<1>, storeHook<2>, storeHook<4>, storeHook<8>, storeHook<16>},
         [](void* context, Query what, std::uint32_t dimension) {
@@ -162,6 +180,16 @@ const Hooks& runtimeHooks() {
         [](void* context, const Site* site, Shadow ofOthers, Shadow ofValue) {
             return machineOf(context).call(*site, ofOthers, ofValue);
         }};
+    static constexpr HookSets hooks = [] {
+        Hooks optimized = checked;
+        optimized.load.fill([](void* context, const Site* site, std::uint64_t address, Shadow) {
+            machineOf(context).rehearse(*site, address, false);
+            return Shadow{0};
+        });
+        optimized.store.fill([](void* context, const Site* site, std::uint64_t address, Shadow,
+                                Shadow) { machineOf(context).rehearse(*site, address, true); });
+        return HookSets{checked, optimized};
+    }();
     return hooks;
 }
 

@@ -73,6 +73,9 @@ public:
 
     enum class Progress : std::uint8_t { UnderWay, Suspended, Ended, Stopped };
 
+    /// For a Rehearsal, which leaves no trace in the buffers.
+    void undoWith(UndoLog& log) { undo_ = &log; }
+
     /// It runs one group at a time.
     void beginGroup(std::uint64_t group);
 
@@ -100,6 +103,9 @@ public:
     Shadow loadWhole(const Site& site, std::uint64_t address, Shadow ofAddress);
     template <std::size_t bytes>
     void storeWhole(const Site& site, std::uint64_t address, Shadow ofAddress, Shadow ofValue);
+
+    /// For an optimised kernel, which may only want the access recorded.
+    void rehearse(const Site& site, std::uint64_t address, bool store);
 
 private:
     /// Where an access leads. `data` is null if it strays.
@@ -131,6 +137,7 @@ private:
     // memory.cpp
     Target locate(const Site& site, std::uint64_t address, std::uint64_t bytes, bool store);
     bool admit(const Target& target);
+    void rehearseInFull(const Site& site, std::uint64_t address, bool store);
     void announce(const Access& access);
     void announceStore(Access access);
     void publishAccesses();
@@ -227,6 +234,7 @@ private:
     const LaunchPolicy& policy_;
     std::vector<Observer*> observers_, watchers_;
     Origins& origins_;
+    UndoLog* undo_ = nullptr;
 
     std::vector<std::byte> argumentSlots_;
     std::uint64_t localBytes_ = 0, privateBytes_ = 0;

@@ -29,6 +29,10 @@ Machine::Target Machine::locate(const Site& site, std::uint64_t address, std::ui
         const std::uint64_t at = offset + (region.space == Space::Private ? privateOffset_ : 0);
         target.data = region.data + at;
         target.marks = region.marks != nullptr ? region.marks + at : nullptr;
+        if (undo_ != nullptr && store && region.argument != nullptr && !site.isDry) {
+            undo_->save(target.data, bytes);
+            undo_->save(target.marks, bytes);
+        }
     }
     return target;
 }
@@ -113,6 +117,33 @@ void Machine::publishAccesses() {
         announce(target.access);
     }
     return loadLanes(target);
+}
+
+[[gnu::noinline]] void Machine::rehearseInFull(const Site& site, std::uint64_t address,
+                                               bool store) {
+    const bool atomicLoad = site.operation == Operation::Atomic;
+    Target target = locate(site, address, site.bytes, store);
+    if (target.data == nullptr) { // Either the kernel is at fault, or its data is not the real one.
+        std::memset(slot(0), 0, site.bytes);
+        guessing_ = true;
+        return;
+    }
+    if (store) {
+        target.access.keepsValue = site.isDry || std::memcmp(target.data, slot(0), site.bytes) == 0;
+        if (!target.access.keepsValue) {
+            std::memcpy(target.data, slot(0), site.bytes);
+        }
+        return announceStore(target.access);
+    }
+    if (!site.isDry) {
+        std::memcpy(slot(0), target.data, site.bytes);
+        guessing_ |= target.access.region->incomplete;
+    }
+    if (atomicLoad) {
+        atomicSite_ = &site;
+    } else {
+        announce(target.access);
+    }
 }
 
 Shadow Machine::loadLanes(const Target& target) {
@@ -233,7 +264,7 @@ void Machine::moveBytes(const Target& from, Target& to) {
 }
 
 void Machine::noteGarbage(const Target& target, Mark origin) {
-    if (const Argument* argument = target.access.region->argument) {
+    if (const Argument* argument = target.access.region->argument; argument && !undo_) {
         argument->buffer->holdsGarbage = true;
         for (Observer* observer : observers_) {
             observer->unsetUse(origin, *target.access.site,

@@ -141,6 +141,12 @@ Machine::Progress Machine::runRound(std::uint64_t stepLimit) {
 }
 
 void Machine::finish(LaunchOutcome& outcome) {
+    outcome.steps += exchange_.steps;
+    outcome.guessed |= guessing_;
+    outcome.stoppedAt = stoppedAt_ ? stoppedAt_ : outcome.stoppedAt;
+    if (undo_ != nullptr) {
+        return;
+    }
     // The groups that were left out might have written to what the others never touched.
     for (const auto& [allocation, name] : namesOfAllocations_) {
         if (allocation != nullptr && outcome.groupsRun < launch_.grid.groups.volume()) {
@@ -148,11 +154,9 @@ void Machine::finish(LaunchOutcome& outcome) {
         }
     }
     outcome.printed += printed_;
-    outcome.steps += exchange_.steps;
     outcome.fault = std::max(outcome.fault, fault_);
     outcome.failedAssertions += failedAssertions_;
     outcome.tooDeepAt = tooDeepAt_ ? tooDeepAt_ : outcome.tooDeepAt;
-    outcome.stoppedAt = stoppedAt_ ? stoppedAt_ : outcome.stoppedAt;
     for (const Region& region : launch_.regions) {
         if (region.argument != nullptr && region.mayBeWritten) {
             region.argument->buffer->incomplete |=

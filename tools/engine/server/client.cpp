@@ -122,8 +122,7 @@ Client::Reply Client::answer(request::Type type, std::string_view body) {
     switch (type) {
     case request::Type::Open:
         ++record_.report.programs;
-        return {.data = wire::encode(request::Welcome{setup_.model, setup_.device, standalone(),
-                                                      setup_.multiprocessor})};
+        return {.data = wire::encode(request::Welcome{setup_.gpu, setup_.device, standalone()})};
     case request::Type::Build:
         return build(wire::decode<request::Build>(body));
     case request::Type::Allocate:
@@ -144,6 +143,8 @@ Client::Reply Client::answer(request::Type type, std::string_view body) {
         return loadModule();
     case request::Type::Place:
         return place(wire::decode<request::Place>(body));
+    case request::Type::CountRegisters:
+        return countRegisters(wire::decode<request::CountRegisters>(body));
     default:
         return launch(wire::decode<request::Launch>(body));
     }
@@ -340,7 +341,7 @@ Client::Reply Client::launch(const request::Launch& request) {
     }
     LaunchResult result;
     if (!record_.options.skipKernels) {
-        const CudaDevice cuda{heap_, setup_.multiprocessor, setup_.device.computeUnits};
+        const CudaDevice cuda{heap_, setup_.device.computeUnits};
         result = device_.launch(*program->second.code, request.kernel, request.grid, arguments,
                                 request.program == request::cudaProgram ? &cuda : nullptr);
     } else if (record_.commands > skippedCommandLimit) {
@@ -351,11 +352,14 @@ Client::Reply Client::launch(const request::Launch& request) {
     const std::string& name = signature != named.end() ? signature->name : request.kernel;
     noteKernelUse(request, name, program->second.build);
     if (standalone()) {
-        record_.report.launches.push_back({name, request.grid, result.groupsRun});
+        record_.report.launches.push_back({name, request.grid, result.groupsRun, result.predicted});
     }
-    return {.data = wire::encode(request::Launched{
-                std::move(result.printed), result.steps / stepsPerNanosecond, result.fault,
-                std::move(result.failedAssertions), noteFootprints(result.footprints)})};
+    const std::uint64_t nanoseconds =
+        result.predicted ? static_cast<std::uint64_t>(std::llround(1e9 * result.predicted->seconds))
+                         : 1000 + result.steps / stepsPerNanosecond;
+    return {.data = wire::encode(request::Launched{std::move(result.printed), nanoseconds,
+                                                   result.fault, std::move(result.failedAssertions),
+                                                   noteFootprints(result.footprints)})};
 }
 
 /// Returns those of the buffers that the host can reach.

@@ -71,6 +71,7 @@ private:
     // cuda_memory.cpp
     Reply loadModule();
     Reply place(const protocol::request::Place& request);
+    Reply countRegisters(const protocol::request::CountRegisters& request);
     void noteDownload(OwnedBuffer& buffer, std::uint64_t offset);
     void noteIfReadInPart(OwnedBuffer& buffer);
 

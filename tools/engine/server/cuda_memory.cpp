@@ -53,6 +53,13 @@ Client::Reply Client::place(const protocol::request::Place& request) {
     return {.data = wire::encode(buffer.addresses.back())};
 }
 
+Client::Reply Client::countRegisters(const protocol::request::CountRegisters& request) {
+    if (!cuda_.code) {
+        throw wire::Malformed();
+    }
+    return {.data = wire::encode(device_.registersOf(*cuda_.code, request.kernel))};
+}
+
 void Client::noteDownload(OwnedBuffer& buffer, std::uint64_t offset) {
     constexpr std::uint64_t fewestElements = 16;
     const CommandLabel* command = order_->current();

@@ -3,6 +3,7 @@
 #include "engine/checks/checks.h"
 #include "engine/compiler/compiler.h"
 #include "engine/runtime/executor.h"
+#include "engine/server/predictor.h"
 
 #include <fmt/core.h>
 
@@ -80,22 +81,24 @@ void checkArguments(const Kernel& kernel, const Grid& grid, const std::vector<Ar
     }
 }
 
-CudaContext contextOf(const CudaDevice& cuda, const Kernel& kernel, const Grid& grid) {
-    const std::uint64_t onEach = cuda.multiprocessor.groupsThatFit(
-        grid.groupSize.volume(), kernel.signature.localBytes + grid.dynamicLocalBytes);
+CudaContext contextOf(const CudaDevice& cuda, const Gpu& gpu, const Kernel& kernel,
+                      const Grid& grid) {
+    const GroupNeeds needs{grid.groupSize.volume(),
+                           kernel.signature.localBytes + grid.dynamicLocalBytes};
+    const std::uint64_t onEach = gpu.occupancy(needs).groups;
     return {&cuda.heap, std::max<std::uint64_t>(onEach * cuda.multiprocessors, 1)};
 }
 
 } // namespace
 
 struct Device::State {
-    State(const GpuModel& gpu, const std::vector<std::string>& macros,
+    State(Gpu modelled, const std::vector<std::string>& macros,
           const std::filesystem::path& kitRoot)
-        : model(gpu),
-          compiler(runtimeHooks(), macrosOf(gpu, macros), kitRoot / "share/gpulab/engine"),
-          executor(gpu.warpWidth) {}
+        : gpu(std::move(modelled)),
+          compiler(runtimeHooks(), macrosOf(gpu.model, macros), kitRoot / "share/gpulab/engine"),
+          executor(gpu.model.warpWidth) {}
 
-    GpuModel model;
+    Gpu gpu;
     Compiler compiler;
     Executor executor;
     std::map<const Buffer*, std::weak_ptr<Buffer>> buffers;
@@ -103,15 +106,16 @@ struct Device::State {
 
     // Of the case.
     std::unique_ptr<Checks> checks;
+    std::optional<Predictor> predictor;
     Simulation simulation;
     LaunchPolicy policy;
     bool readsAreOutput = false;
     bool hostReadIncomplete = false; ///< What it sends from then on may be made from that.
 };
 
-Device::Device(const GpuModel& model, const std::vector<std::string>& macros,
+Device::Device(const Gpu& gpu, const std::vector<std::string>& macros,
                const std::filesystem::path& kitRoot)
-    : state_(std::make_unique<State>(model, macros, kitRoot)) {
+    : state_(std::make_unique<State>(gpu, macros, kitRoot)) {
     beginCase({}, false);
 }
 
@@ -122,6 +126,9 @@ BuildReport Device::compile(const SourceUnit& unit) {
 }
 
 std::shared_ptr<Program> Device::build(const std::vector<SourceUnit>& units, BuildReport& report) {
+    if (state_->predictor) {
+        state_->predictor->forgetKernels();
+    }
     return state_->compiler.build(units, report);
 }
 
@@ -199,7 +206,11 @@ void Device::beginCase(const LaunchPolicy& policy, bool readsAreOutput) {
     }
     state.checks = std::make_unique<Checks>();
     if (policy.count) {
-        state.checks->counters.emplace(state.model);
+        state.checks->counters.emplace(state.gpu.model);
+    }
+    state.predictor.reset();
+    if (policy.stepsPerPrediction != 0) {
+        state.predictor.emplace(state.gpu, policy);
     }
     state.simulation = {};
     state.policy = policy;
@@ -213,14 +224,19 @@ LaunchResult Device::launch(Program& program, const std::string& kernel, const G
     State& state = *state_;
     Simulation& simulation = state.simulation;
     LaunchOutcome outcome;
+    std::optional<LaunchPrediction> predicted;
     try {
-        checkGrid(grid, state.model);
+        checkGrid(grid, state.gpu.model);
         const Kernel& code = program.kernel(kernel);
         checkArguments(code, grid, arguments,
-                       cuda != nullptr ? cuda->multiprocessor.mostBytesOfGroup()
-                                       : state.model.localBytes);
-        outcome = state.executor.run(
-            code, grid, arguments, cuda != nullptr ? contextOf(*cuda, code, grid) : CudaContext());
+                       cuda != nullptr ? state.gpu.multiprocessor.mostBytesOfGroup()
+                                       : state.gpu.model.localBytes);
+        const CudaContext context =
+            cuda != nullptr ? contextOf(*cuda, state.gpu, code, grid) : CudaContext();
+        if (state.predictor) {
+            predicted = state.predictor->predict(program, kernel, grid, arguments, context);
+        }
+        outcome = state.executor.run(code, grid, arguments, context);
     } catch (const Unsupported& reason) {
         throw Refusal(reason.what());
     } catch (const std::bad_alloc&) {
@@ -246,14 +262,25 @@ LaunchResult Device::launch(Program& program, const std::string& kernel, const G
             buffer->markAsSet();
         }
     }
-    const bool hangs = cuda != nullptr && (outcome.stoppedAt || outcome.tooDeepAt);
+    // Where only the prediction is wanted, the launches that follow are wanted too.
+    const bool onlyPredicts = state.predictor && !state.policy.checks;
+    const bool hangs = cuda != nullptr && !onlyPredicts && (outcome.stoppedAt || outcome.tooDeepAt);
     return {std::move(outcome.printed),
             std::move(footprints),
             outcome.groupsRun,
             outcome.steps,
             outcome.stopped,
             hangs ? LaunchFault::Hang : outcome.fault,
-            std::move(outcome.failedAssertions)};
+            std::move(outcome.failedAssertions),
+            predicted};
+}
+
+std::uint32_t Device::registersOf(Program& program, const std::string& kernel) const {
+    try {
+        return engine::registersOf(program.optimizedKernel(kernel), state_->gpu, 1).first;
+    } catch (const Unsupported& reason) {
+        throw Refusal(reason.what());
+    }
 }
 
 Simulation Device::endCase() {
@@ -266,6 +293,9 @@ Simulation Device::endCase() {
     }
     Simulation simulation = std::move(state.simulation);
     state.checks->fillIn(simulation);
+    if (state.predictor) {
+        state.predictor->fillIn(simulation);
+    }
     // What runs between cases is not looked at, but it is held to the same limits.
     beginCase({.stepsPerGroup = state.policy.stepsPerGroup, .stepsInAll = state.policy.stepsInAll},
               false);

@@ -4,7 +4,6 @@
 
 #include "engine/checks/footprints.h"
 #include "engine/runtime/heap.h"
-#include "result/multiprocessor.h"
 #include "result/simulation.h"
 
 #include <filesystem>
@@ -29,19 +28,19 @@ struct LaunchResult {
     bool stopped = false; ///< By a limit on steps, or by a wait that cannot end.
     LaunchFault fault = LaunchFault::None;
     std::string failedAssertions;
+    std::optional<LaunchPrediction> predicted;
 };
 
 /// A CUDA program's memory, and the multiprocessors that its groups have.
 struct CudaDevice {
     const Heap& heap;
-    Multiprocessor multiprocessor;
     std::uint32_t multiprocessors;
 };
 
 class Device {
 public:
     /// `macros` are further options such as "-DNAME=1" and "-UNAME", after the model's own.
-    Device(const GpuModel& model, const std::vector<std::string>& macros,
+    Device(const Gpu& gpu, const std::vector<std::string>& macros,
            const std::filesystem::path& kitRoot);
     ~Device();
 
@@ -78,6 +77,9 @@ public:
     /// @throws Refusal if the grid or the arguments do not suit the kernel or the model.
     LaunchResult launch(Program& program, const std::string& kernel, const Grid& grid,
                         const std::vector<Argument>& arguments, const CudaDevice* cuda = nullptr);
+
+    /// The estimate for a work-item, if groups were small. @throws Refusal
+    std::uint32_t registersOf(Program& program, const std::string& kernel) const;
 
     /// What the kernels have shown since beginCase().
     Simulation endCase();

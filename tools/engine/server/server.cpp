@@ -1,5 +1,6 @@
 #include "engine/server/server.h"
 
+#include "gpu/launch_time.h"
 #include "protocol/parent_channel.h"
 
 #include <gpulab/base/errors.h>
@@ -35,8 +36,8 @@ Descriptor listenAt(const std::string& path) {
 } // namespace
 
 Server::Server(control::Setup setup, const fs::path& kitRoot)
-    : setup_(std::move(setup)), device_(setup_.model, setup_.macros, kitRoot) {
-    if (setup_.multiprocessor.major != 0) {
+    : setup_(std::move(setup)), device_(setup_.gpu, setup_.macros, kitRoot) {
+    if (!setup_.cudaUnits.empty()) {
         cuda_.code = device_.linkCuda(std::exchange(setup_.cudaUnits, {}), cuda_.module);
     }
     if (setup_.socketPath.empty()) {
@@ -138,7 +139,8 @@ void Server::serveStarter() {
         connection.client.endCase();
     }
     Simulation& simulation = record_.report.simulation = device_.endCase();
-    simulation.profile.host = record_.counts;
+    simulation.profile.host = simulation.sampledProfile.host = record_.counts;
+    addHostTime(record_.counts, setup_.gpu, simulation.prediction);
     if (simulation.failure.empty()) {
         simulation.failure = record_.failure;
     }
