@@ -113,13 +113,6 @@ void benchAccuracy(const Kit& kit) {
         fmt::print("{:46} predicted {:>8}, published {:>8} {:+4.0f}%  {}\n", row.name,
                    secondsText(row.predictedSeconds), secondsText(row.publishedSeconds),
                    100 * row.error(), nameOf(time.alone.limiter()));
-        if (getenv("ALONE")) {
-            for (double s : time.alone.seconds)
-                fmt::print(" {:.2f}", s / row.publishedSeconds);
-            fmt::print(" | G={} alone={:.0f} path={:.0f} trips={:.1f}\n",
-                       row.demand.occupancy.groups, row.demand.mean.alone, row.demand.mean.path,
-                       row.demand.tripsInPhase);
-        }
         gpus.insert(row.gpu.id);
     }
     printScores(fmt::format("all {} kernels", rows.size()), rows);

@@ -16,7 +16,10 @@ void timePrediction(const Kit& kit, const Exercise& exercise) {
     const RunOptions run;
     const Submission solution = readSolution(exercise);
     const Problem problem = loadProblem(kit, exercise);
-    const Build build(kit, run, exercise, solution, {});
+    const Build build(kit, run, exercise, solution, backendOf(exercise).recipe(run));
+    if (!build.errors().empty()) {
+        throw std::runtime_error(exercise.id + " does not compile");
+    }
     const JudgeContext context{kit, run, exercise, problem, build};
     std::vector<std::string> units;
     if (exercise.language() == Language::Cuda) {

@@ -14,8 +14,8 @@ namespace gpulab {
 /// Bounds on the counts of the `technique` stage. One that is absent is not checked.
 struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
-        maxGlobalAtomics, minParallelism, maxIdleLanes, maxDivergence, maxWork, maxStores, maxWaits,
-        maxCopies, minOverlap;
+        maxReloaded, maxGlobalAtomics, maxCollisions, minParallelism, maxIdleLanes, maxDivergence,
+        maxWork, maxLoopWork, maxStores, maxWaits, maxCopies, minOverlap;
 
     /// Those that are set, by their keys in exercise.toml.
     std::map<std::string_view, double> byKey() const;

@@ -45,6 +45,7 @@ struct ArrayUse {
     double groupBytes = 0; ///< Of the distinct sectors that a group touches, on average.
     /// The share of those that its neighbour in each dimension of the grid does not touch.
     std::array<double, 3> fresh{1, 1, 1};
+    double requestedBytes = 0; ///< By the work-items of a group, each time that they ask.
 
     /// The distinct bytes of so many groups in a row, with dimension 0 running fastest.
     double bytesOf(double groups, const Size3& grid) const;

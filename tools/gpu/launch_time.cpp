@@ -92,10 +92,11 @@ LaunchTime timeOfLaunch(const Demand& demand, const Gpu& gpu, const Fit& fit) {
     const double busy =
         normOf({arithmeticTime(alone), alone[LocalMemory] + alone[L1], memory}, power);
     // A wave lasts at least as long as one group would by itself. A group that waits for memory
-    // once between barriers also waits for all of its own data to arrive.
-    const double ownData = memory / resident / std::max(demand.tripsInPhase, 1.0);
-    const double inTurn =
-        std::max(cycle * waves * demand.mean.alone + ownData, cycle * demand.longestCycles);
+    // once between barriers also waits for all of its own data, in queues that grow with their use.
+    const double unloaded = cycle * waves * demand.mean.alone;
+    const double queued =
+        memory / std::max(busy, unloaded) * memory / resident / std::max(demand.tripsInPhase, 1.0);
+    const double inTurn = std::max(unloaded + queued, cycle * demand.longestCycles);
     // Both of those hold a group's own share of the busy time, which counts once.
     const double shared = std::min(busy / resident, inTurn);
     const double running = std::pow(

@@ -8,7 +8,7 @@ namespace gpulab {
 /// The only two numbers of the model that are fitted to timings, and not facts of some GPU.
 struct Fit {
     /// Two resources that take `a` and `b` alone take the p-norm of those together.
-    double overlapPower = 3;
+    double overlapPower = 2.5;
     /// A store of part of a sector takes as long in L2 as so many atomic updates of one.
     double partialStoreCost = 1.5;
 };

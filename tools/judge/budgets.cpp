@@ -55,7 +55,7 @@ std::vector<SourceLocation> busiestLoads(const Profile& profile, bool withLocal)
 /// the profile if that is no better.
 Profile worstPart(const Profile& profile, const auto& requests, const auto& measure) {
     Profile worst{.lines = profile.lines};
-    for (Profile& part : profile.parts()) {
+    for (auto& [loop, part] : profile.parts(&LoopsOfLine::outermost)) {
         const Counts counts = part.total();
         if (requests(counts) >= profile.warps && measure(counts) > measure(worst.total())) {
             worst = std::move(part);
@@ -76,13 +76,38 @@ Profile worstForDivergence(const Profile& profile) {
         [](const Counts& c) { return c.divergence(); });
 }
 
+double workOf(const Counts& counts) {
+    return static_cast<double>(counts.global.lanes + counts.local.lanes + counts.globalAtomics +
+                               counts.localAtomics + counts.floatOperations);
+}
+
+/// The innermost loop that does most. It has no lines if there is no loop.
+Profile busiestLoop(const Profile& profile) {
+    Profile busiest;
+    for (auto& [loop, part] : profile.parts(&LoopsOfLine::innermost)) {
+        if (loop != 0 && workOf(part.total()) > workOf(busiest.total())) {
+            busiest = std::move(part);
+        }
+    }
+    return busiest;
+}
+
+double loopWorkPerOperation(const Profile& profile) {
+    return workOf(busiestLoop(profile).total()) / std::max(profile.operations, 1.0);
+}
+
+double collidingShare(const Counts& counts) {
+    return static_cast<double>(counts.globalCollisions) /
+           std::max(static_cast<double>(counts.globalAtomics), 1.0);
+}
+
 double atomicsPerOperation(const Profile& profile) {
     return static_cast<double>(profile.total().globalAtomics) / std::max(profile.operations, 1.0);
 }
 
 /// With so few lanes at work, the other counts describe no warp and would only mislead.
 std::optional<Finding> checkSpread(double budget, const Profile& profile) {
-    const Profile& whole = profile.wholeCase ? *profile.wholeCase : profile;
+    const Profile& whole = profile.whole();
     Finding finding{.kind = FindingKind::SerialWork,
                     .places = heaviest(
                         profile, [](const Counts& c) { return c.global.requests; },
@@ -112,6 +137,69 @@ std::optional<Finding> checkSpread(double budget, const Profile& profile) {
         return finding;
     }
     return std::nullopt;
+}
+
+void checkLoads(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
+    const Counts total = profile.total();
+    const auto lowReuse = [&](double reuse, double budget, bool withLocal) {
+        findings.push_back({.kind = FindingKind::LowReuse,
+                            .message = fmt::format(
+                                "each value loaded from {} memory serves {} operations, and "
+                                "the budget is at least {:g}",
+                                withLocal ? "global or local" : "global", roughly(reuse), budget),
+                            .places = busiestLoads(profile, withLocal)});
+    };
+    const bool loads = total.global.loads > 0; // Images and constant memory are not counted.
+    if (loads && budgets.minReuse && profile.reuse() < *budgets.minReuse) {
+        lowReuse(profile.reuse(), *budgets.minReuse, false);
+    } else if (loads && budgets.minRegisterReuse &&
+               profile.registerReuse() < *budgets.minRegisterReuse) {
+        lowReuse(profile.registerReuse(), *budgets.minRegisterReuse, true);
+    } else if (profile.reloadedShare > budgets.maxReloaded.value_or(1)) {
+        findings.push_back(
+            {.kind = FindingKind::LowReuse,
+             .message = fmt::format("{:.0f}% of the data that a group loads from global memory is "
+                                    "loaded again, by that group or in another launch, and the "
+                                    "budget is {:g}%",
+                                    100 * profile.reloadedShare, 100 * *budgets.maxReloaded),
+             .places = busiestLoads(profile, false),
+             .advice = "Each pass over the data brings all of it from memory again. Do all that "
+                       "needs a tile while the group has it."});
+    }
+    if (loads && budgets.minLoadWidth && profile.loadWidth() < *budgets.minLoadWidth) {
+        findings.push_back(
+            {.kind = FindingKind::NarrowAccess,
+             .message = fmt::format("a load from global memory fetches {} bytes on average, and "
+                                    "the budget is at least {:g}",
+                                    roughly(profile.loadWidth()), *budgets.minLoadWidth),
+             .places = heaviest(
+                 profile, [](const Counts& c) { return c.global.loads; },
+                 [](const Counts& c) { return counted(c.global.loads, "load"); })});
+    }
+}
+
+void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
+    const Counts total = profile.total();
+    const double atomics = atomicsPerOperation(profile);
+    std::string message;
+    if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
+        message = fmt::format("there are {} global atomics for each operation of the job, and the "
+                              "budget is {:g}; {} of the {} collide within their warp",
+                              roughly(atomics), *budgets.maxGlobalAtomics, total.globalCollisions,
+                              total.globalAtomics);
+    } else if (collidingShare(total) > budgets.maxCollisions.value_or(1)) {
+        message =
+            fmt::format("{:.0f}% of the global atomics wait for another lane of their own warp, "
+                        "on the same address, and the budget is {:g}%",
+                        100 * collidingShare(total), 100 * *budgets.maxCollisions);
+    } else {
+        return;
+    }
+    findings.push_back({.kind = FindingKind::AtomicContention,
+                        .message = message,
+                        .places = heaviest(
+                            profile, [](const Counts& c) { return c.globalAtomics; },
+                            [](const Counts& c) { return counted(c.globalAtomics, "atomic"); })});
 }
 
 void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
@@ -150,6 +238,15 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
                                 roughly(profile.workPerOperation()), *budgets.maxWork),
                             .places = busiestLoads(profile, true)});
     }
+    if (budgets.maxLoopWork && loopWorkPerOperation(profile) > *budgets.maxLoopWork) {
+        findings.push_back(
+            {.kind = FindingKind::ExcessWork,
+             .message = fmt::format("one loop alone makes {} memory accesses and floating-point "
+                                    "operations for each operation that the job needs, and the "
+                                    "budget is {:g}",
+                                    roughly(loopWorkPerOperation(profile)), *budgets.maxLoopWork),
+             .places = busiestLoads(busiestLoop(profile), true)});
+    }
     if (budgets.maxStores && profile.storedShare() > *budgets.maxStores) {
         findings.push_back(
             {.kind = FindingKind::ExcessStores,
@@ -167,24 +264,26 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
 }
 
 void checkHost(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
+    // Those of the small case, which the problem's author has chosen for its number of steps.
+    const Profile& whole = profile.whole();
     const HostCounts& host = profile.host;
     const std::vector<SourceLocation> file{{"host.cpp", 0}};
-    if (budgets.maxWaits && static_cast<double>(host.waits) > *budgets.maxWaits) {
+    if (budgets.maxWaits && static_cast<double>(whole.host.waits) > *budgets.maxWaits) {
         findings.push_back(
             {.kind = FindingKind::NeedlessWait,
              .message = fmt::format("the host waits for the device {} before it has enqueued all "
                                     "of its {}, and the budget is {:g}",
-                                    counted(host.waits, "time"),
-                                    counted(profile.launches, "launch"), *budgets.maxWaits),
+                                    counted(whole.host.waits, "time"),
+                                    counted(whole.launches, "launch"), *budgets.maxWaits),
              .places = file});
     }
-    if (const auto copied = static_cast<double>(host.copiedBytes);
-        budgets.maxCopies && copied > *budgets.maxCopies * profile.bytes) {
+    if (const auto copied = static_cast<double>(whole.host.copiedBytes);
+        budgets.maxCopies && copied > *budgets.maxCopies * whole.bytes) {
         findings.push_back(
             {.kind = FindingKind::NeedlessCopy,
-             .message =
-                 fmt::format("the host has {} copied, and the budget is {}", bytesText(copied),
-                             bytesText(*budgets.maxCopies * profile.bytes)),
+             .message = fmt::format("on case {} the host has {} copied, and the budget is {}",
+                                    whole.caseName, bytesText(copied),
+                                    bytesText(*budgets.maxCopies * whole.bytes)),
              .places = file,
              .advice = "A copy reads and writes every element once more. Leave the data where it "
                        "is, and change which buffer a kernel is given."});
@@ -221,44 +320,8 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
         findings.push_back(
             excessFinding(part, FindingKind::BankConflict, &Counts::local, *budgets.maxBankExcess));
     }
-    const auto lowReuse = [&](double reuse, double budget, bool withLocal) {
-        findings.push_back({.kind = FindingKind::LowReuse,
-                            .message = fmt::format(
-                                "each value loaded from {} memory serves {} operations, and "
-                                "the budget is at least {:g}",
-                                withLocal ? "global or local" : "global", roughly(reuse), budget),
-                            .places = busiestLoads(profile, withLocal)});
-    };
-    const bool loads = total.global.loads > 0; // Images and constant memory are not counted.
-    if (loads && budgets.minReuse && profile.reuse() < *budgets.minReuse) {
-        lowReuse(profile.reuse(), *budgets.minReuse, false);
-    } else if (loads && budgets.minRegisterReuse &&
-               profile.registerReuse() < *budgets.minRegisterReuse) {
-        lowReuse(profile.registerReuse(), *budgets.minRegisterReuse, true);
-    }
-    if (loads && budgets.minLoadWidth && profile.loadWidth() < *budgets.minLoadWidth) {
-        findings.push_back(
-            {.kind = FindingKind::NarrowAccess,
-             .message = fmt::format("a load from global memory fetches {} bytes on average, and "
-                                    "the budget is at least {:g}",
-                                    roughly(profile.loadWidth()), *budgets.minLoadWidth),
-             .places = heaviest(
-                 profile, [](const Counts& c) { return c.global.loads; },
-                 [](const Counts& c) { return counted(c.global.loads, "load"); })});
-    }
-    const double atomics = atomicsPerOperation(profile);
-    if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
-        findings.push_back(
-            {.kind = FindingKind::AtomicContention,
-             .message =
-                 fmt::format("there are {} global atomics for each operation of the job, and "
-                             "the budget is {:g}; {} of the {} collide within their warp",
-                             roughly(atomics), *budgets.maxGlobalAtomics, total.globalCollisions,
-                             total.globalAtomics),
-             .places = heaviest(
-                 profile, [](const Counts& c) { return c.globalAtomics; },
-                 [](const Counts& c) { return counted(c.globalAtomics, "atomic"); })});
-    }
+    checkLoads(budgets, profile, findings);
+    checkAtomics(budgets, profile, findings);
     checkEffort(budgets, profile, findings);
     checkHost(budgets, profile, findings);
     return findings;
@@ -272,14 +335,18 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
                 .minReuse = profile.reuse(),
                 .minRegisterReuse = profile.registerReuse(),
                 .minLoadWidth = profile.loadWidth(),
+                .maxReloaded = profile.reloadedShare,
                 .maxGlobalAtomics = atomicsPerOperation(profile),
+                .maxCollisions = collidingShare(total),
                 .minParallelism = profile.parallelism(),
                 .maxIdleLanes = total.idleFraction(),
                 .maxDivergence = worstForDivergence(profile).total().divergence(),
                 .maxWork = profile.workPerOperation(),
+                .maxLoopWork = loopWorkPerOperation(profile),
                 .maxStores = profile.storedShare(),
-                .maxWaits = static_cast<double>(profile.host.waits),
-                .maxCopies = static_cast<double>(profile.host.copiedBytes) / profile.bytes,
+                .maxWaits = static_cast<double>(profile.whole().host.waits),
+                .maxCopies =
+                    static_cast<double>(profile.whole().host.copiedBytes) / profile.whole().bytes,
                 .minOverlap = profile.host.overlap()}
             .byKey();
     std::vector<BudgetFigure> figures;

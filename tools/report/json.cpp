@@ -221,6 +221,7 @@ std::string profileJson(const std::string& exercise, const Profile& profile,
     json.update({{"reuse", profile.reuse()},
                  {"registerReuse", profile.registerReuse()},
                  {"work", profile.workPerOperation()},
+                 {"reloaded", profile.reloadedShare},
                  {"stores", profile.storedShare()}});
     return dump(json);
 }

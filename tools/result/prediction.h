@@ -10,7 +10,7 @@
 namespace gpulab {
 
 /// The median of the model's errors against published times, as `tools/bench/run accuracy` finds.
-constexpr double modelErrorPercent = 15;
+constexpr double modelErrorPercent = 10;
 
 enum class Resource : std::uint8_t {
     Issue,

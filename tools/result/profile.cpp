@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
 
 namespace gpulab {
 namespace {
@@ -70,7 +69,7 @@ void Profile::add(const Profile& other, double times) {
     for (const LineCounts& line : other.lines) {
         LineCounts& sum = entryForLine(lines, line);
         sum.counts.add(line.counts, times);
-        sum.loop = line.loop;
+        sum.loops = line.loops;
     }
     for (const auto which : {&Profile::worstGlobal, &Profile::worstLocal}) {
         const Request& theirs = other.*which;
@@ -94,22 +93,16 @@ Counts Profile::total() const {
     return sum;
 }
 
-std::vector<Profile> Profile::parts() const {
+std::map<int, Profile> Profile::parts(int LoopsOfLine::*kind) const {
     std::map<int, Profile> byLoop;
     for (const LineCounts& line : lines) {
-        byLoop[line.loop].lines.push_back(line);
+        byLoop[line.loops.*kind].lines.push_back(line);
     }
-    std::vector<Profile> all;
-    all.reserve(byLoop.size());
-    for (auto& [loop, part] : byLoop) {
-        all.push_back(std::move(part));
-    }
-    return all;
+    return byLoop;
 }
 
 double Profile::parallelism() const {
-    const Profile& whole = wholeCase ? *wholeCase : *this;
-    return ratio(whole.work - whole.repeatedWork, whole.span);
+    return ratio(whole().work - whole().repeatedWork, whole().span);
 }
 
 double Profile::intensity() const {

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <tuple>
@@ -69,13 +70,20 @@ struct Counts {
     }
 };
 
+/// The first lines of the loops that a line is in, as the source has them. 0 if it is in none.
+struct LoopsOfLine {
+    int outermost = 0, innermost = 0;
+
+    void fields(auto& visit) { visit(outermost, innermost); }
+};
+
 struct LineCounts {
     std::string file;
     int line = 0;
     Counts counts;
-    int loop = 0; ///< The line of the outermost loop that it is in, or 0.
+    LoopsOfLine loops;
 
-    void fields(auto& visit) { visit(file, line, counts, loop); }
+    void fields(auto& visit) { visit(file, line, counts, loops); }
 };
 
 /// The entry of `lines` for the place of `line`. The list is in the order of the places, and gets
@@ -140,17 +148,22 @@ struct Profile {
     std::uint64_t repeatedWork = 0;      ///< Of work-items that only do what another does.
     std::uint64_t workInSmallGroups = 0; ///< Which have fewer work-items than a warp has lanes.
     std::uint64_t warps = 0;
+    /// The share of the data that a group loads which it, or a later launch, loads once more. Only
+    /// a sampled profile has it.
+    double reloadedShare = 0;
 
     /// Of a profile that is scaled up from a sample: a smaller case, of which all groups have run.
     std::shared_ptr<const Profile> wholeCase;
+
+    const Profile& whole() const { return wholeCase ? *wholeCase : *this; }
 
     /// Adds the kernels' counts of groups that stand for `times` as many. The span and the launches
     /// are not multiplied.
     void add(const Profile& other, double times = 1);
 
     Counts total() const;
-    /// The lines of each outermost loop, and those that are in none, as profiles of their own.
-    std::vector<Profile> parts() const;
+    /// The lines of each loop of that kind, as profiles of their own. The key 0 has those in none.
+    std::map<int, Profile> parts(int LoopsOfLine::*kind) const;
 
     /// The busiest work-item decides it, and a sample may miss that, so it is of the whole case.
     double parallelism() const;
@@ -163,7 +176,7 @@ struct Profile {
 
     void fields(auto& visit) {
         visit(lines, worstGlobal, worstLocal, launches, workItems, busyWorkItems, work, span,
-              repeatedWork, workInSmallGroups, warps, host);
+              repeatedWork, workInSmallGroups, warps, reloadedShare, host);
     }
 };
 

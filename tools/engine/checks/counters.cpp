@@ -344,7 +344,7 @@ void Counters::endLaunch() {
             const SourceLocation& place = kernel().lines[line];
             LineCounts& sum = entryForLine(profile_.lines, {place.file, place.line});
             sum.counts.add(counts);
-            sum.loop = kernel().outerLoops[line];
+            sum.loops = kernel().loopsOfLines[line];
         }
     }
 }

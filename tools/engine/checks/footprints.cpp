@@ -10,6 +10,7 @@ namespace gpulab::engine {
     while (from < to) {
         const std::uint64_t count = std::min(to - from, 64 - from % 64);
         words.get()[from / 64] |= ~0ULL >> (64 - count) << (from % 64);
+        pages.get()[from / 64 / wordsOfPage] = true;
         from += count;
     }
 }
@@ -17,6 +18,10 @@ namespace gpulab::engine {
 Intervals Footprints::Bits::intervals() const {
     Intervals all;
     for (std::uint64_t index = begin; index < end; ++index) {
+        if (!pages.get()[index / wordsOfPage]) {
+            index |= wordsOfPage - 1;
+            continue;
+        }
         for (std::uint64_t word = words.get()[index]; word != 0;) {
             const int first = std::countr_zero(word);
             const int last = first + std::countr_one(word >> first);
@@ -57,6 +62,7 @@ void Footprints::accesses(std::span<const Access> all) {
     Bits& bits = (*byRegion_[access.region->number])[updates ? 2 : access.store ? 1 : 0];
     if (bits.end == 0) [[unlikely]] {
         bits.words = ZeroedArray<std::uint64_t>(argument.buffer->bytes() / 64 + 1);
+        bits.pages = ZeroedArray<bool>(argument.buffer->bytes() / 64 / Bits::wordsOfPage + 1);
     }
     const std::uint64_t from = argument.offset + access.offset;
     if (!access.site->partial) {

@@ -27,7 +27,10 @@ public:
 
 private:
     struct Bits {
+        static constexpr std::uint64_t wordsOfPage = 512;
+
         ZeroedArray<std::uint64_t> words;
+        ZeroedArray<bool> pages; ///< Whether each has a bit set, since a sample touches few.
         std::uint64_t begin = UINT64_MAX, end = 0; ///< The words that have been touched.
 
         void set(std::uint64_t from, std::uint64_t to);

@@ -70,9 +70,14 @@ std::uint32_t GroupMemory::load(const RequestShape& shape, std::uint64_t time) {
     std::uint32_t fresh = 0;
     for (const auto& [line, sectors] : std::span(shape.lines.data(), shape.lineCount)) {
         Entry& entry = entryFor(line);
-        // The engine runs one warp after another, so an earlier use may have a later time.
+        // The engine runs one warp after another. A use within the times of an earlier warp's uses
+        // is taken to come together with one of those.
         const auto now = static_cast<std::uint32_t>(time);
-        const std::uint32_t after = std::max(now, entry.lastLoad) - std::min(now, entry.lastLoad);
+        if (entry.loaded == 0) {
+            entry.firstLoad = entry.lastLoad = now;
+        }
+        const std::uint32_t nearest = std::clamp(now, entry.firstLoad, entry.lastLoad);
+        const std::uint32_t after = std::max(now, nearest) - std::min(now, nearest);
         if (entry.loaded == 0) {
             reuse_.addFirstUseOfLine();
         } else {
@@ -81,7 +86,8 @@ std::uint32_t GroupMemory::load(const RequestShape& shape, std::uint64_t time) {
         forEachBit(sectors & entry.loaded, [&](std::uint32_t) { reuse_.addReuseOfSector(after); });
         fresh += static_cast<std::uint32_t>(std::popcount(sectors & ~std::uint32_t{entry.loaded}));
         entry.loaded |= static_cast<std::uint16_t>(sectors);
-        entry.lastLoad = now;
+        entry.firstLoad = std::min(entry.firstLoad, now);
+        entry.lastLoad = std::max(entry.lastLoad, now);
     }
     return fresh;
 }

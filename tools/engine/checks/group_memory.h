@@ -40,7 +40,7 @@ public:
 private:
     struct Entry {
         std::uint64_t line = 0; ///< 0 for an empty one, since region 0 has no bytes.
-        std::uint32_t lastLoad = 0;
+        std::uint32_t firstLoad = 0, lastLoad = 0;
         std::uint16_t loaded = 0, stored = 0; ///< Bits for the sectors.
     };
 

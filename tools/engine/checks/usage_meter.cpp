@@ -61,8 +61,9 @@ void Measurements::add(const Measurements& other, double times) {
     phasesWithTrips += times * other.phasesWithTrips;
     lateReuseBytes += times * other.lateReuseBytes;
     for (const auto& [key, use] : other.arrays) {
-        const double before = arrays[key].groupBytes;
-        (arrays[key] = use).groupBytes = before + times * use.groupBytes;
+        const ArrayUse before = std::exchange(arrays[key], use);
+        arrays[key].groupBytes = before.groupBytes + times * use.groupBytes;
+        arrays[key].requestedBytes = before.requestedBytes + times * use.requestedBytes;
     }
 }
 
@@ -123,16 +124,20 @@ void UsageMeter::runBlock(std::uint32_t warp, const Block& block) {
     phase_.add(cost.usage);
 }
 
-double UsageMeter::unitCycles(Cost passes) const {
+double UsageMeter::unitCycles(const WarpRequest& request, std::uint32_t passes) const {
     const Multiprocessor& units = gpu_.multiprocessor;
-    const double bytesOfPass = gpu_.model.banks * gpu_.model.bankBytes;
-    return std::max({static_cast<double>(passes.actual), units.requestCycles,
-                     passes.least * bytesOfPass / units.l1BytesPerCycle});
+    const double cycles = std::max<double>(passes, units.requestCycles);
+    if (std::popcount(request.lanes) * request.bytes <= cycles * units.l1BytesPerCycle) {
+        return cycles;
+    }
+    const double distinctBytes =
+        sectorCost(Lanes(request).all(), gpu_.model).least * gpu_.model.sectorBytes;
+    return std::max(cycles, distinctBytes / units.l1BytesPerCycle);
 }
 
 Usage UsageMeter::localUsage(const WarpRequest& request) const {
     if (request.site.operation != Operation::Atomic) {
-        return {.localCycles = unitCycles(request.cost)};
+        return {.localCycles = unitCycles(request, request.cost.actual)};
     }
     // Lanes with one address take turns, as lanes with one bank do.
     std::array<std::uint32_t, 64> lanesOfBank{};
@@ -204,7 +209,8 @@ Usage UsageMeter::globalUsage(Warp& warp, const WarpRequest& request) {
     const Cost passes = shape.lineCount == 1 && request.bytes <= gpu_.model.bankBytes
                             ? Cost{1, 1}
                             : bankCost(Lanes(request).all(), request.store, gpu_.model);
-    Usage usage{.l1Cycles = std::max(unitCycles(passes), shape.lineCount / linesPerCycle),
+    Usage usage{.l1Cycles =
+                    std::max(unitCycles(request, passes.actual), shape.lineCount / linesPerCycle),
                 .requestedSectors = static_cast<double>(shape.sectors)};
     if (request.site.operation == Operation::Atomic) {
         usage.atomicSectors = atomicSectors(request);
@@ -215,6 +221,8 @@ Usage UsageMeter::globalUsage(Warp& warp, const WarpRequest& request) {
         memory_.store(shape);
     } else {
         const std::uint32_t fresh = memory_.load(shape, ++warp.time);
+        loadedBytes_.resize(std::max<std::size_t>(loadedBytes_.size(), request.region.number + 1));
+        loadedBytes_[request.region.number] += std::popcount(request.lanes) * request.bytes;
         usage.loadedSectors = request.site.isVolatile ? shape.sectors : fresh;
         reusedSectors_[request.site.line] += shape.sectors - usage.loadedSectors;
     }
@@ -281,8 +289,11 @@ void UsageMeter::noteArrays() {
     for (const auto& [use, amount] : bytes) {
         const Buffer* buffer = launch_->regions[use.first].argument->buffer.get();
         ArrayUse& array = sums_.arrays[keyOf(use)];
-        array = {buffer, static_cast<double>(buffer->bytes()), use.second,
-                 array.groupBytes + amount};
+        array.array = buffer;
+        array.arrayBytes = static_cast<double>(buffer->bytes());
+        array.stores = use.second;
+        array.groupBytes += amount;
+        array.requestedBytes += use.second ? 0 : std::exchange(loadedBytes_[use.first], 0);
     }
     const Size3& grid = launch_->grid.groups;
     const std::array strides{std::uint64_t{1}, grid.x, grid.x * grid.y};

@@ -31,7 +31,7 @@ struct Measurements {
     double trips = 0, phasesWithTrips = 0;
     double lateReuseBytes = 0; ///< Loaded again after more other data than the group has of L2.
 
-    /// By buffer, and by whether they are stores. `groupBytes` is a sum too.
+    /// By buffer, and by whether they are stores. A group's bytes are sums too.
     std::map<std::pair<std::size_t, bool>, ArrayUse> arrays;
 
     void add(const Measurements& other, double times);
@@ -79,7 +79,7 @@ private:
     };
 
     BlockCost costOf(const Block& block) const;
-    double unitCycles(Cost passes) const;
+    double unitCycles(const WarpRequest& request, std::uint32_t passes) const;
     Usage localUsage(const WarpRequest& request) const;
     Usage globalUsage(Warp& warp, const WarpRequest& request);
     double atomicSectors(const WarpRequest& request);
@@ -110,6 +110,7 @@ private:
     Usage phase_;
     CyclesByLevel cycles_;
     std::vector<double> reusedSectors_; ///< By line.
+    std::vector<double> loadedBytes_;   ///< By region.
 };
 
 } // namespace gpulab::engine

@@ -1,15 +1,18 @@
 #include "engine/compiler/addresses.h"
 
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/NoFolder.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/Support/KnownBits.h>
 
 #include <bit>
+#include <map>
 
 namespace gpulab::engine {
 namespace {
@@ -53,9 +56,7 @@ public:
         for (const auto& [value, factor] : terms) {
             const unsigned own = llvm::computeKnownBits(value, layout_).countMinTrailingZeros();
             zeros = std::min(zeros, own + static_cast<unsigned>(std::countr_zero(factor)));
-            llvm::Value* wide = builder.CreateSExtOrTrunc(value, builder.getInt64Ty());
-            address = builder.CreateGEP(builder.getInt8Ty(), address,
-                                        builder.CreateMul(wide, builder.getInt64(factor)));
+            address = sumFor(access, address, value, factor);
         }
         if (offset.constant != 0) {
             zeros = std::min(zeros, static_cast<unsigned>(std::countr_zero(offset.constant)));
@@ -77,6 +78,30 @@ private:
         const llvm::Value* start = array->stripPointerCasts();
         const bool isArray = isa<llvm::GlobalVariable, llvm::Argument>(start);
         return isArray && spaceOf(start) == Space::Local ? zerosOfLocalArray : 0;
+    }
+
+    /// `address` plus `value` times `factor`. It is made once, where all its accesses can have it.
+    llvm::Value* sumFor(llvm::Instruction& access, llvm::Value* address, llvm::Value* value,
+                        std::uint64_t factor) {
+        std::vector<llvm::Instruction*>& steps = sums_[{address, value, factor}];
+        if (steps.empty()) {
+            llvm::IRBuilder<llvm::NoFolder> builder(&access);
+            llvm::Value* wide = builder.CreateSExtOrTrunc(value, builder.getInt64Ty());
+            llvm::Value* product = builder.CreateMul(wide, builder.getInt64(factor));
+            for (llvm::Value* step :
+                 {wide, product, builder.CreateGEP(builder.getInt8Ty(), address, product)}) {
+                if (step != value) {
+                    steps.push_back(cast<llvm::Instruction>(step));
+                }
+            }
+        } else if (!dominators_.dominates(steps.back(), &access)) {
+            llvm::BasicBlock* common = dominators_.findNearestCommonDominator(
+                steps.back()->getParent(), access.getParent());
+            for (llvm::Instruction* step : steps) {
+                step->moveBefore(*common, common->getTerminator()->getIterator());
+            }
+        }
+        return steps.back();
     }
 
     std::pair<unsigned, std::size_t> rankOf(const llvm::Value* value) const {
@@ -157,6 +182,8 @@ private:
     llvm::DominatorTree dominators_;
     llvm::LoopInfo loops_;
     llvm::DenseMap<const llvm::Value*, std::size_t> order_;
+    std::map<std::tuple<llvm::Value*, llvm::Value*, std::uint64_t>, std::vector<llvm::Instruction*>>
+        sums_;
 };
 
 } // namespace
@@ -197,9 +224,11 @@ Address addressOf(llvm::Value* pointer, const llvm::DataLayout& layout) {
 
 void formAddresses(llvm::Function& kernel) {
     AddressFormer former(kernel);
-    for (llvm::Instruction* access : instructionsOf(kernel)) {
-        if (pointerOf(*access) != nullptr) {
-            former.form(*access);
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal(&kernel)) {
+        for (llvm::Instruction& access : *block) {
+            if (pointerOf(access) != nullptr) {
+                former.form(access);
+            }
         }
     }
 }

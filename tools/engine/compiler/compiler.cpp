@@ -18,7 +18,6 @@
 #include <gpulab/base/files.h>
 #include <toolchain.h>
 
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 namespace gpulab::engine {
@@ -68,11 +67,6 @@ private:
         const InstructionCosts costs(structure);
         Trips trips = schedule(structure, costs);
         countRegisters(structure, costs);
-        if (getenv("DUMPIR")) {
-            std::error_code e;
-            llvm::raw_fd_ostream o(getenv("DUMPIR"), e, llvm::sys::fs::OF_Append);
-            flat.function->print(o);
-        }
         slice(structure);
         for (const llvm::Instruction* argument : flat.arguments) {
             structure.kernel().usesValue.push_back(!argument->use_empty());

@@ -336,21 +336,27 @@ void shapeBlocks(llvm::Function& function) {
     }
 }
 
-std::map<LineKey, int> outerLoopsOf(llvm::Function& function) {
+std::map<LineKey, LoopsOfLine> loopsOfLinesIn(llvm::Function& function) {
     const llvm::DominatorTree dominators(function);
-    std::map<LineKey, int> loops;
-    for (const llvm::Loop* loop : llvm::LoopInfo(dominators)) {
+    const llvm::LoopInfo loops(dominators);
+    const auto lineOf = [](const llvm::Loop* loop) {
         const llvm::DebugLoc start = loop->getStartLoc();
-        for (const llvm::BasicBlock* block : loop->blocks()) {
-            for (const llvm::Instruction& instruction : *block) {
-                if (const llvm::DILocation* place = instruction.getDebugLoc().get();
-                    place && start) {
-                    loops.try_emplace({place->getFile(), place->getLine()}, start.getLine());
-                }
+        return start ? static_cast<int>(start.getLine()) : 0;
+    };
+    std::map<LineKey, LoopsOfLine> lines;
+    for (const llvm::BasicBlock& block : function) {
+        const llvm::Loop* loop = loops.getLoopFor(&block);
+        if (loop == nullptr) {
+            continue;
+        }
+        const LoopsOfLine around{lineOf(loop->getOutermostLoop()), lineOf(loop)};
+        for (const llvm::Instruction& instruction : block) {
+            if (const llvm::DILocation* place = instruction.getDebugLoc().get()) {
+                lines.try_emplace({place->getFile(), place->getLine()}, around);
             }
         }
     }
-    return loops;
+    return lines;
 }
 
 void inlineCalls(llvm::Function& function, Language language) {
@@ -374,16 +380,16 @@ FlatKernel flatten(llvm::Module& module, Language language, const std::string& k
     FlatKernel flat;
     if (form == Form::Optimized) { // The optimiser must see which parameters are `restrict`.
         inlineCalls(body, language);
-        std::map<LineKey, int> outerLoops = outerLoopsOf(body);
+        auto loopsOfLines = loopsOfLinesIn(body);
         optimize(body);
         flat = makeEntry(body);
-        flat.outerLoops = std::move(outerLoops);
+        flat.loopsOfLines = std::move(loopsOfLines);
         lowerTrivialCalls(*flat.function);
         splitStructs(*flat.function);
     } else {
         flat = makeEntry(body);
         inlineCalls(*flat.function, language);
-        flat.outerLoops = outerLoopsOf(*flat.function);
+        flat.loopsOfLines = loopsOfLinesIn(*flat.function);
         if (language == Language::Cuda) {
             scalarize(*flat.function);
         }

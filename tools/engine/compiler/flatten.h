@@ -18,8 +18,7 @@ struct FlatKernel {
     llvm::Function* function = nullptr; ///< Of the type of Kernel::entry.
     /// The loads of the kernel's arguments, which are the only ones that are not checked.
     std::vector<llvm::Instruction*> arguments;
-    /// The line of the outermost loop that each line is in, before any is unrolled.
-    std::map<LineKey, int> outerLoops;
+    std::map<LineKey, LoopsOfLine> loopsOfLines; ///< From before any loop is unrolled.
 };
 
 /// Afterwards the only calls are of primitives and of built-ins that compute a value.

@@ -4,6 +4,7 @@
 
 #include "result/finding.h"
 #include "result/language.h"
+#include "result/profile.h"
 #include "result/program.h"
 
 #include <algorithm>
@@ -205,8 +206,8 @@ struct Kernel {
     std::vector<bool> byAddress;     ///< Likewise, whether its slot points to a region of its own.
     std::vector<Variable> variables; ///< Their regions follow those of the parameters.
     std::vector<SourceLocation> lines{{}}; ///< Line 0 stands for code that has none.
-    std::vector<int> outerLoops{0};        ///< For each of those, see LineCounts::loop.
-    std::deque<Site> sites;                ///< The machine code holds addresses in the deques.
+    std::vector<LoopsOfLine> loopsOfLines{{}};
+    std::deque<Site> sites; ///< The machine code holds addresses in the deques.
     std::deque<LaneMap> laneMaps;
     std::vector<Block> blocks;
     std::vector<Segment> segments;

@@ -32,6 +32,7 @@ namespace {
 constexpr std::size_t mostUnrolled = 4096, mostUnrolledOnRequest = 16000, mostInKernel = 40000;
 constexpr std::size_t mostOfInlinedBuiltin = 80, mostOfPartlyUnrolled = 200;
 constexpr unsigned partialUnrolling = 4;
+constexpr const char* hiddenDivisor = "gpulab.divisor.";
 
 #if LLVM_VERSION_MAJOR >= 18
 const std::string combine = "instcombine<no-verify-fixpoint>";
@@ -196,6 +197,22 @@ std::size_t sizeOf(const llvm::Loop& loop) {
     return size;
 }
 
+/// 0 if they are not known. For a short loop over a private array, a bound will do: unrolled, it
+/// leaves that array in registers.
+unsigned passesOf(const llvm::Loop& loop, llvm::ScalarEvolution& evolution) {
+    constexpr unsigned mostByBound = 8;
+    if (const unsigned passes = evolution.getSmallConstantTripCount(&loop); passes > 0) {
+        return passes;
+    }
+    const bool usesPrivateArray = llvm::any_of(loop.blocks(), [](const llvm::BasicBlock* block) {
+        return llvm::any_of(*block, [](const llvm::Instruction& access) {
+            return pointerOf(access) != nullptr && spaceOf(pointerOf(access)) == Space::Private;
+        });
+    });
+    const unsigned bound = evolution.getSmallConstantMaxTripCount(&loop);
+    return usesPrivateArray && bound <= mostByBound ? bound : 0;
+}
+
 void setUnrolling(llvm::Loop& loop, const char* how, unsigned count = 0) {
     llvm::LLVMContext& context = loop.getHeader()->getContext();
     llvm::SmallVector<llvm::Metadata*> words{llvm::MDString::get(context, how)};
@@ -225,7 +242,7 @@ bool chooseUnrolling(llvm::Function& kernel) {
             continue;
         }
         const std::size_t size = sizeOf(*loop);
-        const unsigned passes = evolution.getSmallConstantTripCount(loop);
+        const unsigned passes = passesOf(*loop, evolution);
         const std::size_t most =
             wish == llvm::TM_ForcedByUser ? mostUnrolledOnRequest : mostUnrolled;
         const bool mayGrow = total + size * passes <= mostInKernel;
@@ -244,6 +261,36 @@ bool chooseUnrolling(llvm::Function& kernel) {
         }
     }
     return any;
+}
+
+/// LLVM can tell that a distance which doubles is a power of two, and makes a mask of `id %
+/// distance`. NVIDIA's compiler divides, and courses teach that it does.
+void hideDivisors(llvm::Function& kernel) {
+    for (llvm::Instruction* division : instructionsOf(kernel)) {
+        llvm::Value* divisor = division->isIntDivRem() ? division->getOperand(1) : nullptr;
+        if (divisor != nullptr && !isa<llvm::Constant>(divisor) &&
+            divisor->getType()->isIntegerTy()) {
+            llvm::Type* type = divisor->getType();
+            const std::string name = hiddenDivisor + std::to_string(type->getIntegerBitWidth());
+            llvm::CallInst* hidden = llvm::IRBuilder<>(division).CreateCall(
+                kernel.getParent()->getOrInsertFunction(name, type, type), divisor);
+            markAsPure(*hidden);
+            hidden->getCalledFunction()->setSpeculatable();
+            division->setOperand(1, hidden);
+        }
+    }
+}
+
+enum class Divisors : std::uint8_t { Constant, All };
+
+void revealDivisors(llvm::Function& kernel, Divisors which) {
+    for (llvm::Instruction* call : instructionsOf(kernel)) {
+        if (builtinCalledBy(*call).starts_with(hiddenDivisor) &&
+            (which == Divisors::All || isa<llvm::Constant>(call->getOperand(0)))) {
+            call->replaceAllUsesWith(call->getOperand(0));
+            call->eraseFromParent();
+        }
+    }
 }
 
 void markUnaliasedLoads(llvm::Function& kernel) {
@@ -285,12 +332,20 @@ void optimize(llvm::Function& kernel) {
     runPasses(kernel, "sroa,early-cse,simplifycfg");
     expandCopies(kernel);
     separateSpaces(kernel);
+    hideDivisors(kernel);
     const std::string tidy = "sroa," + combine + ",simplifycfg,early-cse<memssa>";
     runPasses(kernel, tidy + ",loop-mssa(loop-rotate,licm),simplifycfg," + combine);
+    revealDivisors(kernel, Divisors::Constant);
     for (int depth = 0; depth < deepestLoops && chooseUnrolling(kernel); ++depth) {
-        runPasses(kernel, "loop-unroll<O2;no-partial;no-peeling;no-runtime>," + tidy);
+        // The copies are one block before anything is combined, so that they keep their order.
+        runPasses(
+            kernel,
+            "loop-unroll<O2;no-partial;no-peeling;no-runtime;upperbound>,simplifycfg,instsimplify");
+        revealDivisors(kernel, Divisors::Constant);
+        runPasses(kernel, tidy);
     }
     runPasses(kernel, "gvn<no-pre;no-load-pre>,loop-mssa(licm),dse,adce," + tidy);
+    revealDivisors(kernel, Divisors::All);
     narrowLoads(kernel);
     formAddresses(kernel);
     runPasses(kernel, "early-cse,loop-mssa(licm),early-cse,adce");

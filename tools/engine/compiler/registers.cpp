@@ -1,9 +1,10 @@
 #include "engine/compiler/registers.h"
 
 #include "engine/compiler/addresses.h"
-#include "engine/compiler/schedule.h"
 
 #include <llvm/ADT/SparseBitVector.h>
+
+#include <cmath>
 
 namespace gpulab::engine {
 namespace {
@@ -11,8 +12,13 @@ namespace {
 /// The stack pointer and others that a compiler keeps for itself.
 constexpr std::uint32_t reservedRegisters = 4;
 
-/// The most that it spends on starting loads early.
-constexpr std::uint32_t mostForEarlyLoads = 24;
+// It spends further registers on starting loads early, and reuses some of them. It stops where
+// a multiprocessor of Turing's is still full, or else a little above what it must have. These three
+// figures are set by ptxas 13.0.
+constexpr double shareOfEarlyLoads = 0.72, usualMost = 64, mostOverNeed = 1.2;
+
+/// For the count of a loop that is unrolled, and for its remainder.
+constexpr std::uint32_t registersOfUnrolling = 4;
 
 class Liveness {
 public:
@@ -23,6 +29,14 @@ public:
                 if (const std::uint32_t size = registersOf(instruction); size > 0) {
                     numbers_[&instruction] = static_cast<unsigned>(sizes_.size());
                     sizes_.push_back(size);
+                }
+            }
+        }
+        for (const llvm::BasicBlock* block : structure.blocks()) {
+            llvm::DenseSet<const llvm::Value*> used;
+            for (const llvm::Instruction& user : *block) {
+                if (!isa<llvm::PHINode>(user) && !costs.isFolded(user)) {
+                    noteLoads(user, user, used);
                 }
             }
         }
@@ -55,6 +69,23 @@ public:
 
 private:
     using Live = llvm::SparseBitVector<>;
+
+    /// A load need not come sooner than its first use, wherever it stands in its block.
+    void noteLoads(const llvm::Instruction& user, const llvm::Instruction& part,
+                   llvm::DenseSet<const llvm::Value*>& used) {
+        for (const llvm::Value* operand : part.operand_values()) {
+            const auto* source = dyn_cast<llvm::Instruction>(operand);
+            if (source == nullptr || source->getParent() != user.getParent() ||
+                !used.insert(source).second) {
+                continue;
+            }
+            if (costs_.isFolded(*source)) {
+                noteLoads(user, *source, used);
+            } else if (isa<llvm::LoadInst>(source)) {
+                loadsFirstUsedBy_[&user].push_back(source);
+            }
+        }
+    }
 
     /// Returns the registers that this adds.
     std::uint32_t use(const llvm::Value* value, Live& live) const {
@@ -89,12 +120,15 @@ private:
             now += sizes_[number];
         }
         std::uint32_t peak = now;
-        for (const llvm::Instruction& instruction : llvm::reverse(block)) {
-            if (const auto number = numbers_.find(&instruction);
+        const auto define = [&](const llvm::Instruction* value) {
+            if (const auto number = numbers_.find(value);
                 number != numbers_.end() && live.test(number->second)) {
                 live.reset(number->second);
                 now -= sizes_[number->second];
             }
+        };
+        for (const llvm::Instruction& instruction : llvm::reverse(block)) {
+            define(&instruction);
             if (!isa<llvm::PHINode>(instruction) && !costs_.isFolded(instruction) &&
                 !costs_.isGiven(instruction)) {
                 for (const llvm::Value* operand : instruction.operand_values()) {
@@ -102,6 +136,7 @@ private:
                 }
             }
             peak = std::max(peak, now);
+            llvm::for_each(loadsFirstUsedBy_.lookup(&instruction), define);
         }
         return peak;
     }
@@ -111,30 +146,76 @@ private:
     llvm::DenseMap<const llvm::Value*, unsigned> numbers_;
     std::vector<std::uint32_t> sizes_;
     std::vector<Live> liveIn_;
+    llvm::DenseMap<const llvm::Value*, llvm::SmallVector<const llvm::Instruction*, 2>>
+        loadsFirstUsedBy_;
+};
+
+/// Whether each pass of an unrolled loop finds it at a constant distance from the first's.
+bool advancesByConstant(const llvm::Value* address) {
+    const auto* step = dyn_cast<llvm::GetElementPtrInst>(address);
+    const auto* index =
+        step != nullptr ? dyn_cast<llvm::Instruction>(step->getOperand(1)) : nullptr;
+    while (index != nullptr &&
+           (index->isCast() || (index->isBinaryOp() && isa<llvm::Constant>(index->getOperand(1)) &&
+                                index->getOpcode() == llvm::Instruction::Mul))) {
+        index = dyn_cast<llvm::Instruction>(index->getOperand(0));
+    }
+    return llvm::isa_and_nonnull<llvm::PHINode>(index);
+}
+
+/// The blocks of one loop between two barriers, whose loads can all be under way at once.
+struct Stretch {
+    std::uint32_t live = 0, overlap = 1;
+    std::uint32_t loaded = 0, addresses = 0, movingAddresses = 0; ///< Registers, in one pass.
+    std::uint32_t ofFirstLoad = 0;                                ///< They are among the live ones.
+    llvm::DenseSet<const llvm::Value*> bases;
+
+    void add(const llvm::Instruction& access, const Liveness& liveness) {
+        const llvm::DataLayout& layout = access.getModule()->getDataLayout();
+        const auto* base = dyn_cast<llvm::Instruction>(addressOf(pointerOf(access), layout).base);
+        const std::uint32_t data = access.use_empty() ? 0 : liveness.registersOf(access);
+        const std::uint32_t address =
+            base != nullptr && bases.insert(base).second ? liveness.registersOf(*base) : 0;
+        movingAddresses += address > 0 && !advancesByConstant(base) ? address : 0;
+        if (data > 0) {
+            ofFirstLoad = loaded == 0 ? data + address : ofFirstLoad;
+            loaded += data;
+            addresses += address;
+        }
+    }
+
+    std::uint32_t registers() const {
+        const double wanted =
+            loaded + addresses - ofFirstLoad + (overlap - 1) * (loaded + movingAddresses);
+        const double all =
+            live + shareOfEarlyLoads * wanted + (overlap > 1 ? registersOfUnrolling : 0);
+        return static_cast<std::uint32_t>(
+            std::lround(std::min(all, std::max(usualMost, mostOverNeed * live))));
+    }
 };
 
 } // namespace
 
 void countRegisters(Structure& structure, const InstructionCosts& costs) {
     Liveness liveness(structure, costs);
-    Kernel& kernel = structure.kernel();
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Stretch> stretches; // By loop and barrier.
+    std::uint32_t barriers = 0;
     for (const llvm::BasicBlock* code : structure.blocks()) {
-        std::uint32_t loaded = 0;
-        for (const llvm::Instruction& instruction : *code) {
-            loaded += isa<llvm::LoadInst>(instruction) ? liveness.registersOf(instruction) : 0;
-        }
         Block& block = structure.blockOf(code);
         block.liveRegisters = reservedRegisters + liveness.peakOf(*code);
-        const std::uint32_t early =
-            std::min(loaded * overlapOf(structure, *code), mostForEarlyLoads);
-        kernel.registers = std::max(kernel.registers, block.liveRegisters + early);
-        if (getenv("REGS")) {
-            FILE* f = fopen(getenv("REGS"), "a");
-            fprintf(f, "%s %u %u %u %u %zu\n", kernel.signature.name.c_str(),
-                    block.liveRegisters - reservedRegisters, loaded, overlapOf(structure, *code),
-                    block.depth, code->size());
-            fclose(f);
+        Stretch& stretch = stretches[{block.loop, barriers}];
+        stretch.live = std::max(stretch.live, block.liveRegisters);
+        stretch.overlap = block.passesInTrip;
+        for (const llvm::Instruction& access : *code) {
+            if (pointerOf(access) != nullptr) {
+                stretch.add(access, liveness);
+            }
         }
+        barriers += block.endsWithBarrier ? 1 : 0;
+    }
+    Kernel& kernel = structure.kernel();
+    for (const auto& [place, stretch] : stretches) {
+        kernel.registers = std::max(kernel.registers, stretch.registers());
     }
 }
 

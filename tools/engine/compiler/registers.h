@@ -5,7 +5,7 @@
 
 namespace gpulab::engine {
 
-/// Fills in Block::liveRegisters and Kernel::registers.
+/// Fills in Block::liveRegisters and Kernel::registers, after schedule().
 void countRegisters(Structure& structure, const InstructionCosts& costs);
 
 } // namespace gpulab::engine

@@ -17,8 +17,10 @@ constexpr float branchCycles = 10, privateCycles = 32;
 /// Only decides which chain is the longest. The GPU's own figure is used for its time.
 constexpr float usualLocalCycles = 26;
 
-constexpr std::uint32_t passesSideBySide = 4;
-constexpr std::size_t longestOverlappedLoop = 120;
+// NVIDIA's compiler unrolls a loop with a constant step four times, and a short one that has no
+// branch in it four times again.
+constexpr std::uint32_t unrolling = 4;
+constexpr std::size_t longestUnrolledLoop = 120, longestTwiceUnrolledLoop = 24;
 
 bool readsMemory(const llvm::Instruction& instruction) {
     return pointerOf(instruction) != nullptr && !isa<llvm::StoreInst>(instruction);
@@ -39,22 +41,38 @@ bool dependsOn(llvm::SetVector<const llvm::Value*> values, const llvm::Loop& loo
     return false;
 }
 
-bool isOverlapped(const Structure& structure, const llvm::Loop& loop) {
-    llvm::SetVector<const llvm::Value*> exits;
+bool hasConstantStep(const llvm::Loop& loop, const llvm::BasicBlock& latch) {
+    llvm::SetVector<const llvm::Value*> test;
+    test.insert(latch.getTerminator()->getOperand(0));
+    return dependsOn(test, loop, [](const llvm::Instruction& step) {
+        return step.getOpcode() == llvm::Instruction::Add &&
+               isa<llvm::PHINode>(step.getOperand(0)) && isa<llvm::Constant>(step.getOperand(1));
+    });
+}
+
+/// How many passes of the loop a compiler would run side by side.
+std::uint32_t unrollingOf(const Structure& structure, const llvm::Loop& loop) {
+    const llvm::BasicBlock* exit = loop.getExitingBlock();
+    // One that has been unrolled is marked so, as is one with `#pragma unroll 1`.
+    if (exit == nullptr || !loop.isInnermost() || !hasConstantStep(loop, *exit) ||
+        llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable")) {
+        return 1;
+    }
     std::size_t size = 0;
     for (const llvm::BasicBlock* block : loop.blocks()) {
         if (structure.blockOf(block).endsWithMeeting) {
-            return false;
-        }
-        if (loop.isLoopExiting(block)) {
-            exits.insert(block->getTerminator()->getOperand(0));
+            return 1;
         }
         size += block->size();
     }
-    // One that has been unrolled is marked so, as is one with `#pragma unroll 1`.
-    return loop.isInnermost() && size <= longestOverlappedLoop &&
-           !llvm::getBooleanLoopAttribute(&loop, "llvm.loop.unroll.disable") &&
-           !dependsOn(exits, loop, readsMemory);
+    llvm::SetVector<const llvm::Value*> test;
+    test.insert(exit->getTerminator()->getOperand(0));
+    if (size > longestUnrolledLoop || dependsOn(test, loop, readsMemory)) {
+        return 1;
+    }
+    const bool stores = llvm::any_of(*exit, [](const auto& one) { return one.mayWriteToMemory(); });
+    const bool isShort = loop.getNumBlocks() == 1 && size <= longestTwiceUnrolledLoop && !stores;
+    return isShort ? unrolling * unrolling : unrolling;
 }
 
 /// Whether it only counts the loop's passes, or steps through an array with them.
@@ -193,18 +211,13 @@ bool storesHoldLoadsBack(const llvm::Loop& loop) {
 
 } // namespace
 
-std::uint32_t overlapOf(const Structure& structure, const llvm::BasicBlock& block) {
-    const llvm::Loop* loop = structure.loops.getLoopFor(&block);
-    return loop != nullptr && isOverlapped(structure, *loop) ? passesSideBySide : 1;
-}
-
 Trips schedule(Structure& structure, const InstructionCosts& costs) {
     Trips trips;
     TripFinder tripFinder(structure);
     for (const llvm::BasicBlock* code : structure.blocks()) {
         Block& block = structure.blockOf(code);
         const llvm::Loop* loop = structure.loops.getLoopFor(code);
-        const std::uint32_t overlap = overlapOf(structure, *code);
+        const std::uint32_t overlap = loop != nullptr ? unrollingOf(structure, *loop) : 1;
         const float share = 1.0F / static_cast<float>(overlap);
         ChainFinder chains;
         for (const llvm::Instruction& instruction : *code) {
@@ -213,7 +226,9 @@ Trips schedule(Structure& structure, const InstructionCosts& costs) {
             if (issued.all > 0) {
                 const auto cost =
                     std::ranges::find(block.costs, structure.lineOf(instruction), &LineCost::line);
-                cost->issued.add(issued, overlap > 1 && keepsCount(instruction, *loop) ? share : 1);
+                cost->issued.add(issued, overlap > 1 && keepsCount(instruction, *loop)
+                                             ? std::max(share, 1.0F / unrolling)
+                                             : 1);
             }
         }
         block.chain = {share * chains.longest().cycles, share * chains.longest().localLoads};

@@ -5,10 +5,6 @@
 
 namespace gpulab::engine {
 
-/// How many passes of the block's loop a compiler would unroll and run side by side. It is 1 but
-/// for a short innermost loop that does not follow the data.
-std::uint32_t overlapOf(const Structure& structure, const llvm::BasicBlock& block);
-
 /// For each access of memory, see Site::trip.
 using Trips = llvm::DenseMap<const llvm::Instruction*, std::uint32_t>;
 

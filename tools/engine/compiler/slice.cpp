@@ -5,6 +5,7 @@
 #include "engine/compiler/primitives.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <set>
 
@@ -21,7 +22,11 @@ public:
     void run() {
         const std::vector<llvm::Instruction*> all = instructionsOf(structure_.function());
         for (llvm::Instruction* instruction : all) {
-            if (isRecorded(*instruction)) {
+            if (const auto* bulk = dyn_cast<llvm::MemIntrinsic>(instruction);
+                bulk && staysPrivate(*bulk)) {
+                stores_.emplace_back(instruction,
+                                     Array{Space::Private, rootOf(structure_, bulk->getRawDest())});
+            } else if (isRecorded(*instruction)) {
                 needed_.insert(pointerOf(*instruction));
             } else if (instruction->isTerminator() || mustRun(*instruction)) {
                 needed_.insert(instruction);
@@ -36,7 +41,7 @@ public:
                 needStoresFor(*instruction);
             }
         }
-        std::vector<llvm::Instruction*> dropped;
+        std::vector<llvm::Instruction*> unneeded;
         for (llvm::Instruction* instruction : all) {
             if (needed_.contains(instruction) || isa<llvm::AllocaInst>(instruction) ||
                 structure_.parameterOf(instruction) != none || isSlotOfArgument(*instruction)) {
@@ -44,16 +49,17 @@ public:
             }
             if (isRecorded(*instruction)) {
                 instruction->setMetadata(dryMetadata, textNode(instruction->getContext(), ""));
-            } else {
-                dropped.push_back(instruction);
             }
+            unneeded.push_back(instruction);
+        }
+        for (llvm::Instruction* instruction : unneeded) {
             if (!instruction->getType()->isVoidTy()) {
                 instruction->replaceAllUsesWith(
                     llvm::Constant::getNullValue(instruction->getType()));
             }
-        }
-        for (llvm::Instruction* instruction : dropped) {
-            instruction->eraseFromParent();
+            if (!instruction->hasMetadata(dryMetadata)) {
+                instruction->eraseFromParent();
+            }
         }
     }
 
@@ -73,6 +79,14 @@ private:
         const llvm::Value* pointer = pointerOf(instruction);
         return pointer != nullptr && structure_.parameterOf(&instruction) == none &&
                (spaceOf(pointer) == Space::Global || spaceOf(pointer) == Space::Local);
+    }
+
+    bool staysPrivate(const llvm::MemIntrinsic& bulk) const {
+        const auto* copy = dyn_cast<llvm::MemTransferInst>(&bulk);
+        return spaceOf(bulk.getRawDest()) == Space::Private &&
+               (copy == nullptr || spaceOf(copy->getRawSource()) == Space::Private ||
+                spaceOf(copy->getRawSource()) == Space::Constant ||
+                structure_.parameterOf(copy->getRawSource()) != none);
     }
 
     /// The calls that order the work-items, end them, or move data in a way of their own.

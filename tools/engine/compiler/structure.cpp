@@ -148,8 +148,9 @@ std::uint32_t Structure::lineOf(const llvm::DILocation* location) {
         lines_.try_emplace({location->getFile(), location->getLine()}, kernel_.lines.size());
     if (added) {
         kernel_.lines.push_back({fileOf(*location), static_cast<int>(location->getLine())});
-        const auto loop = flat_.outerLoops.find(entry->first);
-        kernel_.outerLoops.push_back(loop != flat_.outerLoops.end() ? loop->second : 0);
+        const auto loop = flat_.loopsOfLines.find(entry->first);
+        kernel_.loopsOfLines.push_back(loop != flat_.loopsOfLines.end() ? loop->second
+                                                                        : LoopsOfLine());
     }
     return entry->second;
 }

@@ -265,7 +265,7 @@ void Machine::moveBytes(const Target& from, Target& to) {
 
 void Machine::noteGarbage(const Target& target, Mark origin) {
     if (const Argument* argument = target.access.region->argument; argument && !undo_) {
-        argument->buffer->holdsGarbage = true;
+        argument->buffer->holdsGarbage |= origin != unknownMark;
         for (Observer* observer : observers_) {
             observer->unsetUse(origin, *target.access.site,
                                argument->buffer->isOutput ? UnsetUse::StoreInOutput

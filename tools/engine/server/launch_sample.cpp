@@ -10,8 +10,10 @@ using Groups = std::vector<std::uint64_t>;
 /// After the groups that every sample has, more are run while they take so few steps in all.
 constexpr std::uint64_t stepsOfFurtherGroups = 1'500'000, mostFurtherGroups = 48;
 
-/// A kernel's first and last group are run if each takes no more.
-constexpr std::uint64_t stepsOfEndGroup = 4'000'000;
+/// The first group, the middle one and the last are run too, if a group takes no more steps.
+constexpr std::uint64_t stepsOfSpecialGroup = 4'000'000;
+
+constexpr std::uint64_t outlierFactor = 8;
 
 /// Groups that wait for earlier ones can only be sampled from the start.
 constexpr std::uint64_t leadingGroups = 16;
@@ -37,13 +39,17 @@ Residency residencyOf(const Gpu& gpu, const Kernel& kernel, const Grid& grid,
     return residency;
 }
 
-/// The group in the middle of the grid, and then the one before it in each dimension.
-Groups middleAndNeighbours(const Size3& grid) {
+/// A group at no special place in the grid, and then the one before it in each dimension.
+Groups oneAndItsNeighbours(const Size3& grid) {
     const std::array strides{std::uint64_t{1}, grid.x, grid.x * grid.y};
-    Groups groups{grid.x / 2 + grid.y / 2 * strides[1] + grid.z / 2 * strides[2]};
+    std::uint64_t one = 0;
+    for (std::size_t d = 0; d < strides.size(); ++d) {
+        one += grid[d] > 1 ? (1 + (grid[d] - 1) / 7 * 3) * strides.at(d) : 0;
+    }
+    Groups groups{one};
     for (std::size_t d = 0; d < strides.size(); ++d) {
         if (grid[d] > 1) {
-            groups.push_back(groups.front() - strides.at(d));
+            groups.push_back(one - strides.at(d));
         }
     }
     return groups;
@@ -71,6 +77,8 @@ Groups spreadOver(std::uint64_t all, std::uint64_t count, Groups& taken) {
 /// Some groups, and what they have shown.
 struct Stratum {
     double groups = 0;
+    std::uint64_t steps = 0;
+    bool isTypical = true; ///< If not, they stand for no others.
     Profile profile;
     Measurements measurements;
 };
@@ -81,20 +89,17 @@ public:
             const CudaContext& cuda, std::uint64_t stepLimit)
         : gpu_(gpu),
           stepLimit_(stepLimit), sample_{residencyOf(gpu, *launch.kernel, launch.grid, arguments)},
-          rehearsal_(launch, arguments, cuda) {
+          rehearsal_(launch, arguments, cuda), meter_(gpu, *launch.kernel, sample_.residency) {
         if (sample_.residency.occupancy.groups == 0) {
             sample_.failure = "a group does not fit a multiprocessor of the " + gpu.name;
         }
-        meter_.emplace(gpu, *launch.kernel, sample_.residency);
     }
 
-    std::uint64_t steps() const { return sample_.steps; }
-
-    void run(const Groups& groups, Stratum& stratum) {
+    void runTogether(const Groups& groups, bool areTypical = true) {
         if (groups.empty() || !sample_.failure.empty()) {
             return;
         }
-        Counters counters(gpu_.model, &*meter_);
+        Counters counters(gpu_.model, &meter_);
         const LaunchOutcome outcome =
             rehearsal_.run(groups, counters, stepLimit_ - std::min(stepLimit_, sample_.steps));
         sample_.steps += outcome.steps;
@@ -103,38 +108,67 @@ public:
             sample_.failure = sample_.steps >= stepLimit_ ? "a group takes too many steps"
                                                           : "a sampled group does not end";
         }
-        stratum.groups += static_cast<double>(groups.size());
-        stratum.profile.add(counters.profile());
-        stratum.measurements.add(meter_->take(), 1);
+        strata_.push_back({static_cast<double>(groups.size()), outcome.steps, areTypical,
+                           counters.profile(), meter_.take()});
     }
 
-    /// The `ends` stand for themselves alone, and `inner` for all the others.
-    LaunchSample scaled(double groups, const Stratum& inner, const Stratum& ends) {
+    void runEach(const Groups& groups) {
+        for (const std::uint64_t group : groups) {
+            runTogether({group});
+        }
+    }
+
+    std::uint64_t stepsOfShortest() const {
+        return strata_.empty() ? 1
+                               : std::ranges::min_element(strata_, {}, &Stratum::steps)->steps + 1;
+    }
+
+    LaunchSample scaledTo(double groups) {
         if (!sample_.failure.empty()) {
             return sample_;
         }
-        const double weight = (groups - ends.groups) / inner.groups;
-        sample_.profile.add(inner.profile, weight);
-        sample_.profile.add(ends.profile);
-        sample_.profile.launches = 1;
-        sample_.all.add(inner.measurements, weight);
-        if (ends.groups > 0) {
-            sample_.all.add(ends.measurements, 1);
+        setOutlierApart();
+        double typical = 0;
+        double others = 0;
+        for (const Stratum& stratum : strata_) {
+            (stratum.isTypical ? typical : others) += stratum.groups;
         }
+        for (const Stratum& stratum : strata_) {
+            const double weight = stratum.isTypical ? (groups - others) / typical : 1;
+            sample_.profile.add(stratum.profile, weight);
+            sample_.all.add(stratum.measurements, weight);
+        }
+        sample_.profile.launches = 1;
         for (auto& [key, use] : sample_.all.arrays) {
             use.groupBytes /= groups;
-            use.fresh = meter_->freshShares(key);
+            use.requestedBytes /= groups;
+            use.fresh = meter_.freshShares(key);
         }
-        sample_.hottestAtomicCycles = meter_->hottestAtomicCycles(groups);
+        sample_.hottestAtomicCycles = meter_.hottestAtomicCycles(groups);
         return sample_;
     }
 
 private:
+    /// One group that does many times as much as all the rest is most likely the only one.
+    void setOutlierApart() {
+        std::vector<Stratum*> typical;
+        for (Stratum& stratum : strata_) {
+            if (stratum.isTypical) {
+                typical.push_back(&stratum);
+            }
+        }
+        std::ranges::stable_sort(typical, std::greater(), &Stratum::steps);
+        if (typical.size() > 2 && typical[0]->steps > outlierFactor * typical[1]->steps) {
+            typical[0]->isTypical = false;
+        }
+    }
+
     const Gpu& gpu_;
     std::uint64_t stepLimit_;
     LaunchSample sample_;
     Rehearsal rehearsal_;
-    std::optional<UsageMeter> meter_;
+    UsageMeter meter_;
+    std::vector<Stratum> strata_;
 };
 
 bool readsData(const Kernel& kernel) {
@@ -167,29 +201,34 @@ LaunchSample sampleLaunch(const Gpu& gpu, const Kernel& kernel, const Grid& grid
     const std::uint64_t all = grid.groups.volume();
     Sampler sampler(gpu, {.kernel = &kernel, .grid = grid, .warpWidth = gpu.model.warpWidth},
                     arguments, cuda, stepLimit);
-    Stratum inner;
-    Stratum ends;
-    if (kernel.has(Operation::Poll) || kernel.has(Operation::GridBarrier)) {
+    const bool groupsWait = kernel.has(Operation::Poll) || kernel.has(Operation::GridBarrier);
+    if (groupsWait) {
         Groups first(std::min(all, leadingGroups));
         std::iota(first.begin(), first.end(), 0);
-        sampler.run(first, inner);
-        inner.measurements.longest = {}; // Those that take turns are not told apart.
+        sampler.runTogether(first);
     } else {
-        Groups taken = middleAndNeighbours(grid.groups);
-        sampler.run(taken, inner);
-        const std::uint64_t stepsOfGroup = sampler.steps() / taken.size() + 1;
-        Groups outermost;
-        for (const std::uint64_t end : {std::uint64_t{0}, all - 1}) {
-            if (stepsOfGroup <= stepsOfEndGroup && std::ranges::count(taken, end) == 0) {
-                outermost.push_back(taken.emplace_back(end));
+        Groups taken = oneAndItsNeighbours(grid.groups);
+        sampler.runEach(taken);
+        const std::uint64_t stepsOfGroup = sampler.stepsOfShortest();
+        Groups special;
+        for (const std::uint64_t group : {std::uint64_t{0}, all / 2, all - 1}) {
+            if (stepsOfGroup <= stepsOfSpecialGroup && std::ranges::count(taken, group) == 0) {
+                special.push_back(taken.emplace_back(group));
             }
         }
-        sampler.run(outermost, ends);
-        const std::uint64_t further =
-            std::min(stepsOfFurtherGroups / stepsOfGroup, mostFurtherGroups);
-        sampler.run(spreadOver(all, further, taken), inner);
+        sampler.runTogether(special, false);
+        const Groups further = spreadOver(
+            all, std::min(stepsOfFurtherGroups / stepsOfGroup, mostFurtherGroups), taken);
+        if (taken.size() == all) {
+            sampler.runTogether(further, false);
+        } else {
+            sampler.runEach(further);
+        }
     }
-    LaunchSample sample = sampler.scaled(static_cast<double>(all), inner, ends);
+    LaunchSample sample = sampler.scaledTo(static_cast<double>(all));
+    if (groupsWait) { // Those that take turns are not told apart.
+        sample.all.longest = {};
+    }
     sample.followsData = readsData(kernel);
     return sample;
 }

@@ -9,7 +9,7 @@
 namespace gpulab::engine {
 namespace {
 
-constexpr std::size_t mostKeptSamples = 256;
+constexpr std::size_t mostKeptSamples = 256, mostArrays = 256;
 
 std::string keyOf(const Kernel& kernel, const Grid& grid, std::span<const Argument> arguments) {
     wire::Writer key;
@@ -139,6 +139,7 @@ LaunchPrediction Predictor::add(const Kernel& kernel, const Grid& grid,
     }
     prediction_.append(launch);
     profile_.add(sample.profile);
+    noteReadings(sample, demand.groups);
     return {demand,
             time.seconds,
             time.alone.limiter(),
@@ -147,8 +148,29 @@ LaunchPrediction Predictor::add(const Kernel& kernel, const Grid& grid,
             sample.guessed};
 }
 
+void Predictor::noteReadings(const LaunchSample& sample, double groups) {
+    for (const auto& [key, use] : sample.all.arrays) {
+        auto reading = std::ranges::find(readings_, use.array, &Reading::array);
+        if (use.stores || (reading == readings_.end() && readings_.size() >= mostArrays)) {
+            continue;
+        }
+        if (reading == readings_.end()) {
+            reading = readings_.insert(reading, {use.array});
+        }
+        reading->bytes = std::max(reading->bytes, use.groupBytes * groups);
+        reading->times += use.requestedBytes / use.groupBytes;
+    }
+}
+
 void Predictor::fillIn(Simulation& simulation) const {
     simulation.sampledProfile = profile_;
+    double loaded = 0;
+    double reloaded = 0;
+    for (const Reading& reading : readings_) {
+        loaded += reading.bytes;
+        reloaded += reading.bytes * std::clamp(reading.times - 1, 0.0, 1.0);
+    }
+    simulation.sampledProfile.reloadedShare = loaded > 0 ? reloaded / loaded : 0;
     simulation.prediction = prediction_;
     simulation.whyNotAllPredicted = whyNotAll_;
 }

@@ -25,6 +25,14 @@ public:
     void fillIn(Simulation& simulation) const;
 
 private:
+    /// How the launches so far have read one array.
+    struct Reading {
+        const void* array;
+        double bytes = 0; ///< The distinct ones of each group, summed over the largest launch.
+        double times = 0; ///< That a group loads each of those, summed over the launches.
+    };
+
+    void noteReadings(const LaunchSample& sample, double groups);
     const LaunchSample& sampleOf(const Kernel& kernel, const Grid& grid,
                                  std::span<const Argument> arguments, const CudaContext& cuda);
     Demand demandOf(const LaunchSample& sample, const Grid& grid);
@@ -36,6 +44,7 @@ private:
     std::map<std::string, LaunchSample> samples_; ///< By all that they depend on.
     std::map<std::pair<const Program*, std::string>, std::string> refusals_;
     std::uint64_t steps_ = 0;
+    std::vector<Reading> readings_;
     Profile profile_;
     Prediction prediction_;
     std::string whyNotAll_;
