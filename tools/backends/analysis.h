@@ -68,6 +68,7 @@ struct Analysis {
 struct AnalysisRequest {
     bool safety = false;   ///< If not, only what `technique` needs is run.
     std::vector<Gpu> gpus; ///< To predict for. The first is the one that is counted on.
+    bool predicts = true;  ///< If not, the first of those only names the family.
     std::string tracedOn;  ///< The id of the one on which the traced cases are wanted too.
 };
 

@@ -26,7 +26,7 @@ Simulator::Sampled sampleLargest(Simulator& simulator, const Problem& problem) {
 FullSize runAtFullSize(const JudgeContext& context, const AnalysisRequest& request,
                        const std::vector<std::string>& cudaUnits) {
     FullSize result;
-    if (context.problem.timedCases.empty()) {
+    if (!request.predicts || context.problem.timedCases.empty()) {
         return result;
     }
     for (const Gpu& gpu : request.gpus) {

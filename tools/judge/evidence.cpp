@@ -190,6 +190,11 @@ void runStages(const JudgeContext& context, const JudgeOptions& options, Analyze
     }
 }
 
+/// Whether something asks for it that is not `technique`.
+bool needsPrediction(const Rubric& rubric, const JudgeOptions& options, const Evidence& evidence) {
+    return options.gpu || (evidence.wants(Stage::Speed) && rubric.scoresPrediction());
+}
+
 /// Names the GPU that is counted on, the one that earns the marks for speed, and the one to show.
 AnalysisRequest requestFor(const Exercise& exercise, const JudgeOptions& options,
                            Evidence& evidence) {
@@ -205,6 +210,8 @@ AnalysisRequest requestFor(const Exercise& exercise, const JudgeOptions& options
         }
     }
     evidence.shownGpu = shown.id;
+    request.predicts = options.stages.empty() || evidence.wants(Stage::Technique) ||
+                       needsPrediction(rubric, options, evidence);
     request.tracedOn = options.predictsTraced ? shown.id : "";
     return request;
 }
@@ -219,9 +226,8 @@ void buildAndRun(const Kit& kit, const RunOptions& run, const Exercise& exercise
     std::optional<Build> build; // The analyzer uses both of these until it is destroyed.
 
     std::unique_ptr<Analyzer> analyzer;
-    const bool needsPrediction =
-        options.gpu || (evidence.wants(Stage::Speed) && !exercise.rubric.speedGpu.empty());
-    if (!evidence.wants(Stage::Safety) && !evidence.wants(Stage::Technique) && !needsPrediction) {
+    if (!evidence.wants(Stage::Safety) && !evidence.wants(Stage::Technique) &&
+        !needsPrediction(exercise.rubric, options, evidence)) {
         analyzer = std::make_unique<Analyzer>();
     } else if (const auto reason = backend.skipReason(kit, Stage::Safety)) {
         analyzer = std::make_unique<Analyzer>(reason);

@@ -49,7 +49,7 @@ static void multiplyOnCpu(gpulab::Resources& resources, const Args& args) {
 static void multiplyOnGpu(gpulab::Resources& resources, const Args& args) {
     cl::Kernel kernel = resources.kernel("kernel.cl", "matmulGpu");
     setProblem(kernel, args);
-    const cl::NDRange global(divideUp(args.n, 64) * 16, divideUp(args.m, 128) * 16);
+    const cl::NDRange global(divideUp(args.n, 128) * 16, divideUp(args.m, 128) * 16);
     resources.queue().enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NDRange(16, 16));
 }
 

@@ -128,51 +128,100 @@ kernel void matmulCpu(global const float* a, global const float* b, global float
 #else
 
 #define SIDE 16  // Work-items along each side of a group.
-#define DEPTH 16 // Steps of k between two barriers.
-#define ROWS 8   // A work-item computes ROWS x 4 elements.
+#define TILE 128 // Elements of c along each side of a group's tile.
+#define DEPTH 8  // Steps of k between two barriers. Each work-item loads a quad of a and one of b.
 
-// A 16x16 group computes 128x64 elements. Loads are clamped to the matrix instead of guarded: what
-// lies beyond m or n is computed and never stored, so only the steps beyond k need zeros.
-kernel void matmulGpu(global const float* a, global const float* b, global float* c, int m, int n,
-                      int k) {
-    local float4 tileA[SIDE * ROWS][DEPTH / 4];
-    local float4 tileB[DEPTH][SIDE];
+// Four elements of a row, from `col` on, with zeros for what lies outside the matrix. `col` is a
+// multiple of 4. If `cols` is one too, the four are all inside, and aligned as a float4 must be.
+float4 loadQuad(global const float* matrix, int rows, int cols, int row, int col) {
+    if (row >= rows || col >= cols) {
+        return 0.0f;
+    }
+    global const float* from = matrix + row * cols + col;
+    if (cols % 4 == 0) {
+        return *(global const float4*)from;
+    }
+    return (float4)(from[0], col + 1 < cols ? from[1] : 0.0f, col + 2 < cols ? from[2] : 0.0f,
+                    col + 3 < cols ? from[3] : 0.0f);
+}
+
+// Stores those of the four elements that lie inside the matrix.
+void storeQuad(float4 quad, global float* matrix, int rows, int cols, int row, int col) {
+    if (row >= rows || col >= cols) {
+        return;
+    }
+    global float* to = matrix + row * cols + col;
+    if (cols % 4 == 0) {
+        *(global float4*)to = quad;
+        return;
+    }
+    const float parts[4] = {quad.x, quad.y, quad.z, quad.w};
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        if (col + i < cols) {
+            to[i] = parts[i];
+        }
+    }
+}
+
+// A work-item computes 8x8 elements, as a 4x4 patch in each quarter of the tile. Neighbours then
+// read neighbouring quads of local memory, which 8 columns side by side would not give.
+kernel void matmulGpu(global const float* restrict a, global const float* restrict b,
+                      global float* restrict c, int m, int n, int k) {
+    // There are two of each tile: one is filled while the other is read. The tile of a is kept
+    // transposed, so that four rows come in one load, and padded, so that it is stored without
+    // bank conflicts.
+    local float4 tileA[2][DEPTH][TILE / 4 + 1];
+    local float4 tileB[2][DEPTH][TILE / 4];
     const int x = get_local_id(0);
     const int y = get_local_id(1);
-    const int top = get_group_id(1) * SIDE * ROWS;
-    const int left = get_group_id(0) * SIDE * 4;
+    const int top = get_group_id(1) * TILE;
+    const int left = get_group_id(0) * TILE;
 
-    float4 sum[ROWS] = {0.0f};
+    // The quads that this work-item brings in.
+    const int id = y * SIDE + x;
+    const int rowOfA = id / (DEPTH / 4);
+    const int colOfA = id % (DEPTH / 4) * 4;
+    const int rowOfB = id / (TILE / 4);
+    const int quadOfB = id % (TILE / 4);
+    float4 nextA = loadQuad(a, m, k, top + rowOfA, colOfA);
+    float4 nextB = loadQuad(b, k, n, rowOfB, left + 4 * quadOfB);
+
+    float4 sum[8][2] = {{0.0f}};
     for (int t = 0; t < k; t += DEPTH) {
+        const int buffer = t / DEPTH % 2;
+        ((local float*)tileA[buffer][colOfA])[rowOfA] = nextA.x;
+        ((local float*)tileA[buffer][colOfA + 1])[rowOfA] = nextA.y;
+        ((local float*)tileA[buffer][colOfA + 2])[rowOfA] = nextA.z;
+        ((local float*)tileA[buffer][colOfA + 3])[rowOfA] = nextA.w;
+        tileB[buffer][rowOfB][quadOfB] = nextB;
+        // One barrier is enough: these tiles are next written two rounds on, after another one.
+        barrier(CLK_LOCAL_MEM_FENCE);
+
+        // Nothing needs these until the next round, so the arithmetic runs while they travel.
+        nextA = loadQuad(a, m, k, top + rowOfA, t + DEPTH + colOfA);
+        nextB = loadQuad(b, k, n, t + DEPTH + rowOfB, left + 4 * quadOfB);
+
 #pragma unroll
-        for (int r = y; r < SIDE * ROWS; r += SIDE) {
-            ((local float*)tileA[r])[x] = t + x < k ? a[min(top + r, m - 1) * k + t + x] : 0.0f;
-        }
+        for (int i = 0; i < DEPTH; ++i) {
+            const float4 a0 = tileA[buffer][i][y];
+            const float4 a1 = tileA[buffer][i][y + SIDE];
+            const float4 b0 = tileB[buffer][i][x];
+            const float4 b1 = tileB[buffer][i][x + SIDE];
+            const float fromA[8] = {a0.x, a0.y, a0.z, a0.w, a1.x, a1.y, a1.z, a1.w};
 #pragma unroll
-        for (int j = x; j < SIDE * 4; j += SIDE) {
-            ((local float*)tileB[y])[j] = t + y < k ? b[(t + y) * n + min(left + j, n - 1)] : 0.0f;
-        }
-        barrier(CLK_LOCAL_MEM_FENCE); // The tiles are complete.
-#pragma unroll
-        for (int q = 0; q < DEPTH / 4; ++q) {
-            const float4 b0 = tileB[4 * q][x], b1 = tileB[4 * q + 1][x];
-            const float4 b2 = tileB[4 * q + 2][x], b3 = tileB[4 * q + 3][x];
-#pragma unroll
-            for (int r = 0; r < ROWS; ++r) {
-                const float4 v = tileA[y + r * SIDE][q];
-                sum[r] = sum[r] + v.x * b0 + v.y * b1 + v.z * b2 + v.w * b3;
+            for (int r = 0; r < 8; ++r) {
+                sum[r][0] += fromA[r] * b0;
+                sum[r][1] += fromA[r] * b1;
             }
         }
-        barrier(CLK_LOCAL_MEM_FENCE); // Everyone has finished with them.
     }
+
 #pragma unroll
-    for (int r = 0; r < ROWS; ++r) {
-        const int row = top + y + r * SIDE;
-        const int col = left + 4 * x;
-        const float parts[4] = {sum[r].x, sum[r].y, sum[r].z, sum[r].w};
-        for (int j = 0; j < 4 && row < m && col + j < n; ++j) {
-            c[row * n + col + j] = parts[j];
-        }
+    for (int r = 0; r < 8; ++r) {
+        const int row = top + r / 4 * (TILE / 2) + 4 * y + r % 4;
+        storeQuad(sum[r][0], c, m, n, row, left + 4 * x);
+        storeQuad(sum[r][1], c, m, n, row, left + TILE / 2 + 4 * x);
     }
 }
 
