@@ -33,7 +33,7 @@ gpulab::Problem defineProblem() {
     constexpr int large = 1 << 21; // 64 MiB in each array.
     return {.sizes = {"vectors", "rounds"},
             .cases = {{1, 1}, {7, 2}, {64, 3}, {511, 5}, {512, 36}, {513, 101}, {10007, 256}},
-            .countedCase = {512, 8},
+            .countedCase = {2048, 32},
             .timedCases = {{large, 32}},
             .describe = describe,
             .tracedCases = {
