@@ -77,7 +77,7 @@ gpulab::Problem defineProblem() {
                       {34, 66, 7},
                       {67, 35, 100},
                       {263, 509, 33}},
-            .countedCase = {16, 64, 16},
+            .countedCase = {128, 256, 8},
             .timedCases = {{2048, 2048, 7}},
             .describe = describe,
             .pictures = {
