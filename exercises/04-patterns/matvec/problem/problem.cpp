@@ -16,7 +16,8 @@ static void describe(gpulab::Job& job) {
 }
 
 gpulab::Problem defineProblem() {
-    // The counted case has rows enough that a work-item for each is uncoalesced, not serial.
+    // The counted case has rows enough that a work-item for each is uncoalesced, not serial. Its
+    // rows are long enough that an honest tree idles few lanes, as in the timed case.
     return {.sizes = {"rows", "cols"},
             .cases = {{1, 1},
                       {2, 3},
@@ -31,7 +32,7 @@ gpulab::Problem defineProblem() {
                       {1031, 67},
                       {263, 1021},
                       {3, 20011}},
-            .countedCase = {64, 512},
+            .countedCase = {64, 2048},
             .timedCases = {{4096, 8192}},
             .describe = describe};
 }
