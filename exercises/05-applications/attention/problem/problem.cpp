@@ -86,7 +86,7 @@ gpulab::Problem defineProblem() {
                       {257, 97},
                       {5, 4099},
                       {521, 1031}},
-            .countedCase = {128, 128},
+            .countedCase = {128, 1024},
             .timedCases = {{1024, 1024}, {2048, 2048}, {4096, 4096}},
             .describe = describe};
 }
