@@ -90,14 +90,14 @@ TEST_CASE("profile: the counts are those worked out by hand") {
 TEST_CASE("profile: another model, the text and the picture") {
     const Lab lab;
     const Reply amd = lab.json({"profile", "--model", "amd"});
-    CHECK(amd.number("global/requests") == 4); // 2 wavefronts, each with a load and a store
+    CHECK(amd.number("global/requests") == 2 * (1 << 20) / 64); // A load and a store each.
     CHECK(amd.number("global/sectorsPerRequest") == 4);
     CHECK(amd.number("parallelism") == 128);
     CHECK(lab.text({"profile", "--model", "nvidea"}).status == 2);
 
     const Reply reply = lab.text({"profile", "--out", "worst.svg"});
     CHECK_CONTAINS(reply.output, "4.0/4.0");
-    CHECK_CONTAINS(reply.output, "They come from a model");
+    CHECK_CONTAINS(reply.output, "This is a model's estimate");
     CHECK_CONTAINS(lab.read("worst.svg"), ">31</text>");
 }
 

@@ -25,7 +25,8 @@ std::vector<LabPlot> measuredPlots(const Kit& kit, const RunOptions& run, const 
         exercise.title, {*roof}, pointsOf(kit, run, exercise, solution, result, *roof)};
     std::vector<LabPlot> plots{
         {"roofline",
-         fmt::format("The course's solution on {}. `gpulab roofline` draws yours.", result.device),
+         fmt::format("The course's solution on {}. `gpulab roofline --roof device` draws yours.",
+                     result.device),
          chartPicture(chart, PictureFormat::Svg)}};
     if (const Figure figure =
             hasFigure(problem) ? figureOf(kit, run, exercise, solution) : Figure();
@@ -55,7 +56,7 @@ std::vector<LabPlot> plotsOf(const Kit& kit, const RunOptions& run, const Exerci
     const Point point{exercise.id, job.work().operations, job.work().bytes, 0, job.work().integer};
     return {{"roofline",
              fmt::format("The most that case {} could reach on {}, by its stated figures. `gpulab "
-                         "roofline` draws your code on your device.",
+                         "roofline` marks where your own code lies.",
                          job.name(), roof.name),
              chartPicture({exercise.title, {roof}, {point}}, PictureFormat::Svg)}};
 }

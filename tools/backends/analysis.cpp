@@ -35,11 +35,14 @@ const Finding* Analysis::firstFault(const Rubric& rubric) const {
 }
 
 std::optional<Profile> Analysis::countedProfile() const {
-    if (!profile || !fullSize.profile) {
-        return profile;
+    if (!profile) {
+        return std::nullopt;
     }
-    Profile counted = *fullSize.profile;
-    counted.wholeCase = std::make_shared<const Profile>(*profile);
+    Profile counted = fullSize.profile.value_or(*profile);
+    if (fullSize.profile) {
+        counted.wholeCase = std::make_shared<const Profile>(*profile);
+    }
+    counted.mostGroups = fullSize.mostGroups;
     return counted;
 }
 

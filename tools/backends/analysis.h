@@ -28,6 +28,7 @@ struct FullSize {
     std::optional<Profile> profile;
     std::map<std::string, Prediction> predictions; ///< By the ids of the GPUs.
     std::vector<Prediction> traced;                ///< For the problem's traced cases.
+    std::uint64_t mostGroups = 0;                  ///< Of one launch, with or without a profile.
     std::string whyNone;                           ///< If a GPU has no prediction.
 };
 

@@ -16,7 +16,9 @@ void placeUnder(const Gpu& gpu, Prediction& prediction) {
 Simulator::Sampled sampleLargest(Simulator& simulator, const Problem& problem) {
     Simulator::Sampled sampled = simulator.predict(problem.timedCases.back());
     if (!sampled.prediction && sampled.finished && problem.timedCases.size() > 1) {
-        return simulator.predict(problem.timedCases.front());
+        const std::uint64_t mostGroups = sampled.profile.mostGroups;
+        sampled = simulator.predict(problem.timedCases.front());
+        sampled.profile.mostGroups = mostGroups;
     }
     return sampled;
 }
@@ -34,6 +36,9 @@ FullSize runAtFullSize(const JudgeContext& context, const AnalysisRequest& reque
         setup.cudaUnits = cudaUnits;
         Simulator simulator(context, std::move(setup));
         Simulator::Sampled sampled = sampleLargest(simulator, context.problem);
+        if (&gpu == &request.gpus.front() && sampled.finished) {
+            result.mostGroups = sampled.profile.mostGroups;
+        }
         if (!sampled.prediction) {
             result.whyNone = std::move(sampled.whyNone);
             continue;

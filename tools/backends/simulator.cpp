@@ -195,9 +195,14 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         return {{.skipReason = startFailure_}};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    const EngineRun outcome = runCase(instance, {.policy = {.count = options.count},
-                                                 .readsAreOutput = context_.problem.arraysOnHost,
-                                                 .reads = Reads::Late});
+    LaunchPolicy policy{.count = options.count};
+    if (options.count && context_.exercise.rubric.budgets.maxReloaded) {
+        policy.stepsPerPrediction = predicting.stepsPerPrediction;
+        policy.stepsOfPredictions = predicting.stepsOfPredictions;
+    }
+    const EngineRun outcome = runCase(
+        instance,
+        {.policy = policy, .readsAreOutput = context_.problem.arraysOnHost, .reads = Reads::Late});
 
     Analysis analysis = options.findFaults ? findFaults(instance, sizes, outcome) : Analysis();
     analysis.cases = 1;
@@ -205,6 +210,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     nameCase(instance, analysis);
     if (options.count && outcome.isComplete()) {
         analysis.profile = described(outcome.seen.simulation.profile, instance);
+        analysis.profile->reloadedShare = outcome.seen.simulation.sampledProfile.reloadedShare;
     }
     std::optional<std::string> message = tooFewOperations(instance, analysis.profile);
     const bool right = outcome.isRight(instance);
@@ -251,6 +257,7 @@ Simulator::Sampled Simulator::predict(const Sizes& sizes) {
     const Simulation& seen = outcome.seen.simulation;
     Sampled sampled{.profile = described(seen.sampledProfile, instance),
                     .finished = outcome.run.finished() && seen.failure.empty()};
+    sampled.profile.mostGroups = seen.mostGroups;
     const std::string prefix = "on case " + instance.name() + ", ";
     if (!sampled.finished) {
         sampled.whyNone = prefix + "the host code does not finish when only some groups run";

@@ -84,7 +84,7 @@ void benchSize(Resources& resources, int m, int n, int k) {
     };
     const std::string name = fmt::format("matmul-fast {}x{}x{} / ", m, n, k);
     const std::vector<double> blas = inTurn(15, {rate(ours), rate(openBlas)});
-    printRatio(name + "OpenBLAS", blas[0], blas[1], "GFLOP/s", {0.9, INFINITY});
+    printRatio(name + "OpenBLAS", blas[0], blas[1], "GFLOP/s", {1.05, INFINITY});
     const std::vector<double> blast = inTurn(3, {rate(ours), rate(clBlast)});
     printRatio(name + "CLBlast", blast[0], blast[1], "GFLOP/s", {5, INFINITY});
 }

@@ -27,9 +27,9 @@ void printFraction(const Kit& kit, const Exercise& exercise, const Submission& s
         const double native = nativeNbodySeconds(usableCores(), std::stoi(m.caseName));
         printRatio(name + " / native loop", m.operations / m.seconds * 1e-9,
                    m.operations / native * 1e-9, "GFLOP/s", {0.8, INFINITY});
-    } else if (tuned || exercise.id == "vector-add") {
+    } else if (tuned) {
         printRatio(name + ": least time / time", 1e3 * m.seconds * *m.roofFraction, 1e3 * m.seconds,
-                   "ms", {tuned ? 0.7 : 0.8, INFINITY});
+                   "ms", {exercise.id == "vector-add" ? 0.8 : 0.7, INFINITY});
     } else {
         fmt::print("{:46} {:>6}% of its roof, {} on case {}\n", name,
                    roughly(100 * *m.roofFraction), secondsText(m.seconds), m.caseName);

@@ -14,8 +14,9 @@ namespace gpulab {
 /// Bounds on the counts of the `technique` stage. One that is absent is not checked.
 struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
-        maxReloaded, maxGlobalAtomics, maxCollisions, minParallelism, maxIdleLanes, maxDivergence,
-        maxWork, maxLoopWork, maxStores, maxWaits, maxCopies, minOverlap;
+        maxReloaded, maxGlobalAtomics, maxLocalAtomics, maxCollisions, minParallelism, minGroups,
+        maxIdleLanes, maxDivergence, maxWork, maxLoopWork, maxComparisons, maxStores, maxWaits,
+        maxCopies, minOverlap;
 
     /// Those that are set, by their keys in exercise.toml.
     std::map<std::string_view, double> byKey() const;

@@ -101,8 +101,15 @@ double collidingShare(const Counts& counts) {
            std::max(static_cast<double>(counts.globalAtomics), 1.0);
 }
 
-double atomicsPerOperation(const Profile& profile) {
-    return static_cast<double>(profile.total().globalAtomics) / std::max(profile.operations, 1.0);
+double perOperation(const Profile& profile, std::uint64_t Counts::*count) {
+    return static_cast<double>(profile.total().*count) / std::max(profile.operations, 1.0);
+}
+
+std::vector<SourceLocation> linesWithMost(const Profile& profile, std::uint64_t Counts::*count,
+                                          const char* noun) {
+    return heaviest(
+        profile, [=](const Counts& c) { return c.*count; },
+        [=](const Counts& c) { return counted(c.*count, noun); });
 }
 
 /// With so few lanes at work, the other counts describe no warp and would only mislead.
@@ -180,7 +187,18 @@ void checkLoads(const Budgets& budgets, const Profile& profile, std::vector<Find
 
 void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
     const Counts total = profile.total();
-    const double atomics = atomicsPerOperation(profile);
+    const double atomics = perOperation(profile, &Counts::globalAtomics);
+    if (const double local = perOperation(profile, &Counts::localAtomics);
+        budgets.maxLocalAtomics && local > *budgets.maxLocalAtomics) {
+        findings.push_back(
+            {.kind = FindingKind::AtomicContention,
+             .message = fmt::format("there are {} atomics in local memory for each operation of "
+                                    "the job, and the budget is {:g}",
+                                    roughly(local), *budgets.maxLocalAtomics),
+             .places = linesWithMost(profile, &Counts::localAtomics, "atomic"),
+             .advice = "Atomics on one address take turns, in local memory too. Let each work-item "
+                       "combine its own values first, or combine them in a tree."});
+    }
     std::string message;
     if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
         message = fmt::format("there are {} global atomics for each operation of the job, and the "
@@ -197,9 +215,7 @@ void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Fi
     }
     findings.push_back({.kind = FindingKind::AtomicContention,
                         .message = message,
-                        .places = heaviest(
-                            profile, [](const Counts& c) { return c.globalAtomics; },
-                            [](const Counts& c) { return counted(c.globalAtomics, "atomic"); })});
+                        .places = linesWithMost(profile, &Counts::globalAtomics, "atomic")});
 }
 
 void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
@@ -246,6 +262,17 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
                                     "budget is {:g}",
                                     roughly(loopWorkPerOperation(profile)), *budgets.maxLoopWork),
              .places = busiestLoads(busiestLoop(profile), true)});
+    }
+    if (const double comparisons = perOperation(profile, &Counts::comparisons);
+        budgets.maxComparisons && comparisons > *budgets.maxComparisons) {
+        findings.push_back(
+            {.kind = FindingKind::ExcessWork,
+             .message = fmt::format("the kernels ask {} times for each operation of the job which "
+                                    "of two loaded values is greater, and the budget is {:g}",
+                                    roughly(comparisons), *budgets.maxComparisons),
+             .places = linesWithMost(profile, &Counts::comparisons, "comparison"),
+             .advice = "Comparisons take more steps for each element as the input grows. Find an "
+                       "element's place from its own value."});
     }
     if (budgets.maxStores && profile.storedShare() > *budgets.maxStores) {
         findings.push_back(
@@ -311,6 +338,17 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
         return {*serial};
     }
     std::vector<Finding> findings;
+    if (profile.mostGroups != 0 &&
+        static_cast<double>(profile.mostGroups) < budgets.minGroups.value_or(0)) {
+        findings.push_back(
+            {.kind = FindingKind::SerialWork,
+             .message = fmt::format("on the largest case no launch has more than {}, and the "
+                                    "budget is at least {:g}",
+                                    counted(profile.mostGroups, "group"), *budgets.minGroups),
+             .places = {{"host.cpp", 0}},
+             .advice = "A group runs on one multiprocessor, and a GPU has dozens of them. Let the "
+                       "number of groups grow with the input."});
+    }
     if (budgets.maxSectorExcess && total.global.excess() > *budgets.maxSectorExcess) {
         findings.push_back(excessFinding(profile, FindingKind::UncoalescedAccess, &Counts::global,
                                          *budgets.maxSectorExcess));
@@ -336,13 +374,16 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
                 .minRegisterReuse = profile.registerReuse(),
                 .minLoadWidth = profile.loadWidth(),
                 .maxReloaded = profile.reloadedShare,
-                .maxGlobalAtomics = atomicsPerOperation(profile),
+                .maxGlobalAtomics = perOperation(profile, &Counts::globalAtomics),
+                .maxLocalAtomics = perOperation(profile, &Counts::localAtomics),
                 .maxCollisions = collidingShare(total),
                 .minParallelism = profile.parallelism(),
+                .minGroups = static_cast<double>(profile.mostGroups),
                 .maxIdleLanes = total.idleFraction(),
                 .maxDivergence = worstForDivergence(profile).total().divergence(),
                 .maxWork = profile.workPerOperation(),
                 .maxLoopWork = loopWorkPerOperation(profile),
+                .maxComparisons = perOperation(profile, &Counts::comparisons),
                 .maxStores = profile.storedShare(),
                 .maxWaits = static_cast<double>(profile.whole().host.waits),
                 .maxCopies =
@@ -351,7 +392,9 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
             .byKey();
     std::vector<BudgetFigure> figures;
     for (const auto& [key, budget] : budgets.byKey()) {
-        figures.push_back({std::string(key), counts.at(key), budget});
+        if (key != "min-groups" || profile.mostGroups != 0) {
+            figures.push_back({std::string(key), counts.at(key), budget});
+        }
     }
     return figures;
 }

@@ -143,7 +143,7 @@ std::string totals(const Profile& profile) {
                         inWordsOf(profile.language, "work-items"), profile.busyWorkItems,
                         profile.workItems, counted(profile.launches, "launch"),
                         roughly(profile.parallelism()),
-                        profile.wholeCase ? " on " + profile.wholeCase->caseName : "");
+                        profile.wholeCase ? " on case " + profile.wholeCase->caseName : "");
     return text + fmt::format("  {:14} {:.0f}% of lanes idle; {} passed\n", "warps",
                               100 * total.idleFraction(), counted(total.barriers, "barrier"));
 }

@@ -99,8 +99,8 @@ std::string figuresText(const Check& check) {
         std::string name = figure.key.substr(figure.key.find('-') + 1);
         std::ranges::replace(name, '-', ' ');
         text += fmt::format("{}{} {} (at {} {:g})", text.empty() ? "" : ", ", name,
-                            roughly(figure.value), figure.key.starts_with("min") ? "least" : "most",
-                            figure.budget);
+                            roughly(figure.value < figure.budget / 1000 ? 0 : figure.value),
+                            figure.key.starts_with("min") ? "least" : "most", figure.budget);
     }
     return text;
 }

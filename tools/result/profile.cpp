@@ -51,9 +51,10 @@ void Counts::add(const Counts& other, double times) {
         (this->*traffic).add(other.*traffic, times);
     }
     addMembers(*this, other, times,
-               {&Counts::floatOperations, &Counts::integerOperations, &Counts::globalAtomics,
-                &Counts::localAtomics, &Counts::globalCollisions, &Counts::localCollisions,
-                &Counts::barriers, &Counts::activeLanes, &Counts::laneSlots});
+               {&Counts::floatOperations, &Counts::integerOperations, &Counts::comparisons,
+                &Counts::globalAtomics, &Counts::localAtomics, &Counts::globalCollisions,
+                &Counts::localCollisions, &Counts::barriers, &Counts::activeLanes,
+                &Counts::laneSlots});
 }
 
 double Counts::divergence() const {

@@ -53,6 +53,7 @@ struct Counts {
     Traffic global, local;
     Traffic globalStores, localStores; ///< Their part of those.
     std::uint64_t floatOperations = 0, integerOperations = 0;
+    std::uint64_t comparisons = 0; ///< Of the order of two values, both just as they were loaded.
     std::uint64_t globalAtomics = 0, localAtomics = 0;
     /// Atomics that wait for another lane of their own request, on the same address.
     std::uint64_t globalCollisions = 0, localCollisions = 0;
@@ -65,8 +66,8 @@ struct Counts {
 
     void fields(auto& visit) {
         visit(global, local, globalStores, localStores, floatOperations, integerOperations,
-              globalAtomics, localAtomics, globalCollisions, localCollisions, barriers, activeLanes,
-              laneSlots);
+              comparisons, globalAtomics, localAtomics, globalCollisions, localCollisions, barriers,
+              activeLanes, laneSlots);
     }
 };
 
@@ -149,8 +150,9 @@ struct Profile {
     std::uint64_t workInSmallGroups = 0; ///< Which have fewer work-items than a warp has lanes.
     std::uint64_t warps = 0;
     /// The share of the data that a group loads which it, or a later launch, loads once more. Only
-    /// a sampled profile has it.
+    /// a run with predictions finds it.
     double reloadedShare = 0;
+    std::uint64_t mostGroups = 0; ///< Of one launch at full size, or 0 if that is not known.
 
     /// Of a profile that is scaled up from a sample: a smaller case, of which all groups have run.
     std::shared_ptr<const Profile> wholeCase;

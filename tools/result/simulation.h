@@ -23,12 +23,13 @@ struct Simulation {
     /// Whether some work-items were left out, by sampling, a limit or a wait that cannot end.
     /// Outputs and counts are then incomplete.
     bool incomplete = false;
+    std::uint64_t mostGroups = 0; ///< Of one launch.
     /// A larger case would show more: a loop over tiles made one pass.
     bool barrierLoopRanOnce = false;
 
     void fields(auto& visit) {
         visit(findings, warnings, profile, sampledProfile, prediction, whyNotAllPredicted, steps,
-              launches, stoppedAt, failure, incomplete, barrierLoopRanOnce);
+              launches, stoppedAt, failure, incomplete, mostGroups, barrierLoopRanOnce);
     }
 };
 

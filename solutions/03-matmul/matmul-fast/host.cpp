@@ -21,27 +21,30 @@ static void setProblem(cl::Kernel& kernel, const Args& args) {
 static void multiplyOnCpu(gpulab::Resources& resources, const Args& args) {
     const cl::Device& device = resources.device();
     const int width = std::clamp<int>(device.getInfo<CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT>(), 4, 16);
-    const int rows = width == 16 ? 12 : 6; // AVX-512 has 32 registers, and the others 16.
-    const int panel = 2 * width;
-    const int depth = 256;
-    cl::Kernel kernel =
-        resources.kernel("kernel.cl", "matmulCpu",
-                         "-D WIDTH=" + std::to_string(width) + " -D ROWS=" + std::to_string(rows) +
-                             " -D DEPTH=" + std::to_string(depth));
+    const int rows = 6;
+    const int vectors = width == 16 ? 4 : 2; // AVX-512 has 32 registers, and the others 16.
+    const int panel = vectors * width;
 
-    // The packed panels of b must stay in the second-level cache, and every core needs equal work.
-    const int room = std::min<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 256 << 10);
-    const int widest = room / (depth * 4) / panel * panel;
+    // The packed panels of b may take half of the second-level cache, whose size PoCL gives as that
+    // of local memory. Other drivers have far less.
+    const int local = std::min<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 1 << 20);
+    const int floats = (local > (256 << 10) ? local / 2 : local) / 4;
+    const int depth = std::min(256, floats / panel);
+    cl::Kernel kernel = resources.kernel("kernel.cl", "matmulCpu",
+                                         "-D WIDTH=" + std::to_string(width) +
+                                             " -D VECTORS=" + std::to_string(vectors) +
+                                             " -D DEPTH=" + std::to_string(depth));
+
+    // Every core needs equal work.
     const int cores = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
-    const int tileCols = jc::closestMultiple(divideUp(args.n, divideUp(args.n, widest)), panel);
-    const int across = divideUp(args.n, tileCols);
+    const int panels = divideUp(args.n, panel);
+    const int across = divideUp(panels, floats / (depth * panel));
     const int down = 2 * cores / std::gcd(across, cores); // Spare tiles, should one core lag.
     const int tileRows = jc::closestMultiple(std::max(divideUp(args.m, down), 48), rows);
 
     setProblem(kernel, args);
     kernel.setArg(6, tileRows);
-    kernel.setArg(7, tileCols);
-    kernel.setArg(8, cl::Local(sizeof(float) * depth * tileCols));
+    kernel.setArg(7, cl::Local(sizeof(float) * depth * panel * divideUp(panels, across)));
     const cl::NDRange global(across, divideUp(args.m, tileRows));
     resources.queue().enqueueNDRangeKernel(kernel, cl::NullRange, global, cl::NDRange(1, 1));
 }

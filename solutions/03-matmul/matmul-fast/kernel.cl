@@ -6,7 +6,8 @@
 #define JOIN2(a, b) a##b
 #define JOIN(a, b) JOIN2(a, b)
 #define VECTOR JOIN(float, WIDTH)
-#define PANEL (2 * WIDTH) // Columns in a register block; it has ROWS rows.
+#define ROWS 6                  // Of a register block, each of VECTORS vectors.
+#define PANEL (VECTORS * WIDTH) // Its columns.
 
 // Asks for a cache line ahead of its use. OpenCL's own prefetch() may do nothing at all.
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -33,11 +34,13 @@ typedef struct __attribute__((packed, aligned(4))) {
 void packPanels(global const float* b, int n, int depth, int width, local VECTOR* panels) {
     for (int i = 0; i < depth; ++i, b += n) {
         for (int j = 0; j < width; j += PANEL) {
-            FETCH(b + 4 * n + j);
-            local VECTOR* to = panels + 2 * (j / PANEL * depth + i);
+            local VECTOR* to = panels + VECTORS * (j / PANEL * depth + i);
             if (j + PANEL <= width) {
-                to[0] = ((global const Loose*)(b + j))[0].value;
-                to[1] = ((global const Loose*)(b + j))[1].value;
+#pragma unroll
+                for (int v = 0; v < VECTORS; ++v) {
+                    FETCH(b + 4 * n + j + v * WIDTH);
+                    to[v] = ((global const Loose*)(b + j))[v].value;
+                }
             } else {
                 for (int x = 0; x < PANEL; ++x) {
                     ((local float*)to)[x] = j + x < width ? b[j + x] : 0.0f;
@@ -58,50 +61,70 @@ void packStrip(global const float* a, int k, int height, int depth, float strip[
     }
 }
 
-// The block of c stays in 2 * ROWS registers. A step loads two vectors and ROWS scalars for
-// 2 * ROWS multiply-adds.
-WHOLE_REGISTERS void multiplyBlock(float strip[ROWS][DEPTH], local const VECTOR* panel, int depth,
-                                   global float* c, int n, int height, int width, bool first) {
-    VECTOR sum[ROWS][2];
-#pragma unroll
-    for (int r = 0; r < ROWS; ++r) {
-        sum[r][0] = sum[r][1] = 0.0f;
-        FETCH(c + r * n);
-        FETCH(c + r * n + PANEL - 1);
-    }
+// A step loads `vectors` vectors and ROWS scalars, and multiplies each with each.
+static inline __attribute__((always_inline)) void addProducts(VECTOR sum[ROWS][VECTORS],
+                                                              float strip[ROWS][DEPTH],
+                                                              local const VECTOR* panel, int depth,
+                                                              int vectors) {
 #pragma unroll 4
     for (int i = 0; i < depth; ++i) {
-        const VECTOR left = panel[2 * i];
-        const VECTOR right = panel[2 * i + 1];
 #pragma unroll
         for (int r = 0; r < ROWS; ++r) {
-            sum[r][0] += strip[r][i] * left;
-            sum[r][1] += strip[r][i] * right;
-        }
-    }
 #pragma unroll
-    for (int r = 0; r < ROWS; ++r) {
-        global float* row = c + r * n;
-        if (r < height && width >= PANEL) {
-            global Loose* to = (global Loose*)row;
-            to[0].value = first ? sum[r][0] : sum[r][0] + to[0].value;
-            to[1].value = first ? sum[r][1] : sum[r][1] + to[1].value;
-        } else if (r < height) {
-            const VECTOR edge[2] = {sum[r][0], sum[r][1]};
-            for (int x = 0; x < width; ++x) {
-                row[x] = ((const float*)edge)[x] + (first ? 0.0f : row[x]);
+            for (int v = 0; v < VECTORS; ++v) {
+                if (v < vectors) {
+                    sum[r][v] += strip[r][i] * panel[VECTORS * i + v];
+                }
             }
         }
     }
 }
 
-// A group is one work-item, and owns tileRows x tileCols elements of c.
+// The block of c stays in ROWS * VECTORS registers.
+WHOLE_REGISTERS void multiplyBlock(float strip[ROWS][DEPTH], local const VECTOR* panel, int depth,
+                                   global float* c, int n, int height, int width, bool first) {
+    VECTOR sum[ROWS][VECTORS];
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) {
+#pragma unroll
+        for (int v = 0; v < VECTORS; ++v) {
+            sum[r][v] = 0.0f;
+            FETCH(c + r * n + v * WIDTH);
+        }
+        FETCH(c + r * n + PANEL - 1);
+    }
+    if (width > PANEL / 2) {
+        addProducts(sum, strip, panel, depth, VECTORS);
+    } else { // Half of the last panel is padding.
+        addProducts(sum, strip, panel, depth, VECTORS / 2);
+    }
+#pragma unroll
+    for (int r = 0; r < ROWS; ++r) {
+        global float* row = c + r * n;
+#pragma unroll
+        for (int v = 0; v < VECTORS; ++v) {
+            if (r < height && width >= (v + 1) * WIDTH) {
+                global Loose* to = (global Loose*)row + v;
+                to->value = first ? sum[r][v] : sum[r][v] + to->value;
+            } else if (r < height) {
+                const VECTOR edge = sum[r][v];
+                for (int x = v * WIDTH; x < width; ++x) {
+                    row[x] = ((const float*)&edge)[x - v * WIDTH] + (first ? 0.0f : row[x]);
+                }
+            }
+        }
+    }
+}
+
+// A group is one work-item, and owns tileRows rows of an even share of the panels.
 kernel void matmulCpu(global const float* a, global const float* b, global float* c, int m, int n,
-                      int k, int tileRows, int tileCols, local VECTOR* panels) {
+                      int k, int tileRows, local VECTOR* panels) {
     const int top = get_global_id(1) * tileRows;
-    const int left = get_global_id(0) * tileCols;
+    const int allPanels = (n + PANEL - 1) / PANEL;
+    const int left = get_global_id(0) * allPanels / get_global_size(0) * PANEL;
+    const int right = (get_global_id(0) + 1) * allPanels / get_global_size(0) * PANEL;
     const int bottom = min(top + tileRows, m);
-    const int width = min(tileCols, n - left);
+    const int width = min(right, n) - left;
     const int passes = (k + DEPTH - 1) / DEPTH;
     const int step = (k + passes - 1) / passes;
 
@@ -118,7 +141,7 @@ kernel void matmulCpu(global const float* a, global const float* b, global float
                         FETCH(a + (row + r) * k + t + fetched);
                     }
                 }
-                multiplyBlock(strip, panels + 2 * (j / PANEL * depth), depth,
+                multiplyBlock(strip, panels + VECTORS * (j / PANEL * depth), depth,
                               c + row * n + left + j, n, bottom - row, width - j, t == 0);
             }
         }

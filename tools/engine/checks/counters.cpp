@@ -336,6 +336,7 @@ void Counters::endLaunch() {
             counts.laneSlots += warps * model_.warpWidth * cost.instructions;
             counts.floatOperations += lanes * cost.floatOperations;
             counts.integerOperations += lanes * cost.integerOperations;
+            counts.comparisons += lanes * cost.comparisons;
         }
     }
     for (std::size_t line = 0; line < counts_.size(); ++line) {

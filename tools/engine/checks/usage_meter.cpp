@@ -212,6 +212,15 @@ Usage UsageMeter::globalUsage(Warp& warp, const WarpRequest& request) {
     Usage usage{.l1Cycles =
                     std::max(unitCycles(request, passes.actual), shape.lineCount / linesPerCycle),
                 .requestedSectors = static_cast<double>(shape.sectors)};
+    // The pieces of one wide access share their sectors, and ask for each of those once.
+    if (request.site.bytes > request.bytes) {
+        Lanes lanes(request);
+        for (LaneAccess& lane : lanes.all()) {
+            lane.bytes = request.site.bytes;
+        }
+        usage.requestedSectors =
+            request.offset == 0 ? sectorCost(lanes.all(), gpu_.model).actual : 0;
+    }
     if (request.site.operation == Operation::Atomic) {
         usage.atomicSectors = atomicSectors(request);
         memory_.store(shape);

@@ -4,6 +4,7 @@
 #include "engine/compiler/primitives.h"
 
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Operator.h>
 
 namespace gpulab::engine {
@@ -104,7 +105,56 @@ bool isGuessFor(const Structure& structure, llvm::Instruction& load, const Value
            !structure.postDominators.dominates(atomic.getParent(), load.getParent());
 }
 
+bool picksByOrder(const llvm::Instruction& instruction) {
+    const std::string name = builtinCalledBy(instruction);
+    return isa<llvm::MinMaxIntrinsic>(instruction) || name == "min" || name == "max";
+}
+
+/// Whether `value` may be something loaded, and can be nothing else but a constant.
+bool isOnlyMoved(const Structure& structure, llvm::Value* value) {
+    constexpr std::size_t mostSteps = 512;
+    bool isLoaded = false;
+    Values seen;
+    seen.insert(value);
+    for (std::size_t i = 0; i < seen.size() && i < mostSteps; ++i) { // It grows.
+        auto* step = dyn_cast<llvm::Instruction>(seen[i]);
+        if (step == nullptr) {
+            continue;
+        }
+        auto* variable =
+            isa<llvm::LoadInst>(step) ? privateVariableOf(step->getOperand(0)) : nullptr;
+        // The upper half of a key that is packed with its value.
+        const bool unpacks = step->getOpcode() == llvm::Instruction::LShr &&
+                             step->getType()->isIntegerTy(64) &&
+                             isa<llvm::Constant>(step->getOperand(1));
+        if (variable != nullptr) {
+            for (llvm::Instruction* access : accessesOf(variable)) {
+                seen.insert(isa<llvm::StoreInst>(access) ? access->getOperand(0) : step);
+            }
+            isLoaded |=
+                llvm::any_of(variable->users(), [](auto* u) { return isa<llvm::MemCpyInst>(u); });
+        } else if (isSharedLoad(structure, step)) {
+            isLoaded = true;
+        } else if (step->isCast() || unpacks || isa<llvm::ExtractElementInst>(step)) {
+            seen.insert(step->getOperand(0));
+        } else if (isa<llvm::PHINode, llvm::SelectInst>(step) || picksByOrder(*step)) {
+            seen.insert(std::next(step->value_op_begin(), isa<llvm::SelectInst>(step) ? 1 : 0),
+                        step->value_op_end());
+        } else {
+            return false;
+        }
+    }
+    return isLoaded && seen.size() <= mostSteps;
+}
+
 } // namespace
+
+bool ordersLoadedValues(const Structure& structure, llvm::Instruction& instruction) {
+    const auto* comparison = dyn_cast<llvm::CmpInst>(&instruction);
+    return (comparison != nullptr ? comparison->isRelational() : picksByOrder(instruction)) &&
+           isOnlyMoved(structure, instruction.getOperand(0)) &&
+           isOnlyMoved(structure, instruction.getOperand(1));
+}
 
 std::optional<ComponentStore> asComponentStore(llvm::StoreInst& store) {
     auto* change = dyn_cast<llvm::Instruction>(store.getValueOperand());

@@ -36,6 +36,10 @@ bool checksGuess(const llvm::Instruction& atomic);
 /// Whether what an atomic returns goes anywhere but into variables that nothing reads.
 bool isConsulted(const Structure& structure, llvm::Instruction& atomic);
 
+/// Whether `instruction` asks which of two values is the greater, as a comparison sort does: both
+/// come from global or local memory, and have only been moved since.
+bool ordersLoadedValues(const Structure& structure, llvm::Instruction& instruction);
+
 /// Whether a value of optimised code is plainly the same for all work-items of a group.
 bool isUniform(const Structure& structure, llvm::Value* value);
 

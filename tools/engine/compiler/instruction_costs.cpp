@@ -195,6 +195,12 @@ Issued InstructionCosts::ofCall(const llvm::CallInst& call) const {
     if (!call.getType()->isFPOrFPVectorTy()) {
         return integerOperations(wordsOf(call.getType()));
     }
+    if (name.ends_with("length") || name.ends_with("distance") || name.ends_with("normalize")) {
+        const auto lanes = static_cast<float>(lanesOf(call.getArgOperand(0)->getType()));
+        const float root = name.starts_with("fast_") ? 0 : mathsCosts().at("sqrt").plain;
+        return floatOperations(call.getType()->getScalarType(),
+                               {(name.ends_with("length") ? lanes : 2 * lanes) + root, 1});
+    }
     const auto known = mathsCosts().find(name);
     const MathsCost cost = known != mathsCosts().end() ? known->second : otherMaths;
     const bool isFast = isFastBuiltin(name) || (call.hasApproxFunc() && cost.plain > 2);

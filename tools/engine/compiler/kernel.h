@@ -155,7 +155,7 @@ struct Chain {
 /// What one pass through a block costs a source line.
 struct LineCost {
     std::uint32_t line = 0;
-    std::uint32_t instructions = 0, floatOperations = 0, integerOperations = 0;
+    std::uint32_t instructions = 0, floatOperations = 0, integerOperations = 0, comparisons = 0;
     Issued issued; ///< In an optimised kernel only.
 };
 

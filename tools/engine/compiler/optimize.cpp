@@ -156,7 +156,8 @@ bool exposeBuiltins(llvm::Function& kernel) {
             callee.setConvergent();
         } else if (callee.isDeclaration() || isPrimitive(name)) {
             continue;
-        } else if (hasOwnCost(name) || callee.getInstructionCount() > mostOfInlinedBuiltin) {
+        } else if (hasOwnCost(name) || callee.getInstructionCount() > mostOfInlinedBuiltin ||
+                   callee.size() > 1) { // Its branches would seem to be the kernel's own.
             markAsPure(call);
         } else {
             llvm::InlineFunctionInfo info;

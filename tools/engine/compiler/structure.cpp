@@ -1,6 +1,7 @@
 #include "engine/compiler/structure.h"
 
 #include "engine/compiler/compiler.h"
+#include "engine/compiler/data_flow.h"
 #include "engine/compiler/primitives.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -102,7 +103,10 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
             continue;
         }
         ++block.steps;
-        addCost(instruction, costs[lineOf(instruction)]);
+        LineCost& cost = costs[lineOf(instruction)];
+        addCost(instruction, cost);
+        cost.comparisons +=
+            ordersLoadedValues(*this, instruction) ? lanesOf(instruction.getType()) : 0;
         const auto operation = operationNamed(builtinCalledBy(instruction));
         block.endsWithMeeting |= operation && isMeeting(*operation);
         const bool isBarrier =

@@ -354,6 +354,9 @@ Client::Reply Client::launch(const request::Launch& request) {
     if (standalone()) {
         record_.report.launches.push_back({name, request.grid, result.groupsRun, result.predicted});
     }
+    for (const Buffer* buffer : result.sampledBuffers) {
+        order_->noteKernelData(numbers_.at(buffer), 0, buffer->bytes());
+    }
     const std::uint64_t nanoseconds =
         result.predicted ? static_cast<std::uint64_t>(std::llround(1e9 * result.predicted->seconds))
                          : 1000 + result.steps / stepsPerNanosecond;

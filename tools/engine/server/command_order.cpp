@@ -60,6 +60,13 @@ void CommandOrder::noteHostData(const protocol::request::Command& command) {
     }
 }
 
+void CommandOrder::noteKernelData(std::uint64_t buffer, std::uint64_t start, std::uint64_t end) {
+    if (current_ && current_->unfedKernel && overlap_.wasUploaded(buffer, start, end)) {
+        overlap_.addKernel(commands_.back().label->position, commands_.back().clock);
+        current_->unfedKernel = false;
+    }
+}
+
 void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, ByteUse use) {
     if (!current_) {
         return;
@@ -68,9 +75,8 @@ void CommandOrder::access(std::uint64_t buffer, const Intervals& bytes, ByteUse 
     for (const auto& [start, end] : bytes) {
         if (current_->uploads) {
             overlap_.noteUploaded(buffer, start, end);
-        } else if (current_->unfedKernel && overlap_.wasUploaded(buffer, start, end)) {
-            overlap_.addKernel(command.label->position, command.clock);
-            current_->unfedKernel = false;
+        } else {
+            noteKernelData(buffer, start, end);
         }
     }
     const auto earlier = histories_[buffer].access(command.label, command.clock, bytes, use);

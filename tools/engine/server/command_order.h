@@ -23,6 +23,9 @@ public:
     /// `bytes` are sorted and disjoint.
     void access(std::uint64_t buffer, const Intervals& bytes, ByteUse use);
 
+    /// The kernel uses some of these bytes. That counts for overlap, and shows no missing wait.
+    void noteKernelData(std::uint64_t buffer, std::uint64_t start, std::uint64_t end);
+
     /// Null for one of the kit's own.
     const CommandLabel* current() const {
         return current_ ? commands_.back().label.get() : nullptr;

@@ -244,6 +244,7 @@ LaunchResult Device::launch(Program& program, const std::string& kernel, const G
         throw Refusal(simulation.failure);
     }
     ++simulation.launches;
+    simulation.mostGroups = std::max(simulation.mostGroups, grid.groups.volume());
     simulation.steps += outcome.steps;
     simulation.incomplete |= outcome.groupsRun < grid.groups.volume();
     if (!simulation.stoppedAt) {
@@ -272,7 +273,9 @@ LaunchResult Device::launch(Program& program, const std::string& kernel, const G
             outcome.stopped,
             hangs ? LaunchFault::Hang : outcome.fault,
             std::move(outcome.failedAssertions),
-            predicted};
+            predicted,
+            onlyPredicts && predicted ? state.predictor->lastLoaded()
+                                      : std::vector<const Buffer*>()};
 }
 
 std::uint32_t Device::registersOf(Program& program, const std::string& kernel) const {

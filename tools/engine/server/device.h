@@ -29,6 +29,8 @@ struct LaunchResult {
     LaunchFault fault = LaunchFault::None;
     std::string failedAssertions;
     std::optional<LaunchPrediction> predicted;
+    /// Where there are no checks and so no footprints: those that the prediction's groups load.
+    std::vector<const Buffer*> sampledBuffers;
 };
 
 /// A CUDA program's memory, and the multiprocessors that its groups have.

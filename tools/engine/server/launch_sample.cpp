@@ -105,8 +105,9 @@ public:
         sample_.steps += outcome.steps;
         sample_.guessed |= outcome.guessed;
         if (outcome.stopped) {
-            sample_.failure = sample_.steps >= stepLimit_ ? "a group takes too many steps"
-                                                          : "a sampled group does not end";
+            const bool isLong = sample_.steps >= stepLimit_ || outcome.guessed;
+            sample_.failure =
+                isLong ? "a group takes too many steps" : "a sampled group does not end";
         }
         strata_.push_back({static_cast<double>(groups.size()), outcome.steps, areTypical,
                            counters.profile(), meter_.take()});
@@ -133,8 +134,16 @@ public:
         for (const Stratum& stratum : strata_) {
             (stratum.isTypical ? typical : others) += stratum.groups;
         }
+        double left = groups - others;
         for (const Stratum& stratum : strata_) {
-            const double weight = stratum.isTypical ? (groups - others) / typical : 1;
+            double weight = 1;
+            if (stratum
+                    .isTypical) { // It stands for whole groups, so that equal ones count exactly.
+                const double share = std::round(left * stratum.groups / typical);
+                weight = share / stratum.groups;
+                left -= share;
+                typical -= stratum.groups;
+            }
             sample_.profile.add(stratum.profile, weight);
             sample_.all.add(stratum.measurements, weight);
         }

@@ -19,6 +19,9 @@ public:
                                             const Grid& grid, std::span<const Argument> arguments,
                                             const CudaContext& cuda);
 
+    /// The buffers that the last launch with a prediction loads from.
+    const std::vector<const Buffer*>& lastLoaded() const { return lastLoaded_; }
+
     /// For when programs may have gone, and others have taken their place in memory.
     void forgetKernels();
 
@@ -45,6 +48,7 @@ private:
     std::map<std::pair<const Program*, std::string>, std::string> refusals_;
     std::uint64_t steps_ = 0;
     std::vector<Reading> readings_;
+    std::vector<const Buffer*> lastLoaded_;
     Profile profile_;
     Prediction prediction_;
     std::string whyNotAll_;

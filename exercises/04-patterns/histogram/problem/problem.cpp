@@ -44,5 +44,5 @@ gpulab::Problem defineProblem() {
             .countedCase = {131072, 1},
             .timedCases = {{1 << 22, 1}, {1 << 24, 1}},
             .describe = describe,
-            .tracedCases = {{1 << 24, 99}}};
+            .tracedCases = {{1 << 24, 1}, {1 << 24, 99}}};
 }
