@@ -176,7 +176,9 @@ struct Stretch {
         const std::uint32_t data = access.use_empty() ? 0 : liveness.registersOf(access);
         const std::uint32_t address =
             base != nullptr && bases.insert(base).second ? liveness.registersOf(*base) : 0;
-        movingAddresses += address > 0 && !advancesByConstant(base) ? address : 0;
+        // An atomic stays in its place, so its address is not made early.
+        const bool moves = address > 0 && !access.isAtomic() && !advancesByConstant(base);
+        movingAddresses += moves ? address : 0;
         if (data > 0) {
             ofFirstLoad = loaded == 0 ? data + address : ofFirstLoad;
             loaded += data;

@@ -6,9 +6,25 @@
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <utility>
 
 namespace gpulab::engine {
+namespace {
+
+/// If a large part of an array is about to be written, the rest is likely to follow, and page
+/// faults would take most of the time.
+template <typename T>
+void expectWrites(T* array, std::uint64_t count, std::uint64_t written) {
+    constexpr std::size_t large = 1 << 20, hugePage = 2 << 20;
+    void* start = array;
+    std::size_t bytes = count * sizeof(T);
+    if (written >= large && std::align(hugePage, hugePage, start, bytes) != nullptr) {
+        madvise(start, bytes / hugePage * hugePage, MADV_HUGEPAGE);
+    }
+}
+
+} // namespace
 
 Buffer::Buffer(std::uint64_t bytes) : bytes_(bytes), marks_(bytes) {
     const auto zeros = std::make_shared<ZeroedArray<std::byte>>(bytes);
@@ -31,15 +47,18 @@ Buffer::Buffer(std::uint64_t bytes, Descriptor& forHost)
 }
 
 Mark* Buffer::marks() {
+    expectWrites(marks_.get(), setBytes_, setBytes_);
     std::fill_n(marks_.get(), std::exchange(setBytes_, 0), setMark);
     return marks_.get();
 }
 
 void Buffer::write(std::uint64_t offset, std::span<const std::byte> data) {
+    expectWrites(data_.get(), bytes_, data.size());
     std::ranges::copy(data, data_.get() + offset);
     if (offset <= setBytes_) {
         setBytes_ = std::max(setBytes_, offset + data.size());
     } else {
+        expectWrites(marks_.get(), bytes_, data.size());
         std::fill_n(marks_.get() + offset, data.size(), setMark);
     }
     incomplete &= !isAllSet();
