@@ -52,7 +52,7 @@ struct Axes {
     explicit Axes(const Chart& chart) {
         for (const Roof& roof : chart.roofs) {
             include({roof.ridge(), roof.peak() * 2});
-            include({1, roof.bandwidth() / 64});
+            include({1, roof.bandwidth() * nominalIntensity});
         }
         for (const std::vector<Point>* points : {&chart.points, &chart.trail}) {
             for (const Point& point : *points) {

@@ -109,6 +109,14 @@ bool showsFigures(const Check& check) {
     return check.stage == Stage::Technique && check.status == CheckStatus::Passed;
 }
 
+double pointsOfChecks(const Result& result) {
+    double points = 0;
+    for (const Check& check : result.checks) {
+        points += check.maxScore;
+    }
+    return points;
+}
+
 /// Whether the marks for speed go by the prediction.
 bool scoresPrediction(const Result& result, const Check& check) {
     return !check.figures.empty() &&
@@ -347,6 +355,8 @@ std::string resultText(const Result& result, const std::string& replay, const St
     }
     if (result.find(Stage::Correctness) == nullptr) {
         text += " (marks need the correctness stage)";
+    } else if (pointsOfChecks(result) < result.maxScore - 1e-9) {
+        text += " (a stage with points was not asked for)";
     }
     if (result.language == Language::Cuda) {
         text += style.paint(Tone::Faint, "   in CUDA");
