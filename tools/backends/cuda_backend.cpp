@@ -91,9 +91,10 @@ public:
             return;
         }
         simulator_.emplace(*context_, setupFor(given.build));
+        fullSize_ = FullSizeRun(*context_, request_, {given.build.bitcode()});
         analysis_ = std::async(std::launch::async, [this] {
             const SmallCases cases = planCases(*simulator_, context_->problem).cases;
-            return analyzeAsGpu(*simulator_, *context_, cases, request_.safety);
+            return fullSize_.follow(analyzeAsGpu(*simulator_, *context_, cases, request_.safety));
         });
     }
 
@@ -109,10 +110,7 @@ public:
             stop_.request();
         }
         try {
-            FullSize fullSize =
-                device.right && device.workerAlive
-                    ? runAtFullSize(*context_, request_, {context_->build.bitcode()})
-                    : FullSize();
+            FullSize fullSize = fullSize_.resultFor(device);
             Analysis analysis = analysis_.get();
             analysis.fullSize = std::move(fullSize);
             return analysis;
@@ -139,6 +137,7 @@ private:
     AnalysisRequest request_;
     std::optional<JudgeContext> context_;
     std::optional<Simulator> simulator_;
+    FullSizeRun fullSize_;
     std::future<Analysis> analysis_; // It comes last, and waits for its thread.
 };
 

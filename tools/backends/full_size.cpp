@@ -58,4 +58,20 @@ FullSize runAtFullSize(const JudgeContext& context, const AnalysisRequest& reque
     return result;
 }
 
+FullSizeRun::FullSizeRun(const JudgeContext& context, const AnalysisRequest& request,
+                         std::vector<std::string> cudaUnits)
+    : result_(std::async(std::launch::deferred, runAtFullSize, std::cref(context),
+                         std::cref(request), std::move(cudaUnits))) {}
+
+Analysis FullSizeRun::follow(Analysis small) const {
+    if (small.profile && small.findings.empty() && !small.wrongResult && !small.skipReason) {
+        std::shared_future(result_).wait(); // Each thread needs its own copy.
+    }
+    return small;
+}
+
+FullSize FullSizeRun::resultFor(const DeviceSummary& device) const {
+    return device.right && device.workerAlive ? std::shared_future(result_).get() : FullSize();
+}
+
 } // namespace gpulab

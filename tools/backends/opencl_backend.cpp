@@ -47,8 +47,9 @@ public:
         asGpu_.emplace(*context_, protocol::control::Setup{gpu_}, std::move(engine_));
         plan_ = std::async(std::launch::async,
                            [this] { return planCases(*asGpu_, context_->problem); });
+        fullSize_ = FullSizeRun(*context_, request_);
         analysis_ = std::async(std::launch::async, [this, plan = plan_] {
-            return analyzeAsGpu(*asGpu_, *context_, plan.get().cases, safety_);
+            return fullSize_.follow(analyzeAsGpu(*asGpu_, *context_, plan.get().cases, safety_));
         });
         const auto when = mayDependOnDevice_ ? std::launch::async : std::launch::deferred;
         asDeviceAnalysis_ = std::async(
@@ -65,14 +66,12 @@ public:
             stop_.request();
         }
         try {
-            FullSize fullSize = device.right && device.workerAlive
-                                    ? runAtFullSize(*context_, request_)
-                                    : FullSize();
             const std::set<KernelId>& planned = plan_.get().kernels;
             Analysis asDevice; // It runs while the other engine is still at work.
             if (safety_ && !planned.empty()) {
                 asDevice = analyzeWhatRan(!includesAll(planned, device.kernels));
             }
+            FullSize fullSize = fullSize_.resultFor(device);
             Analysis analysis = analysis_.get();
             if (mayDependOnDevice_ && asDeviceAnalysis_.valid()) {
                 asDeviceAnalysis_.wait(); // It is not needed so far, but its engine may be.
@@ -160,6 +159,7 @@ private:
     // The futures come last: each waits for its thread.
     std::shared_future<std::vector<std::string>> macros_;
     std::shared_future<CasePlan> plan_;
+    FullSizeRun fullSize_;
     std::future<Analysis> analysis_, asDeviceAnalysis_;
 };
 
