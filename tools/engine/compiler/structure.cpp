@@ -19,7 +19,8 @@ constexpr std::size_t mostSites = 0xFFFF;
 void addCost(const llvm::Instruction& instruction, LineCost& cost) {
     ++cost.instructions;
     unsigned operations = 0;
-    if (instruction.isBinaryOp()) {
+    const auto* update = dyn_cast<llvm::AtomicRMWInst>(&instruction);
+    if (instruction.isBinaryOp() || (update != nullptr && update->isFloatingPointOperation())) {
         operations = lanesOf(instruction.getType());
     } else if (isa<llvm::CallInst>(instruction) && !instruction.getType()->isVoidTy()) {
         operations =
