@@ -90,7 +90,7 @@ TEST_CASE("profile: the counts are those worked out by hand") {
 TEST_CASE("profile: another model, the text and the picture") {
     const Lab lab;
     const Reply amd = lab.json({"profile", "--model", "amd"});
-    CHECK(amd.number("global/requests") == 2 * (1 << 20) / 64); // A load and a store each.
+    CHECK(amd.number("global/requests") == 2.0 * (1 << 20) / 64); // A load and a store each.
     CHECK(amd.number("global/sectorsPerRequest") == 4);
     CHECK(amd.number("parallelism") == 128);
     CHECK(lab.text({"profile", "--model", "nvidea"}).status == 2);
