@@ -68,6 +68,16 @@ TEST_CASE("prediction: another GPU changes the time and no mark, and a wrong ans
     CHECK_FALSE(lab.check({"correctness", "technique"}).has("predicted"));
 }
 
+TEST_CASE("prediction: a kernel that shirks the full size has none, and is counted on the small") {
+    const Lab lab;
+    lab.edit("kernel.cl", "out[i] = in[i];", "if (n != 1 << 20) out[i] = in[i];");
+    const Reply reply = lab.check({"technique"});
+    INFO(reply.output);
+    CHECK_FALSE(reply.has("predicted"));
+    CHECK_CONTAINS(reply["whyNotPredicted"], "far less than the job needs");
+    CHECK(reply[reply.check("technique") + "name"] == "128");
+}
+
 TEST_CASE("prediction: it earns marks where the rubric asks, on the rubric's GPU") {
     const Lab lab;
     lab.write("exercise.toml", lab.read("exercise.toml") +

@@ -26,6 +26,9 @@ constexpr LaunchPolicy predicting{.sampleGroups = 4,
                                   .stepsPerPrediction = 400'000'000,
                                   .stepsOfPredictions = 1'200'000'000};
 
+/// Of the job's bytes, which a kernel that fuses several steps need not all move.
+constexpr double leastShareOfBytes = 1.0 / 16;
+
 /// The step limits end a kernel. This only ends host code that hangs.
 Seconds hostTimeout(const JudgeContext& context) {
     return std::max(limitsOf(context.run, context.exercise.rubric).time * 10, Seconds(120));
@@ -265,6 +268,10 @@ Simulator::Sampled Simulator::predict(const Sizes& sizes) {
         sampled.whyNone = prefix + seen.whyNotAllPredicted;
     } else if (seen.prediction.kernels.empty()) {
         sampled.whyNone = prefix + "no kernel is launched";
+    } else if (!seen.prediction.guessed &&
+               (tooFewOperations(instance, sampled.profile) ||
+                seen.prediction.trafficBytes < leastShareOfBytes * instance.work().bytes)) {
+        sampled.whyNone = prefix + "the kernels do far less than the job needs";
     } else {
         Prediction& prediction = sampled.prediction.emplace(seen.prediction);
         prediction.caseName = instance.name();
