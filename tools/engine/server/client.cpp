@@ -355,7 +355,10 @@ Client::Reply Client::launch(const request::Launch& request) {
         record_.report.launches.push_back({name, request.grid, result.groupsRun, result.predicted});
     }
     for (const Buffer* buffer : result.sampledBuffers) {
-        order_->noteKernelData(numbers_.at(buffer), 0, buffer->bytes());
+        // A sample that is used again may name a buffer that has been freed since.
+        if (const auto number = numbers_.find(buffer); number != numbers_.end()) {
+            order_->noteKernelData(number->second, 0, UINT64_MAX);
+        }
     }
     const std::uint64_t nanoseconds =
         result.predicted ? static_cast<std::uint64_t>(std::llround(1e9 * result.predicted->seconds))

@@ -137,8 +137,8 @@ public:
         double left = groups - others;
         for (const Stratum& stratum : strata_) {
             double weight = 1;
-            if (stratum
-                    .isTypical) { // It stands for whole groups, so that equal ones count exactly.
+            if (stratum.isTypical) {
+                // It stands for whole groups, so that equal ones count exactly.
                 const double share = std::round(left * stratum.groups / typical);
                 weight = share / stratum.groups;
                 left -= share;
