@@ -105,6 +105,11 @@ double perOperation(const Profile& profile, std::uint64_t Counts::*count) {
     return static_cast<double>(profile.total().*count) / std::max(profile.operations, 1.0);
 }
 
+std::optional<double> knownGroups(const Profile& profile) {
+    return profile.mostGroups != 0 ? std::optional(static_cast<double>(profile.mostGroups))
+                                   : std::nullopt;
+}
+
 std::vector<SourceLocation> linesWithMost(const Profile& profile, std::uint64_t Counts::*count,
                                           const char* noun) {
     return heaviest(
@@ -338,8 +343,8 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
         return {*serial};
     }
     std::vector<Finding> findings;
-    if (profile.mostGroups != 0 &&
-        static_cast<double>(profile.mostGroups) < budgets.minGroups.value_or(0)) {
+    if (const auto groups = knownGroups(profile);
+        groups && *groups < budgets.minGroups.value_or(0)) {
         findings.push_back(
             {.kind = FindingKind::SerialWork,
              .message = fmt::format("on the largest case no launch has more than {}, and the "
@@ -378,7 +383,7 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
                 .maxLocalAtomics = perOperation(profile, &Counts::localAtomics),
                 .maxCollisions = collidingShare(total),
                 .minParallelism = profile.parallelism(),
-                .minGroups = static_cast<double>(profile.mostGroups),
+                .minGroups = knownGroups(profile),
                 .maxIdleLanes = total.idleFraction(),
                 .maxDivergence = worstForDivergence(profile).total().divergence(),
                 .maxWork = profile.workPerOperation(),
@@ -392,8 +397,8 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
             .byKey();
     std::vector<BudgetFigure> figures;
     for (const auto& [key, budget] : budgets.byKey()) {
-        if (key != "min-groups" || profile.mostGroups != 0) {
-            figures.push_back({std::string(key), counts.at(key), budget});
+        if (const auto count = counts.find(key); count != counts.end()) {
+            figures.push_back({std::string(key), count->second, budget});
         }
     }
     return figures;

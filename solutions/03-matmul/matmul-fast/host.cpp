@@ -30,10 +30,10 @@ static void multiplyOnCpu(gpulab::Resources& resources, const Args& args) {
     const int local = std::min<cl_ulong>(device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(), 1 << 20);
     const int floats = (local > (256 << 10) ? local / 2 : local) / 4;
     const int depth = std::min(256, floats / panel);
-    cl::Kernel kernel = resources.kernel("kernel.cl", "matmulCpu",
-                                         "-D WIDTH=" + std::to_string(width) +
-                                             " -D VECTORS=" + std::to_string(vectors) +
-                                             " -D DEPTH=" + std::to_string(depth));
+    cl::Kernel kernel = resources.kernel(
+        "kernel.cl", "matmulCpu",
+        "-D WIDTH=" + std::to_string(width) + " -D ROWS=" + std::to_string(rows) +
+            " -D VECTORS=" + std::to_string(vectors) + " -D DEPTH=" + std::to_string(depth));
 
     // Every core needs equal work.
     const int cores = device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();

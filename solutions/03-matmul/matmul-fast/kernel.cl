@@ -6,8 +6,7 @@
 #define JOIN2(a, b) a##b
 #define JOIN(a, b) JOIN2(a, b)
 #define VECTOR JOIN(float, WIDTH)
-#define ROWS 6                  // Of a register block, each of VECTORS vectors.
-#define PANEL (VECTORS * WIDTH) // Its columns.
+#define PANEL (VECTORS * WIDTH) // Columns in a register block; it has ROWS rows.
 
 // Asks for a cache line ahead of its use. OpenCL's own prefetch() may do nothing at all.
 #if defined(__x86_64__) || defined(__aarch64__)

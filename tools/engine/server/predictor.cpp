@@ -151,14 +151,15 @@ LaunchPrediction Predictor::add(const Kernel& kernel, const Grid& grid,
 void Predictor::noteReadings(const LaunchSample& sample, double groups) {
     lastLoaded_.clear();
     for (const auto& [key, use] : sample.all.arrays) {
-        if (!use.stores) {
-            lastLoaded_.push_back(static_cast<const Buffer*>(use.array));
-        }
-        auto reading = std::ranges::find(readings_, use.array, &Reading::array);
-        if (use.stores || (reading == readings_.end() && readings_.size() >= mostArrays)) {
+        if (use.stores) {
             continue;
         }
+        lastLoaded_.push_back(static_cast<const Buffer*>(use.array));
+        auto reading = std::ranges::find(readings_, use.array, &Reading::array);
         if (reading == readings_.end()) {
+            if (readings_.size() >= mostArrays) {
+                continue;
+            }
             reading = readings_.insert(reading, {use.array});
         }
         reading->bytes = std::max(reading->bytes, use.groupBytes * groups);
