@@ -85,6 +85,7 @@ FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exerc
     fillIn(tree, {{"TITLE", markdownText(course.title)},
                   {"FIRST", fmt::format("exercises/{}/{}", exercises[0].unit, exercises[0].id)},
                   {"EXERCISES", exerciseTables(exercises)}});
+    addFiles(tree, kit.data("templates") / "vscode/tasks.json", editorTasksFile);
     tree.merge(studentsFiles(course, exercises));
     tree.merge(kitSource(kit));
     for (const char* part : {".devcontainer", ".gitattributes", ".gitignore", "docs"}) {

@@ -6,6 +6,9 @@
 
 namespace gpulab {
 
+/// Where a handout has its task for Visual Studio Code.
+constexpr const char* editorTasksFile = ".vscode/tasks.json";
+
 /// The exercises' folders and problems, and the files that lie loose in their units and in
 /// `exercises/`. Answers, backups, archives and the starters of a language that is not offered are
 /// left out.

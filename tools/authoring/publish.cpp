@@ -55,10 +55,16 @@ HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Cours
     Course released = course;
     released.exercises = course.named(selection);
 
-    const FileTree files = handoutOf(kit, course, released.exercises);
+    FileTree files = handoutOf(kit, course, released.exercises);
+    // A user's own settings for the editor never stand in the way of a handout.
+    auto editorTasks = files.extract(editorTasksFile);
     // A student's copy may have lost its record. Its edits are kept, as in any update.
     if (!fs::exists(out / "exercises/course.toml")) {
         folder.refuseOthersFiles(files);
+    }
+    const fs::file_status settings = fs::symlink_status((out / editorTasksFile).parent_path());
+    if (!fs::exists(settings) || fs::is_directory(settings)) {
+        files.insert(std::move(editorTasks));
     }
     if (!options.allowLeaks) {
         run.progress("looking for the solutions' lines");

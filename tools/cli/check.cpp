@@ -1,6 +1,8 @@
+#include "cli/check_target.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "course/language_choice.h"
+#include "report/gcc_format.h"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -15,13 +17,17 @@ struct CheckOptions {
     std::set<Stage> stages;
     SeedOption seed;
     GpuOption gpu;
+    FormatOption format;
 
     void declare(OptionParser parser) {
-        subject.declare(parser);
+        parser.add("id", subject.id,
+                   "The exercise, or a path into its folder; inside that it may be left out");
+        subject.declareSource(parser);
         parser.choice("--stage", stages, std::vector(allStages.begin(), allStages.end()),
                       "Run only this stage, after build");
         seed.declare(parser);
         gpu.declare(parser);
+        format.declare(parser);
     }
 };
 
@@ -42,9 +48,33 @@ std::string otherLanguageText(const Exercise& checked) {
     return "";
 }
 
+SourcePaths pathsOf(const Exercise& exercise, const Submission& submission) {
+    SourcePaths sources{submission.paths, kernelFileOf(exercise.language())};
+    if (!sources.paths.contains(sources.mainFile) && !sources.paths.empty()) {
+        sources.mainFile = sources.paths.begin()->first;
+    }
+    sources.paths.merge(exercise.problemFiles());
+    return sources;
+}
+
+std::string hintCommand(const GlobalOptions& globals, const SubjectOptions& subject,
+                        const Exercise& exercise) {
+    std::string command = "gpulab hint " + exercise.id;
+    if (subject.language) {
+        command += fmt::format(" --language {}", nameOf(*subject.language));
+    }
+    if (!globals.course.empty()) {
+        command += " --course " + shellWord(globals.course);
+    }
+    return oneLine(command);
+}
+
 int runCheck(const Invocation& call, const CheckOptions& options) {
-    const SubjectOptions& subject = options.subject;
-    const Course course = loadCourse(call.course);
+    const ReportFormat format = options.format.chosen(call);
+    GlobalOptions globals = static_cast<const GlobalOptions&>(call);
+    SubjectOptions subject = options.subject;
+    resolveCheckTarget(globals, subject);
+    const Course course = loadCourse(globals.course);
     const Exercise exercise = subject.viewOf(course.exercise(subject.id));
     const Submission submission = subject.read(exercise);
     const JudgeOptions judging{
@@ -57,12 +87,12 @@ int runCheck(const Invocation& call, const CheckOptions& options) {
     }
     if (call.json) {
         print(resultJson(result));
+    } else if (format == ReportFormat::Gcc) {
+        print(gccText(result, pathsOf(exercise, submission)));
     } else {
-        print(resultText(result, subject.replayCommand(call, exercise, result), call.style));
+        print(resultText(result, subject.replayCommand(globals, exercise, result), call.style));
         if (subject.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty()) {
-            print(fmt::format(
-                "  Stuck?  gpulab hint {}{}\n", exercise.id,
-                subject.language ? fmt::format(" --language {}", nameOf(*subject.language)) : ""));
+            print("  Stuck?  " + hintCommand(globals, subject, exercise) + "\n");
         }
         if (subject.ownFiles() && !subject.language) {
             print(otherLanguageText(exercise));

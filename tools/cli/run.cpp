@@ -1,7 +1,9 @@
+#include "backends/program_build.h"
 #include "classroom/output_file.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "judge/program_run.h"
+#include "report/gcc_format.h"
 #include "report/program_view.h"
 
 #include <gpulab/base/errors.h>
@@ -13,6 +15,7 @@ struct RunCommandOptions {
     ProgramOptions program;
     fs::path report;
     GpuOption gpu;
+    FormatOption format;
     std::vector<std::string> includeFolders, macros;
 
     void declare(OptionParser parser) {
@@ -22,6 +25,7 @@ struct RunCommandOptions {
         parser.add("-D", macros, "Define a macro, as NAME or NAME=VALUE").oneValueEach();
         parser.add("--report", report, "Write the findings and counts to this file, as JSON");
         gpu.declare(parser);
+        format.declare(parser);
         parser.flag("--sample", program.sample, "Run only a few groups of each launch");
         parser.afterDashes(program.arguments);
     }
@@ -53,13 +57,20 @@ ProgramOptions programOf(const RunCommandOptions& options) {
 }
 
 int runRun(const Invocation& call, const RunCommandOptions& options) {
+    const ReportFormat format = options.format.chosen(call);
     const ProgramOptions program = programOf(options);
     std::optional<OutputFile> file;
     if (!options.report.empty()) {
         file.emplace(options.report, OutputKind::ProgramReport, program.files);
     }
     const ProgramReport report = runProgram(call.kit, call.run, program);
-    printAside(call.json ? programJson(report) : programText(report, styleAside()));
+    if (format == ReportFormat::Gcc) {
+        const fs::path& first = program.files.front();
+        // The program's own output may have ended in the middle of a line.
+        printAside("\n" + gccText(report, {.mainFile = isProgramSource(first) ? first : ""}));
+    } else {
+        printAside(call.json ? programJson(report) : programText(report, styleAside()));
+    }
     if (file) {
         file->write(programJson(report));
     }

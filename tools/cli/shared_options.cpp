@@ -89,6 +89,22 @@ std::optional<Gpu> GpuOption::chosen() const {
     return given ? std::optional(chooseModelledGpu(*given)) : std::nullopt;
 }
 
+std::string_view nameOf(ReportFormat format) {
+    return format == ReportFormat::Gcc ? "gcc" : "text";
+}
+
+void FormatOption::declare(OptionParser parser) {
+    parser.choice("--format", given, {ReportFormat::Text, ReportFormat::Gcc},
+                  "With gcc, print findings as file:line: error: message, for an editor");
+}
+
+ReportFormat FormatOption::chosen(const GlobalOptions& globals) const {
+    if (given && globals.json) {
+        throw UsageError("give --format or --json, not both");
+    }
+    return given.value_or(ReportFormat::Text);
+}
+
 void SeedOption::declare(OptionParser parser) {
     // CLI11 2.1 would read "-1" as the largest seed, and "010" as 8.
     const auto read = [this](const std::string& text) {

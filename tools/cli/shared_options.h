@@ -61,6 +61,20 @@ struct GpuOption {
     std::optional<Gpu> chosen() const;
 };
 
+enum class ReportFormat : std::uint8_t { Text, Gcc };
+
+std::string_view nameOf(ReportFormat format);
+
+/// How findings are printed, unless that is as JSON.
+struct FormatOption {
+    std::optional<ReportFormat> given;
+
+    void declare(OptionParser parser);
+
+    /// @throws UsageError if --json is given too.
+    ReportFormat chosen(const GlobalOptions& globals) const;
+};
+
 struct SeedOption {
     std::optional<std::uint64_t> given;
 

@@ -25,6 +25,7 @@ Submission read(const Exercise& exercise, const fs::path& folder,
             submission.problems.push_back(name + " is larger than the limit of 1 MiB");
         } else {
             submission.files[name] = decodeText(readFile(file));
+            submission.paths[name] = file;
         }
     }
     return submission;

@@ -10,6 +10,7 @@ constexpr std::size_t maxSourceBytes = 1 << 20;
 struct Submission {
     std::map<std::string, std::string> files; ///< UTF-8 with LF line ends, by name.
     std::vector<std::string> problems;        ///< Why a file could not be taken.
+    std::map<std::string, fs::path> paths;    ///< Of those that were read from a folder.
 
     Language language() const {
         return files.contains(cudaFile) ? Language::Cuda : Language::OpenCl;

@@ -32,6 +32,24 @@ bool Result::has(FindingKind kind) const {
     });
 }
 
+std::vector<Finding> Result::findingsToFix() const {
+    std::vector<Finding> all;
+    for (const Stage stage :
+         {Stage::Build, Stage::Safety, Stage::Correctness, Stage::Technique, Stage::Speed}) {
+        const Check* check = find(stage);
+        if (check == nullptr) {
+            continue;
+        }
+        const std::vector<Finding> earlier = all;
+        for (const Finding& finding : check->findings) {
+            if (std::ranges::count(earlier, finding.message, &Finding::message) == 0) {
+                all.push_back(finding);
+            }
+        }
+    }
+    return all;
+}
+
 const Check* Result::find(Stage stage) const {
     const auto found = std::ranges::find(checks, stage, &Check::stage);
     return found != checks.end() ? &*found : nullptr;

@@ -99,6 +99,9 @@ struct Result {
     const Check* privateCheck() const; ///< Null if the private cases were not reached.
     bool passed(Stage stage) const;
     bool has(FindingKind kind) const;
+    /// Each finding once, in the order in which to mend them: those of `safety` come ahead of the
+    /// wrong results that they may cause.
+    std::vector<Finding> findingsToFix() const;
     Verdict verdict() const;
     /// Whether a check that could change the score was kept from running by something else than a
     /// fault.
