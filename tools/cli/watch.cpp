@@ -33,23 +33,6 @@ struct WatchOptions {
     }
 };
 
-/// The result with only the first of its findings.
-Result firstThingToFix(Result result) {
-    bool found = false;
-    for (Check& check : result.checks) {
-        if (found) {
-            check.findings.clear();
-        } else if (!check.findings.empty()) {
-            check.findings.resize(1);
-            found = true;
-        }
-        if (found) {
-            check.warnings.clear();
-        }
-    }
-    return result;
-}
-
 /// Where both are edited, the one that was saved last: a wrong guess lasts only until the next
 /// save.
 Language languageToStartIn(const Exercise& exercise) {
@@ -182,7 +165,7 @@ private:
                     return std::make_shared<Standby>(call_.kit, run, exercise_, files);
                 });
         }
-        print(resultText(firstThingToFix(*result_), "", call_.style) +
+        print(resultText(*result_, "", call_.style, Findings::First) +
               closingText(result_->verdict()) + keyHelp());
     }
 

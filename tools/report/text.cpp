@@ -179,6 +179,17 @@ std::string findingsText(const Result& result, const Check& check, const Style& 
     return text.empty() ? text : "\n" + text;
 }
 
+/// The first thing to fix, if `check` has it. Warnings wait until nothing has failed.
+std::string firstFindingText(const Result& result, const Check& check, const Style& style) {
+    const std::vector<Finding> all = result.findingsToFix();
+    if (all.empty()) {
+        return findingsText(result, check, style);
+    }
+    const bool leads = !check.findings.empty() && check.findings[0].message == all[0].message &&
+                       (check.stage != Stage::Correctness || !causeLeads(result));
+    return leads ? "\n" + findingText(all[0], bodyIndent, style) : "";
+}
+
 std::string outputText(const Result& result) {
     std::istringstream lines(printable(result.output));
     std::string text = "\n  Your code printed, on case " + oneLine(result.outputCase) + ":\n";
@@ -347,7 +358,8 @@ std::string checkText(const Result& result, const Check& check) {
     return text;
 }
 
-std::string resultText(const Result& result, const std::string& replay, const Style& style) {
+std::string resultText(const Result& result, const std::string& replay, const Style& style,
+                       Findings shown) {
     std::string text = fmt::format("{}   {:g} / {:g}", style.paint(Tone::Strong, result.exercise),
                                    result.score(), result.maxScore);
     if (result.pendingScore() > 0) {
@@ -383,7 +395,8 @@ std::string resultText(const Result& result, const std::string& replay, const St
             lastReason = check.reason;
             text += wrapped(check.reason, 22);
         }
-        text += findingsText(result, check, style);
+        text += shown == Findings::All ? findingsText(result, check, style)
+                                       : firstFindingText(result, check, style);
     }
     text += predictedRow(result, style);
     text.resize(text.find_last_not_of('\n') + 2);

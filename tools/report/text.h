@@ -46,7 +46,11 @@ std::string warningText(Finding warning, std::size_t indent, const Style& style)
 /// One check with its findings, for a page that has a heading of its own.
 std::string checkText(const Result& result, const Check& check);
 
+/// Those that are explained. Either way, the line of each failed stage names all of its own.
+enum class Findings : std::uint8_t { All, First };
+
 /// `replay` is the command that gives this result again.
-std::string resultText(const Result& result, const std::string& replay, const Style& style);
+std::string resultText(const Result& result, const std::string& replay, const Style& style,
+                       Findings shown = Findings::All);
 
 } // namespace gpulab
