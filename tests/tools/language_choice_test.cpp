@@ -33,13 +33,13 @@ TEST_CASE("languages: an exercise is offered in those that the course allows, in
     lab.allow(R"(["cuda", "opencl"])");
     const Exercise exercise = copyExercise(lab);
     CHECK(exercise.files == Words{"kernel.cu"});
-    CHECK(exercise.hints == Words{"Each thread copies one."});
+    CHECK(exercise.hints.at(0).text == "Each thread copies one.");
     CHECK(exercise.in(Language::OpenCl).files == Words{"kernel.cl", "host.cpp"});
-    CHECK(exercise.in(Language::OpenCl).hints == Words{"Each work-item copies one."});
+    CHECK(exercise.in(Language::OpenCl).hints.at(0).text == "Each work-item copies one.");
 
     lab.edit("exercise.toml", "title", "cuda-hints = [\"A group of its own.\"]\ntitle");
     lab.allow(R"(["cuda"])");
-    CHECK(copyExercise(lab).hints == Words{"A group of its own."});
+    CHECK(copyExercise(lab).hints.at(0).text == "A group of its own.");
     CHECK_CONTAINS(messageOf<UsageError>([&] { inLanguage(copyExercise(lab), Language::OpenCl); }),
                    "offers copy in CUDA only");
 }

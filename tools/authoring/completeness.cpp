@@ -81,8 +81,11 @@ std::optional<std::string> missingParts(const Exercise& exercise,
         }
     };
     const Submission starter = readSubmission(exercise, exercise.folder);
-    const std::optional<std::string> leaked =
-        solutionLineIn(exercise, fmt::format("{}", fmt::join(exercise.hints, "@")));
+    std::string hints;
+    for (const Hint& hint : exercise.hints) {
+        hints += hint.text + "@";
+    }
+    const std::optional<std::string> leaked = solutionLineIn(exercise, hints);
     const auto mistakes =
         std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
     for (const std::string& name : exercise.files) {

@@ -18,7 +18,7 @@ struct HintOptions {
 int runHint(const Invocation& call, const HintOptions& options) {
     const Course course = loadCourse(call.course);
     const Exercise exercise = options.source.viewOf(course.exercise(options.id));
-    const std::size_t shown = revealHint(course, exercise);
+    const std::vector<ShownHint> shown = revealHint(course, exercise);
     print(call.json ? hintsJson(exercise, shown) : hintsText(exercise, shown, call.style));
     return exitPassed;
 }
@@ -26,7 +26,7 @@ int runHint(const Invocation& call, const HintOptions& options) {
 } // namespace
 
 void addHintCommand(CommandLine& line) {
-    line.add("hint", "Reveal one more hint", runHint);
+    line.add("hint", "Reveal one more hint, for your last verdict if one fits", runHint);
 }
 
 } // namespace gpulab

@@ -104,14 +104,13 @@ void saveProgress(const Course& course, const Exercise& exercise,
     }
 }
 
-std::size_t revealHint(const Course& course, const Exercise& exercise) {
-    std::size_t shown = exercise.hints.size(); // All of them, if progress cannot be stored.
+std::vector<ShownHint> revealHint(const Course& course, const Exercise& exercise) {
+    ExerciseProgress now{.hintsShown = exercise.hints.size()}; // If progress cannot be stored.
     saveProgress(course, exercise, [&](ExerciseProgress& progress) {
-        shown = std::min(progress.hintsShown + 1, exercise.hints.size());
-        progress.hintsShown =
-            std::max(progress.hintsShown, shown); // The other language may have more.
+        revealNextHint(exercise, progress);
+        now = progress;
     });
-    return shown;
+    return shownHints(exercise, now);
 }
 
 } // namespace gpulab

@@ -52,7 +52,7 @@ struct Invocation : GlobalOptions {
 void saveProgress(const Course& course, const Exercise& exercise,
                   const std::function<void(ExerciseProgress&)>& change);
 
-/// Reveals one more hint, and returns how many the student may see now.
-std::size_t revealHint(const Course& course, const Exercise& exercise);
+/// Reveals one more hint, and returns all that the student may see now.
+std::vector<ShownHint> revealHint(const Course& course, const Exercise& exercise);
 
 } // namespace gpulab

@@ -145,6 +145,23 @@ std::vector<Language> readLanguages(const TomlTable& file, const std::vector<Lan
     return languages;
 }
 
+std::vector<Hint> readHints(const TomlTable& file, std::string_view key) {
+    std::vector<Hint> hints;
+    for (const auto& entry : file.textsOrTables(key)) {
+        const auto* table = std::get_if<TomlTable>(&entry);
+        if (table == nullptr) {
+            hints.push_back({std::get<std::string>(entry)});
+            continue;
+        }
+        table->allowOnly({"text", "for"});
+        Hint& hint = hints.emplace_back(Hint{table->text("text")});
+        for (const std::string& name : table->texts("for")) {
+            hint.kinds.push_back(readFindingKind(*table, "for", name));
+        }
+    }
+    return hints;
+}
+
 /// Reads what differs by language. The exercise's OpenCL files and hints must have been read.
 void readLanguageParts(const TomlTable& file, Exercise& exercise) {
     if (!exercise.hasKernels()) {
@@ -164,10 +181,10 @@ void readLanguageParts(const TomlTable& file, Exercise& exercise) {
     if (file.has("cuda-hints") && !exercise.offers(Language::Cuda)) {
         file.fail("cuda-hints", R"(needs "cuda" among 'languages')");
     }
-    LanguageParts cuda{{cudaFile}, {cudaFile}, file.texts("cuda-hints")};
+    LanguageParts cuda{{cudaFile}, {cudaFile}, readHints(file, "cuda-hints")};
     if (!file.has("cuda-hints")) {
-        for (const std::string& hint : exercise.hints) {
-            cuda.hints.push_back(inWordsOf(Language::Cuda, hint));
+        for (const Hint& hint : exercise.hints) {
+            cuda.hints.push_back({inWordsOf(Language::Cuda, hint.text), hint.kinds});
         }
     }
     exercise.parts = {{Language::OpenCl, {exercise.files, exercise.required, exercise.hints}},
@@ -186,7 +203,7 @@ void readExercise(Exercise& exercise) {
                               : R"(must be "opencl", "host" or "mpi")");
     }
     exercise.kind = rules->kind;
-    exercise.hints = file.texts("hints");
+    exercise.hints = readHints(file, "hints");
     exercise.prerequisites = file.texts("prerequisites");
     exercise.problemFolder = (exercise.folder / file.text("problem", "problem")).lexically_normal();
     for (const std::string_view name : {"args.h", "problem.cpp"}) {

@@ -63,9 +63,15 @@ inline Language languageOfFile(std::string_view name) {
     return name == cudaFile ? Language::Cuda : Language::OpenCl;
 }
 
+struct Hint {
+    std::string text;
+    std::vector<FindingKind> kinds; ///< The findings that it helps with. There may be none.
+};
+
 /// What an exercise has once for each language.
 struct LanguageParts {
-    std::vector<std::string> files, required, hints;
+    std::vector<std::string> files, required;
+    std::vector<Hint> hints;
 };
 
 /// Its kind, files and hints are those of one language: in a Course, the first that is offered.
@@ -75,7 +81,7 @@ struct Exercise {
     fs::path folder, problemFolder, solutionFolder;
     std::vector<std::string> files;    ///< The student's.
     std::vector<std::string> required; ///< To hand in. The others default to the starter's copy.
-    std::vector<std::string> hints;
+    std::vector<Hint> hints;
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;

@@ -14,8 +14,8 @@ namespace gpulab {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TimedAttempt, files, device, seconds, operations, bytes,
                                    integerWork)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PredictedAttempt, files, gpu, caseName, seconds, trafficBytes)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExerciseProgress, hintsShown, files, verdict, score,
-                                   pendingScore, bestScore, attempts, predictions)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ExerciseProgress, hintsShown, hintOrder, findings, files,
+                                   verdict, score, pendingScore, bestScore, attempts, predictions)
 
 namespace {
 
@@ -41,7 +41,9 @@ Progress read(const fs::path& file, const Warn& warn) {
                 " was written by a newer gpulab. Use that one, or move the file away.");
         }
         for (nlohmann::json& entry : json.at("exercises")) {
-            entry.emplace("predictions", nlohmann::json::array()); // It may have none.
+            for (const char* optional : {"predictions", "hintOrder", "findings"}) {
+                entry.emplace(optional, nlohmann::json::array());
+            }
         }
         return json.at("exercises").get<Progress>();
     } catch (const nlohmann::json::exception&) {
@@ -124,9 +126,18 @@ void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submi
     if (result.predicted) {
         recordPrediction(entry, submission.hash(), result);
     }
-    if (std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {
-            return stage.second == 0 || result.find(stage.first) != nullptr;
-        })) {
+    const bool isWhole = std::ranges::all_of(exercise.rubric.points, [&](const auto& stage) {
+        return stage.second == 0 || result.find(stage.first) != nullptr;
+    });
+    if (isWhole || result.verdict() == Verdict::Failed) {
+        entry.findings.clear();
+        for (const Finding& finding : result.findingsToFix()) {
+            if (std::ranges::count(entry.findings, nameOf(finding.kind)) == 0) {
+                entry.findings.emplace_back(nameOf(finding.kind));
+            }
+        }
+    }
+    if (isWhole) {
         entry.files = submission.hash();
         entry.verdict = nameOf(result.verdict());
         entry.score = result.score();

@@ -23,6 +23,10 @@ struct PredictedAttempt {
 
 struct ExerciseProgress {
     std::size_t hintsShown = 0;
+    /// Which those are, from 0, in the order that they were revealed. Any that it lacks are the
+    /// first of the others, as in a file that has only the count.
+    std::vector<std::size_t> hintOrder;
+    std::vector<std::string> findings; ///< Their kinds in the last verdict, the first to fix first.
     std::string files; ///< The hash of those that were last checked; empty if none were.
     std::string verdict;
     double score = 0, pendingScore = 0, bestScore = 0;
@@ -43,7 +47,8 @@ void updateProgress(const Course& course, const std::string& id,
                     const std::function<void(const std::string&)>& warn);
 
 /// Takes the marks if every scored stage was asked for, and the timing and the prediction if
-/// there are any. Gives `result` the time of the last attempt.
+/// there are any. The findings of any check that fails are taken too. Gives `result` the time of
+/// the last attempt.
 void recordResult(ExerciseProgress& entry, const Exercise& exercise, const Submission& submission,
                   Result& result);
 

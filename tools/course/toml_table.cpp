@@ -204,6 +204,24 @@ std::vector<TomlTable> TomlTable::tables(std::string_view key) const {
     return values;
 }
 
+std::vector<std::variant<std::string, TomlTable>>
+TomlTable::textsOrTables(std::string_view key) const {
+    std::vector<std::variant<std::string, TomlTable>> values;
+    if (const auto* list =
+            source_->typed(key, {toml::value_t::array}, R"(a list, such as ["a", "b"])")) {
+        for (const toml::value& element : list->as_array()) {
+            if (element.is_string()) {
+                values.emplace_back(toml::get<std::string>(element));
+            } else if (element.is_table()) {
+                values.emplace_back(source_->child(key, &element));
+            } else {
+                fail(key, "must hold only text in quotes, and tables in braces");
+            }
+        }
+    }
+    return values;
+}
+
 TomlTable TomlTable::table(std::string_view key) const {
     return source_->child(key,
                           source_->typed(key, {toml::value_t::table}, "a table, as [...] makes"));

@@ -5,6 +5,7 @@
 
 #include <memory>
 #include <optional>
+#include <variant>
 #include <vector>
 
 namespace gpulab {
@@ -32,6 +33,7 @@ public:
     /// These are empty if the key is absent.
     std::vector<std::string> texts(std::string_view key) const;
     std::vector<TomlTable> tables(std::string_view key) const;
+    std::vector<std::variant<std::string, TomlTable>> textsOrTables(std::string_view key) const;
     TomlTable table(std::string_view key) const;
 
     [[noreturn]] void fail(std::string_view key, const std::string& problem) const;

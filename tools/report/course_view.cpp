@@ -59,19 +59,23 @@ std::string courseText(const Course& course, const Progress& progress, const Sty
                        next->unit, next->id);
 }
 
-std::string hintsText(const Exercise& exercise, std::size_t shown, const Style& style) {
+std::string hintsText(const Exercise& exercise, const std::vector<ShownHint>& shown,
+                      const Style& style) {
     if (exercise.hints.empty()) {
         return exercise.id + " has no hints.\n";
     }
     std::string text;
-    for (std::size_t i = 0; i < shown; ++i) {
-        text +=
-            style.paint(Tone::Strong, fmt::format("Hint {} of {}", i + 1, exercise.hints.size())) +
-            "\n" + wrapped(exercise.hints[i], 2) + "\n";
+    const std::size_t total = exercise.hints.size();
+    for (const auto& [index, fits] : shown) {
+        text += style.paint(Tone::Strong, fmt::format("Hint {} of {}", index + 1, total)) +
+                (fits ? fmt::format(", for the {} in your last check", nameOf(*fits)) : "") + "\n" +
+                wrapped(exercise.hints[index].text, 2) + "\n";
     }
-    return text + (shown < exercise.hints.size()
-                       ? "Try that first, and ask again if you are still stuck.\n"
-                       : "That is the last one.\n");
+    if (shown.size() < total) {
+        return text + "Try that first, and ask again if you are still stuck.\n";
+    }
+    return text +
+           (shown.back().index + 1 == total ? "That is the last one.\n" : "There are no more.\n");
 }
 
 } // namespace gpulab

@@ -149,10 +149,18 @@ std::string courseJson(const Course& course, const Progress& progress) {
                  {"next", next != nullptr ? Json(next->id) : Json()}});
 }
 
-std::string hintsJson(const Exercise& exercise, std::size_t shown) {
-    std::vector<std::string> hints = exercise.hints;
-    hints.resize(shown);
-    return dump({{"exercise", exercise.id}, {"hints", hints}, {"total", exercise.hints.size()}});
+std::string hintsJson(const Exercise& exercise, const std::vector<ShownHint>& shown) {
+    Json hints = Json::array(), numbers = Json::array(), fits = Json::array();
+    for (const ShownHint& hint : shown) {
+        hints.push_back(exercise.hints[hint.index].text);
+        numbers.push_back(hint.index + 1);
+        fits.push_back(hint.fits ? Json(nameOf(*hint.fits)) : Json());
+    }
+    return dump({{"exercise", exercise.id},
+                 {"hints", hints},
+                 {"numbers", numbers},
+                 {"fits", fits},
+                 {"total", exercise.hints.size()}});
 }
 
 std::string packJson(const Course& course, const std::vector<Exercise>& exercises) {

@@ -1,7 +1,7 @@
 // Every JSON document that the program prints. docs/commands.md describes them.
 #pragma once
 
-#include "course/progress.h"
+#include "course/hints.h"
 #include "report/chart.h"
 #include "result/figure.h"
 #include "result/program_report.h"
@@ -22,7 +22,7 @@ struct StatusRow {
 
 std::string resultJson(const Result& result);
 std::string courseJson(const Course& course, const Progress& progress);
-std::string hintsJson(const Exercise& exercise, std::size_t shown);
+std::string hintsJson(const Exercise& exercise, const std::vector<ShownHint>& shown);
 
 /// An exercise that is packed in two languages is listed in each, one after the other.
 std::string packJson(const Course& course, const std::vector<Exercise>& exercises);
