@@ -1,5 +1,6 @@
 #include "judge/budgets.h"
 
+#include "judge/access_advice.h"
 #include "result/units.h"
 
 #include <fmt/format.h>
@@ -24,21 +25,30 @@ std::vector<SourceLocation> heaviest(const Profile& profile, const auto& weight,
 }
 
 Finding excessFinding(const Profile& profile, FindingKind kind, Traffic Counts::*memory,
-                      double budget) {
+                      double budget, const GpuModel& model) {
     const char* unit = memory == &Counts::global ? "sectors" : "passes";
     const auto rate = [&](const Counts& counts) {
         return fmt::format("{:.1f} {} per request, where {:.1f} would do",
                            (counts.*memory).costPerRequest(), unit,
                            (counts.*memory).leastPerRequest());
     };
-    return {.kind = kind,
-            .message =
-                fmt::format("{} memory takes {}: {} times the least, and the budget is {:g}",
-                            memory == &Counts::global ? "global" : "local", rate(profile.total()),
-                            roughly((profile.total().*memory).excess()), budget),
-            .places = heaviest(
-                profile, [&](const Counts& c) { return (c.*memory).cost - (c.*memory).leastCost; },
-                rate)};
+    Finding finding{
+        .kind = kind,
+        .message =
+            fmt::format("{} memory takes {}: {} times the least, and the budget is {:g}",
+                        memory == &Counts::global ? "global" : "local", rate(profile.total()),
+                        roughly((profile.total().*memory).excess()), budget),
+        .places = heaviest(
+            profile, [&](const Counts& c) { return (c.*memory).cost - (c.*memory).leastCost; },
+            rate)};
+    for (const LineCounts& line : profile.lines) {
+        if (!finding.places.empty() && line.file == finding.places[0].file &&
+            line.line == finding.places[0].line) {
+            finding.advice = memory == &Counts::global ? sectorAdvice(line.wastefulGlobal, model)
+                                                       : bankAdvice(line.wastefulLocal, model);
+        }
+    }
+    return finding;
 }
 
 std::vector<SourceLocation> busiestLoads(const Profile& profile, bool withLocal) {
@@ -356,12 +366,12 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
     }
     if (budgets.maxSectorExcess && total.global.excess() > *budgets.maxSectorExcess) {
         findings.push_back(excessFinding(profile, FindingKind::UncoalescedAccess, &Counts::global,
-                                         *budgets.maxSectorExcess));
+                                         *budgets.maxSectorExcess, profile.model));
     }
     if (const Profile part = worstForBanks(profile);
         budgets.maxBankExcess && part.total().local.excess() > *budgets.maxBankExcess) {
-        findings.push_back(
-            excessFinding(part, FindingKind::BankConflict, &Counts::local, *budgets.maxBankExcess));
+        findings.push_back(excessFinding(part, FindingKind::BankConflict, &Counts::local,
+                                         *budgets.maxBankExcess, profile.model));
     }
     checkLoads(budgets, profile, findings);
     checkAtomics(budgets, profile, findings);

@@ -106,7 +106,8 @@ constexpr auto wordings = std::to_array<Wording>({
     {FindingKind::BankConflict, "bank-conflict",
      "Accesses to local memory take more passes than the budget allows.",
      "A bank of local memory serves one word in a pass, so work-items that want different words "
-     "of one bank take turns. Pad each row by one element, or change who reads what."},
+     "of one bank take turns. Let neighbouring work-items take neighbouring words, or pad the rows "
+     "of a tile."},
     {FindingKind::LowReuse, "low-reuse",
      "Too few operations are made for each value that is loaded.",
      "A GPU computes far faster than it loads. Load a value once, keep it in local memory or in a "

@@ -66,16 +66,24 @@ double Counts::idleFraction() const {
     return 1 - ratio(activeLanes, laneSlots, 1);
 }
 
+void WastefulRequests::add(const WastefulRequests& other) {
+    if (worst.isMilderThan(other.worst.cost, other.worst.leastCost)) {
+        worst = other.worst;
+    }
+    strides |= other.strides;
+}
+
 void Profile::add(const Profile& other, double times) {
     for (const LineCounts& line : other.lines) {
         LineCounts& sum = entryForLine(lines, line);
         sum.counts.add(line.counts, times);
         sum.loops = line.loops;
+        sum.wastefulGlobal.add(line.wastefulGlobal);
+        sum.wastefulLocal.add(line.wastefulLocal);
     }
     for (const auto which : {&Profile::worstGlobal, &Profile::worstLocal}) {
         const Request& theirs = other.*which;
-        if (Request& worst = this->*which;
-            worst.lanes.empty() || theirs.cost - theirs.leastCost > worst.cost - worst.leastCost) {
+        if (Request& worst = this->*which; worst.isMilderThan(theirs.cost, theirs.leastCost)) {
             worst = theirs;
         }
     }

@@ -78,25 +78,6 @@ struct LoopsOfLine {
     void fields(auto& visit) { visit(outermost, innermost); }
 };
 
-struct LineCounts {
-    std::string file;
-    int line = 0;
-    Counts counts;
-    LoopsOfLine loops;
-
-    void fields(auto& visit) { visit(file, line, counts, loops); }
-};
-
-/// The entry of `lines` for the place of `line`. The list is in the order of the places, and gets
-/// an empty entry if it has none.
-template <typename Line>
-Line& entryForLine(std::vector<Line>& lines, const Line& line) {
-    const auto placeOf = [](const Line& each) { return std::tie(each.file, each.line); };
-    const auto at = std::ranges::lower_bound(lines, placeOf(line), {}, placeOf);
-    const bool isThere = at != lines.end() && placeOf(*at) == placeOf(line);
-    return isThere ? *at : *lines.insert(at, {line.file, line.line});
-}
-
 struct LaneAccess {
     std::uint32_t lane = 0;
     std::uint64_t offset = 0; ///< In bytes, from the start of its array.
@@ -113,9 +94,48 @@ struct Request {
     bool store = false;
     std::uint32_t cost = 0, leastCost = 0;
     std::vector<LaneAccess> lanes;
+    std::uint64_t groupWidth = 0; ///< In dimension 0. It is 0 if the launch has no other dimension.
 
-    void fields(auto& visit) { visit(file, line, array, store, cost, leastCost, lanes); }
+    /// Whether one with these costs should be kept in the place of this one.
+    bool isMilderThan(std::uint32_t otherCost, std::uint32_t otherLeast) const {
+        return lanes.empty() || otherCost - otherLeast > cost - leastCost;
+    }
+
+    void fields(auto& visit) {
+        visit(file, line, array, store, cost, leastCost, lanes, groupWidth);
+    }
 };
+
+/// The requests of one line, to one memory, that cost more than the least.
+struct WastefulRequests {
+    Request worst;
+    /// Has each power of two by which the first two lanes of one of them lay apart, in bytes.
+    std::uint64_t strides = 0;
+
+    void add(const WastefulRequests& other);
+
+    void fields(auto& visit) { visit(worst, strides); }
+};
+
+struct LineCounts {
+    std::string file;
+    int line = 0;
+    Counts counts;
+    LoopsOfLine loops;
+    WastefulRequests wastefulGlobal, wastefulLocal;
+
+    void fields(auto& visit) { visit(file, line, counts, loops, wastefulGlobal, wastefulLocal); }
+};
+
+/// The entry of `lines` for the place of `line`. The list is in the order of the places, and gets
+/// an empty entry if it has none.
+template <typename Line>
+Line& entryForLine(std::vector<Line>& lines, const Line& line) {
+    const auto placeOf = [](const Line& each) { return std::tie(each.file, each.line); };
+    const auto at = std::ranges::lower_bound(lines, placeOf(line), {}, placeOf);
+    const bool isThere = at != lines.end() && placeOf(*at) == placeOf(line);
+    return isThere ? *at : *lines.insert(at, {line.file, line.line});
+}
 
 /// What the host code asked of its queues.
 struct HostCounts {

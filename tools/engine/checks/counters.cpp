@@ -21,6 +21,8 @@ bool Counters::watchesAccesses() const {
 
 void Counters::beginLaunch() {
     counts_.assign(kernel().lines.size(), {});
+    wastefulGlobal_.assign(kernel().lines.size(), {});
+    wastefulLocal_.assign(kernel().lines.size(), {});
     warpRuns_.assign(kernel().blocks.size(), 0);
     patterns_.clear();
     patterns_.resize(kernel().sites.size());
@@ -286,15 +288,35 @@ void Counters::count(const Piece& piece) {
     }
     tellListener(piece, cost);
 
-    Request& worst = local ? profile_.worstLocal : profile_.worstGlobal;
-    if (worst.lanes.empty() || cost.actual - cost.least > worst.cost - worst.leastCost) {
-        const SourceLocation& place = kernel().lines[piece.site->line];
-        worst = {place.file,    place.line,  launch().arrayName(*piece.site, piece.region),
-                 piece.store,   cost.actual, cost.least,
-                 lanesOf(piece)};
-        for (LaneAccess& lane : worst.lanes) {
-            lane.offset &= lowBits(regionShift);
-        }
+    keepIfWorse(local ? profile_.worstLocal : profile_.worstGlobal, piece, cost);
+    if (cost.actual > cost.least) {
+        noteWaste((local ? wastefulLocal_ : wastefulGlobal_)[piece.site->line], piece, cost);
+    }
+}
+
+void Counters::keepIfWorse(Request& worst, const Piece& piece, Cost cost) {
+    if (!worst.isMilderThan(cost.actual, cost.least)) {
+        return;
+    }
+    const SourceLocation& place = kernel().lines[piece.site->line];
+    worst = {place.file,    place.line,  launch().arrayName(*piece.site, piece.region),
+             piece.store,   cost.actual, cost.least,
+             lanesOf(piece)};
+    for (LaneAccess& lane : worst.lanes) {
+        lane.offset &= lowBits(regionShift);
+    }
+    if (const Grid& grid = launch().grid; grid.groupSize[1] * grid.groups[1] > 1) {
+        worst.groupWidth = grid.groupSize[0];
+    }
+}
+
+void Counters::noteWaste(WastefulRequests& wasteful, const Piece& piece, Cost cost) {
+    keepIfWorse(wasteful.worst, piece, cost);
+    if (const std::uint64_t others = piece.lanes & (piece.lanes - 1); others != 0) {
+        const std::uint64_t first = piece.addressOf(std::countr_zero(piece.lanes));
+        const std::uint64_t second = piece.addressOf(std::countr_zero(others));
+        const std::uint64_t stride = std::max(first, second) - std::min(first, second);
+        wasteful.strides |= std::has_single_bit(stride) ? stride : 0;
     }
 }
 
@@ -346,6 +368,8 @@ void Counters::endLaunch() {
             LineCounts& sum = entryForLine(profile_.lines, {place.file, place.line});
             sum.counts.add(counts);
             sum.loops = kernel().loopsOfLines[line];
+            sum.wastefulGlobal.add(wastefulGlobal_[line]);
+            sum.wastefulLocal.add(wastefulLocal_[line]);
         }
     }
 }

@@ -108,6 +108,8 @@ private:
     bool joinsEarlier(const Piece& piece);
     void countPieces();
     void count(const Piece& piece);
+    void keepIfWorse(Request& worst, const Piece& piece, Cost cost);
+    void noteWaste(WastefulRequests& wasteful, const Piece& piece, Cost cost);
     void countAtomic(const Piece& piece);
     Cost costOf(const Piece& piece);
     static std::vector<LaneAccess> lanesOf(const Piece& piece);
@@ -118,9 +120,10 @@ private:
     Profile profile_;
 
     // Of the launch.
-    std::vector<Counts> counts_;                     ///< By line.
-    std::vector<std::uint64_t> warpRuns_;            ///< By block.
-    std::vector<std::unique_ptr<Pattern>> patterns_; ///< By site.
+    std::vector<Counts> counts_;                                   ///< By line.
+    std::vector<WastefulRequests> wastefulGlobal_, wastefulLocal_; ///< Likewise.
+    std::vector<std::uint64_t> warpRuns_;                          ///< By block.
+    std::vector<std::unique_ptr<Pattern>> patterns_;               ///< By site.
     std::uint64_t busiest_ = 0;
 
     std::map<std::uint64_t, std::vector<Work>> workOfSuspended_; ///< By group.
