@@ -28,9 +28,11 @@ std::vector<LabPlot> measuredPlots(const Kit& kit, const RunOptions& run, const 
          fmt::format("The course's solution on {}. `gpulab roofline --roof device` draws yours.",
                      result.device),
          chartPicture(chart, PictureFormat::Svg)}};
-    if (const Figure figure =
-            hasFigure(problem) ? figureOf(kit, run, exercise, solution) : Figure();
-        !figure.empty()) {
+    Figure figure = hasFigure(problem) ? figureOf(kit, run, exercise, solution) : Figure();
+    for (ImagePanel& panel : figure.images) {
+        panel.differences.reset(); // The solution has none, and the page is narrow.
+    }
+    if (!figure.empty()) {
         plots.push_back({"figure", "What `gpulab show` draws for the course's solution.",
                          figurePicture(figure, PictureFormat::Svg)});
     }

@@ -1,6 +1,5 @@
 #include "compare/compare.h"
 
-#include "compare/patterns.h"
 #include "problem/poison.h"
 #include "result/units.h"
 
@@ -99,6 +98,11 @@ std::string firstBadElements(const JobArray& output, std::span<const std::byte> 
 }
 
 } // namespace
+
+std::vector<Mark> marksOf(const Instance& instance, const JobArray& output,
+                          std::span<const std::byte> got) {
+    return markElements(instance, output, got, 1);
+}
 
 Comparison compare(const Instance& instance, const std::vector<protocol::ArrayState>& states,
                    const std::vector<std::vector<std::byte>>& arrays, Coverage coverage) {

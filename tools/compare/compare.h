@@ -1,6 +1,7 @@
 // Holds a run's arrays against the sequential reference.
 #pragma once
 
+#include "compare/patterns.h"
 #include "problem/instance.h"
 #include "protocol/protocol.h"
 
@@ -14,6 +15,10 @@ struct Comparison {
     std::vector<Finding> findings;
     std::string pattern;
 };
+
+/// How each element of an output compares with the reference. It is empty if all are right.
+std::vector<Mark> marksOf(const Instance& instance, const JobArray& output,
+                          std::span<const std::byte> got);
 
 Comparison compare(const Instance& instance, const std::vector<protocol::ArrayState>& states,
                    const std::vector<std::vector<std::byte>>& arrays, Coverage coverage);

@@ -1,6 +1,7 @@
 #include "judge/figure.h"
 
 #include "backends/backend.h"
+#include "compare/compare.h"
 #include "judge/timing.h"
 
 #include <gpulab/base/errors.h>
@@ -51,6 +52,16 @@ std::optional<Run> runFor(const JudgeContext& context, WorkerProcess& worker,
     return run.finished() ? std::optional(std::move(run)) : std::nullopt;
 }
 
+Differences differencesOf(const std::vector<Mark>& marks) {
+    Differences differences;
+    for (std::size_t i = 0; i < marks.size(); ++i) {
+        if (marks[i] != Mark::Right) {
+            (marks[i] == Mark::Wrong ? differences.wrong : differences.unwritten).push_back(i);
+        }
+    }
+    return differences;
+}
+
 void addPicture(const JudgeContext& context, WorkerProcess& worker, const Picture& picture,
                 Figure& figure) {
     const Instance instance(context.problem, picture.sizes, fixedSeed, Draw::Reals, 1);
@@ -72,6 +83,9 @@ void addPicture(const JudgeContext& context, WorkerProcess& worker, const Pictur
         ImagePanel{picture.title, picture.heat, array->info.shape[0], array->info.shape[1]});
     for (std::size_t i = 0; i < array->info.count(); ++i) {
         panel.values.push_back(elementAt(data, array->info.type, i));
+    }
+    if (array->info.role == detail::Role::Output) {
+        panel.differences = differencesOf(marksOf(instance, *array, data));
     }
 }
 

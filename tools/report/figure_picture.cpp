@@ -67,11 +67,92 @@ Plot plotOf(const ImagePanel& panel) {
     return plot;
 }
 
+std::string titleOf(const Differences& differences) {
+    const auto& [wrong, unwritten] = differences;
+    if (unwritten.empty()) {
+        return wrong.empty() ? "Differences: none"
+                             : fmt::format("Differences: {} wrong", wrong.size());
+    }
+    return fmt::format("Differences: {}{} never written",
+                       wrong.empty() ? "" : fmt::format("{} wrong, ", wrong.size()),
+                       unwritten.size());
+}
+
+/// The output in pale greys, with its bad elements in colour. One element may be smaller than a dot
+/// of the picture, so each also gets a mark of a fixed size, which is larger the fewer they are.
+Plot plotOf(const ImagePanel& panel, const Differences& differences) {
+    const auto [least, most] = rangeOf(panel);
+    const auto cols = static_cast<double>(panel.cols), rows = static_cast<double>(panel.rows);
+    const double border = 0.5 + 0.02 * std::max(cols, rows); // Faults are most often at an edge.
+    Plot plot{
+        fmt::format("set title {}\nset size ratio -1\nunset tics\nunset border\nunset colorbox\n"
+                    "set key outside bottom center horizontal Left reverse samplen 1\n"
+                    "set xrange [{}:{}]\nset yrange [{}:{}]\nset cbrange [0:3]\n"
+                    "set palette defined (0 '#c8c8c8', 1 '#f0f0f0', 2 '{}', 3 '{}')\n",
+                    gnuplotString(titleOf(differences)), -border, cols - 1 + border,
+                    rows - 1 + border, -border, colors[1], colors[0]),
+        {{"with image notitle"}}};
+    for (std::size_t i = 0; i < panel.values.size(); ++i) {
+        const std::size_t row = i / panel.cols;
+        const double level = (panel.values[i] - least) / (most - least);
+        plot.series[0].rows.push_back({static_cast<double>(i % panel.cols),
+                                       static_cast<double>(row), std::isfinite(level) ? level : 0});
+    }
+    const std::size_t count = differences.wrong.size() + differences.unwritten.size();
+    const auto mark = [&](const std::vector<std::size_t>& indices, double level, const char* color,
+                          const char* name) {
+        constexpr std::size_t mostMarks = 2000;
+        Series marks{fmt::format("with points pt 5 ps {} lc '{}' title '{}'",
+                                 count <= 30 ? 0.8 : 0.3, color, name)};
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            std::vector<double>& element = plot.series[0].rows[indices[i]];
+            element[2] = level;
+            if (i % (indices.size() / mostMarks + 1) == 0) {
+                marks.points.emplace_back(element[0], element[1]);
+            }
+        }
+        if (!indices.empty()) {
+            plot.series.push_back(marks);
+        }
+    };
+    mark(differences.wrong, 2, colors[1], "wrong");
+    mark(differences.unwritten, 3, colors[0], "never written");
+    return plot;
+}
+
+/// The columns of an image that one character stands for. It stands for twice as many rows.
+std::size_t columnsPerCharacter(const ImagePanel& panel) {
+    return (panel.cols + 71) / 72;
+}
+
+/// A character shows the worst of its elements, so that no fault falls between two.
+std::string textOf(const ImagePanel& panel, const Differences& differences) {
+    std::string text = titleOf(differences) + "\n";
+    if (differences.wrong.empty() && differences.unwritten.empty()) {
+        return text;
+    }
+    const std::size_t step = columnsPerCharacter(panel);
+    std::vector<std::string> lines((panel.rows - 1) / (2 * step) + 1,
+                                   std::string((panel.cols - 1) / step + 1, '.'));
+    for (const auto& [indices, mark] :
+         {std::pair{&differences.unwritten, '?'}, {&differences.wrong, '#'}}) {
+        for (const std::size_t i : *indices) {
+            lines[i / panel.cols / (2 * step)][i % panel.cols / step] = mark;
+        }
+    }
+    for (const std::string& line : lines) {
+        text += "|" + line + "|\n";
+    }
+    return text +
+           fmt::format(". right   # wrong   ? never written   (each mark is the worst of {}x{})\n",
+                       2 * step, step);
+}
+
 /// gnuplot draws no image in a terminal.
 std::string textOf(const ImagePanel& panel) {
     constexpr std::string_view shades = " .:-=+*#%@";
     const auto [least, most] = rangeOf(panel);
-    const std::size_t step = (panel.cols + 71) / 72;
+    const std::size_t step = columnsPerCharacter(panel);
     std::string text = oneLine(panel.title) + "\n";
     for (std::size_t row = 0; row < panel.rows; row += 2 * step) {
         text += '|';
@@ -143,6 +224,9 @@ std::string textOf(const Figure& figure) {
     std::string text;
     for (const ImagePanel& panel : figure.images) {
         text += textOf(panel) + "\n";
+        if (panel.differences) {
+            text += textOf(panel, *panel.differences) + "\n";
+        }
     }
     if (!figure.timeline.empty()) {
         text += textOf(figure.timeline);
@@ -160,9 +244,12 @@ std::string figurePicture(const Figure& figure, PictureFormat format) {
         return textOf(figure);
     }
     std::vector<Plot> plots;
-    plots.reserve(figure.images.size() + figure.bandwidths.size() + 1);
+    plots.reserve(2 * figure.images.size() + figure.bandwidths.size() + 1);
     for (const ImagePanel& panel : figure.images) {
         plots.push_back(plotOf(panel));
+        if (panel.differences) {
+            plots.push_back(plotOf(panel, *panel.differences));
+        }
     }
     if (!figure.timeline.empty()) {
         plots.push_back(plotOf(figure.timeline));

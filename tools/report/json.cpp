@@ -32,6 +32,13 @@ Json countsJson(const Counts& counts) {
             {"divergence", counts.divergence()}};
 }
 
+Json differencesJson(const std::optional<Differences>& differences) {
+    if (!differences) {
+        return nullptr;
+    }
+    return {{"wrong", differences->wrong}, {"unwritten", differences->unwritten}};
+}
+
 Json requestJson(const Request& request) {
     if (request.lanes.empty()) {
         return nullptr;
@@ -274,7 +281,8 @@ std::string figureJson(const Figure& figure) {
                                        return Json{{"title", p.title},
                                                    {"rows", p.rows},
                                                    {"cols", p.cols},
-                                                   {"values", p.values}};
+                                                   {"values", p.values},
+                                                   {"differences", differencesJson(p.differences)}};
                                    })},
                  {"timeline", listOf(figure.timeline,
                                      [](const Bar& b) {

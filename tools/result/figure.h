@@ -1,6 +1,7 @@
 // What `gpulab show` draws.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -18,11 +19,17 @@ struct BandwidthPanel {
     std::vector<Line> lines;
 };
 
+/// The elements of an output that the judge does not accept, by their row-major indices.
+struct Differences {
+    std::vector<std::size_t> wrong, unwritten;
+};
+
 struct ImagePanel {
     std::string title;
     bool heat = false;
     std::size_t rows = 0, cols = 0;
-    std::vector<double> values; ///< Row-major. Those that were not written are NaN.
+    std::vector<double> values;             ///< Row-major. Those that were not written are NaN.
+    std::optional<Differences> differences; ///< Only an output has them.
 };
 
 /// One command of a timeline.
