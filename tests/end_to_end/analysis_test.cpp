@@ -95,10 +95,14 @@ TEST_CASE("profile: another model, the text and the picture") {
     CHECK(amd.number("parallelism") == 128);
     CHECK(lab.text({"profile", "--model", "nvidea"}).status == 2);
 
-    const Reply reply = lab.text({"profile", "--out", "worst.svg"});
+    lab.write("worst.svg",
+              "<svg>\n  <title>The worst requests of a kernel</title>\n</svg>\n"); // As of 0.1.
+    const Reply reply = lab.text({"profile", "--out", "worst.svg", "--out", "worst.png"});
     CHECK_CONTAINS(reply.output, "4.0/4.0");
     CHECK_CONTAINS(reply.output, "This is a model's estimate");
-    CHECK_CONTAINS(lab.read("worst.svg"), ">31</text>");
+    CHECK_CONTAINS(lab.read("worst.svg"), "All global requests are ideal");
+    CHECK(lab.read("worst.png").starts_with("\x89PNG"));
+    CHECK(lab.text({"profile", "--out", "worst.gif"}).status == 2);
 }
 
 TEST_CASE("analysis: 20 runs at once give the same marks and findings") {

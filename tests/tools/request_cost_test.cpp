@@ -209,10 +209,17 @@ TEST_CASE("request cost: random requests cost what a count byte by byte gives, a
         REQUIRE(bankCost(lanes, store, model).least == passes.least);
 
         if (round % 10 == 0) {
-            const Profile profile{.model = model, .worstLocal = {.store = store, .lanes = lanes}};
-            const std::string picture = requestsSvg(profile, "{body}");
-            REQUIRE(test::contains(picture, ">pass " + std::to_string(passes.actual) + "<"));
-            REQUIRE(!test::contains(picture, ">pass " + std::to_string(passes.actual + 1) + "<"));
+            const Profile profile{.model = model,
+                                  .worstLocal = {.store = store,
+                                                 .cost = passes.actual,
+                                                 .leastCost = passes.least,
+                                                 .lanes = lanes}};
+            const std::string picture = requestsPicture(profile, PictureFormat::Terminal);
+            const bool isIdeal = passes.actual == passes.least;
+            REQUIRE(test::contains(picture, "All local requests are ideal") == isIdeal);
+            REQUIRE(test::contains(picture, "pass " + std::to_string(passes.actual) + " ") !=
+                    isIdeal);
+            REQUIRE(!test::contains(picture, "pass " + std::to_string(passes.actual + 1) + " "));
         }
     }
 }

@@ -1,5 +1,4 @@
 #include "backends/backend.h"
-#include "classroom/output_file.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "gpu/gpus.h"
@@ -20,19 +19,13 @@ struct ProfileOptions {
         subject.declare(parser);
         parser.add("--model", model, "nvidia or amd");
         gpu.declare(parser).excludes("--model");
-        parser.add("--out", outs, "Draw the worst requests in this .svg file").oneValueEach();
+        parser.add("--out", outs, "Draw the worst requests in a .svg, .png, .pdf or .txt file")
+            .oneValueEach();
     }
 };
 
 int runProfile(const Invocation& call, const ProfileOptions& options) {
-    std::vector<OutputFile> files;
-    for (const fs::path& out : options.outs) {
-        if (out.extension() != ".svg") {
-            throw UsageError("--out " + out.string() +
-                             ": the picture is SVG, so its name must end in .svg");
-        }
-        files.push_back({out, OutputKind::Picture, {options.subject.from}});
-    }
+    const std::vector<OutputFile> files = pictureFiles(options.outs, options.subject.from);
     const Course course = loadCourse(call.course);
     Exercise exercise = options.subject.viewOf(course.exercise(options.subject.id));
     if (!backendOf(exercise).countsKernels()) {
@@ -54,7 +47,7 @@ int runProfile(const Invocation& call, const ProfileOptions& options) {
     print(call.json ? profileJson(exercise.id, profile, judgement.result.predicted)
                     : profileText(profile, judgement.result, submission, call.style));
     for (const OutputFile& file : files) {
-        file.write(requestsSvg(profile, readFile(call.kit.data("requests.svg"))));
+        file.write(requestsPicture(profile, *pictureFormatOf(file.path())));
         call.printMessage("\nWrote " + oneLine(file.path().string()) + "\n");
     }
     return exitPassed;

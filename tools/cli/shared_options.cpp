@@ -2,6 +2,7 @@
 
 #include "course/gpu_file.h"
 #include "course/language_choice.h"
+#include "report/gnuplot.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -121,6 +122,18 @@ void SeedOption::declare(OptionParser parser) {
 void SelectionOptions::declare(OptionParser parser, const char* idsHelp) {
     parser.flag("--allow-leaks", allowLeaks, "Go on though a solution's lines are in it");
     parser.add("id,--exercise", ids, idsHelp);
+}
+
+std::vector<OutputFile> pictureFiles(const std::vector<fs::path>& outs, const fs::path& from) {
+    std::vector<OutputFile> files;
+    for (const fs::path& out : outs) {
+        if (!pictureFormatOf(out)) {
+            throw UsageError("--out " + out.string() +
+                             ": the name must end in .svg, .png, .pdf or .txt");
+        }
+        files.push_back({out, OutputKind::Picture, {from}});
+    }
+    return files;
 }
 
 void declareGradingRules(OptionParser parser, GradingRules& rules) {

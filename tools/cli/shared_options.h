@@ -2,6 +2,7 @@
 #pragma once
 
 #include "classroom/grading.h"
+#include "classroom/output_file.h"
 #include "cli/command_line.h"
 
 #include <cstdint>
@@ -89,6 +90,10 @@ struct SelectionOptions {
 
     void declare(OptionParser parser, const char* idsHelp);
 };
+
+/// The files of --out, checked before any work is done. `from` is an input of the command.
+/// @throws UsageError
+std::vector<OutputFile> pictureFiles(const std::vector<fs::path>& outs, const fs::path& from);
 
 void declareGradingRules(OptionParser parser, GradingRules& rules);
 Option declarePlatform(OptionParser parser, const char* name, std::optional<Platform>& platform);

@@ -1,10 +1,7 @@
-#include "classroom/output_file.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "judge/figure.h"
 #include "report/figure_picture.h"
-
-#include <gpulab/base/errors.h>
 
 namespace gpulab {
 namespace {
@@ -20,14 +17,7 @@ struct ShowOptions {
 };
 
 int runShow(const Invocation& call, const ShowOptions& options) {
-    std::vector<OutputFile> files;
-    for (const fs::path& out : options.outs) {
-        if (!pictureFormatOf(out)) {
-            throw UsageError("--out " + out.string() +
-                             ": the name must end in .svg, .png, .pdf or .txt");
-        }
-        files.push_back({out, OutputKind::Picture, {options.subject.from}});
-    }
+    const std::vector<OutputFile> files = pictureFiles(options.outs, options.subject.from);
     const Course course = loadCourse(call.course);
     const Exercise exercise = options.subject.viewOf(course.exercise(options.subject.id));
     const Submission submission = options.subject.read(exercise);

@@ -9,5 +9,3 @@ gpulab_library(report UNOPTIMIZED
             program_view.cpp request_view.cpp result_json.cpp
     USES gpulab_text Boost::iostreams Boost::filesystem)
 target_include_directories(gpulab_report SYSTEM PRIVATE "${GPULAB_GNUPLOT_IOSTREAM_DIR}")
-
-gpulab_stage(requests.svg share/gpulab/requests.svg)

@@ -61,14 +61,19 @@ std::optional<PictureFormat> pictureFormatOf(const std::string& file) {
     return std::nullopt;
 }
 
-std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots) {
-    constexpr const char* terminals[] = {
+std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots, PictureSize size) {
+    const auto [width, height] = size;
+    const std::string terminals[] = {
         "dumb noenhanced nofeed size 96,26",
-        "svg noenhanced size 1100,660 dynamic font 'sans-serif,13' background 'white'",
-        "pngcairo noenhanced size 2200,1320 font 'sans,10' fontscale 1.9 linewidth 2 "
-        "pointscale 2 background 'white'",
-        "pdfcairo noenhanced size 11in,6.6in font 'sans,13' fontscale 0.56  linewidth 1.4 "
-        "pointscale 1.4"};
+        fmt::format("svg noenhanced size {},{} dynamic font 'sans-serif,13' background 'white'",
+                    width, height),
+        fmt::format("pngcairo noenhanced size {},{} font 'sans,10' fontscale 1.9 linewidth 2 "
+                    "pointscale 2 background 'white'",
+                    2 * width, 2 * height),
+        fmt::format(
+            "pdfcairo noenhanced size {}in,{}in font 'sans,13' fontscale 0.56  linewidth 1.4 "
+            "pointscale 1.4",
+            width / 100.0, height / 100.0)};
 
     if (findProgram("gnuplot").empty()) {
         throw MachineError("gnuplot is not installed, so nothing can be drawn. Install the "

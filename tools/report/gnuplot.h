@@ -30,8 +30,13 @@ enum class PictureFormat : std::uint8_t { Terminal, Svg, Png, Pdf };
 /// By the ending of a file's name, in either case.
 std::optional<PictureFormat> pictureFormatOf(const std::string& file);
 
+/// In the units of an SVG, of which a PDF has 100 to the inch. A PNG has twice as many dots.
+struct PictureSize {
+    int width = 1100, height = 660;
+};
+
 /// Returns the plots, drawn side by side. @throws MachineError if gnuplot is missing or fails.
-std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots);
+std::string runGnuplot(PictureFormat format, const std::vector<Plot>& plots, PictureSize size = {});
 
 /// Any text as a gnuplot string in which nothing is expanded or run.
 std::string gnuplotString(const std::string& text);

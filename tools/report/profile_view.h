@@ -2,6 +2,7 @@
 #pragma once
 
 #include "course/submission.h"
+#include "report/gnuplot.h"
 #include "report/text.h"
 #include "result/prediction.h"
 
@@ -15,10 +16,11 @@ std::string countsText(const Profile& profile, const Prediction& prediction,
 std::string profileText(const Profile& profile, const Result& result, const Submission& submission,
                         const Style& style);
 
-/// Which lane touched which sector or bank, in the worst global and the worst local request.
-std::string requestsText(const Profile& profile);
+/// Which lane touched which sector or bank, in the worst global and the worst local request. Of a
+/// memory whose requests are all ideal, it says only that.
+std::string requestsText(const Profile& profile, std::size_t shownRows = 8);
 
-/// `page` is the template, with {width}, {height} and {body} to fill in.
-std::string requestsSvg(const Profile& profile, const std::string& page);
+/// The same, with all rows. @throws MachineError if gnuplot is missing or fails.
+std::string requestsPicture(const Profile& profile, PictureFormat format);
 
 } // namespace gpulab

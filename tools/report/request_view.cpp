@@ -4,7 +4,6 @@
 
 #include "gpu/request_cost.h"
 
-#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -23,9 +22,10 @@ struct Row {
     bool wasteful = false;
 };
 
+/// With no rows, it is only its title.
 struct LaneGrid {
     std::string title, caption, columnName;
-    std::uint32_t columns;
+    std::uint32_t columns = 0;
     std::vector<Row> rows;
 };
 
@@ -49,7 +49,7 @@ LaneGrid sectorGrid(const Request& request, const GpuModel& model) {
         }
     }
     LaneGrid grid{
-        titleOf(request, "global", request.cost == 1 ? "sector" : "sectors"),
+        titleOf(request, "global", "sectors"),
         "Each number is a lane; an empty cell is fetched for nothing. + marks a word that "
         "several lanes share.",
         "word",
@@ -57,7 +57,7 @@ LaneGrid sectorGrid(const Request& request, const GpuModel& model) {
         {}};
     for (auto& [number, row] : sectors) {
         row.label = fmt::format("sector {}", number);
-        row.wasteful = request.cost > request.leastCost && row.cells.size() < words;
+        row.wasteful = row.cells.size() < words;
         grid.rows.push_back(row);
     }
     return grid;
@@ -84,9 +84,8 @@ void addPasses(std::vector<Row>& rows, std::span<const LaneAccess> phase, const 
     }
 }
 
-LaneGrid bankGrid(const Request& request, const GpuModel& model, Language language) {
-    LaneGrid grid{titleOf(request, language == Language::Cuda ? "shared" : "local",
-                          request.cost == 1 ? "pass" : "passes"),
+LaneGrid bankGrid(const Request& request, const GpuModel& model, const char* memory) {
+    LaneGrid grid{titleOf(request, memory, "passes"),
                   "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
                   "broadcast.",
                   "bank",
@@ -100,11 +99,21 @@ LaneGrid bankGrid(const Request& request, const GpuModel& model, Language langua
 
 std::vector<LaneGrid> gridsOf(const Profile& profile) {
     std::vector<LaneGrid> grids;
-    if (!profile.worstGlobal.lanes.empty()) {
-        grids.push_back(sectorGrid(profile.worstGlobal, profile.model));
+    if (const Request& worst = profile.worstGlobal; worst.cost > worst.leastCost) {
+        grids.push_back(sectorGrid(worst, profile.model));
+    } else if (!worst.lanes.empty()) {
+        grids.push_back(
+            {"All global requests are ideal: none touches more sectors than its bytes need."});
     }
-    if (!profile.worstLocal.lanes.empty()) {
-        grids.push_back(bankGrid(profile.worstLocal, profile.model, profile.language));
+    const char* memory = profile.language == Language::Cuda ? "shared" : "local";
+    if (const Request& worst = profile.worstLocal; worst.cost > worst.leastCost) {
+        grids.push_back(bankGrid(worst, profile.model, memory));
+    } else if (!worst.lanes.empty()) {
+        grids.push_back(
+            {fmt::format("All {} requests are ideal: none has a bank conflict.", memory)});
+    }
+    if (grids.empty()) {
+        grids.push_back({fmt::format("No request to global or {} memory was counted.", memory)});
     }
     return grids;
 }
@@ -116,75 +125,127 @@ std::string cellText(const Row& row, std::uint32_t column, const char* empty) {
                : fmt::format("{}{}", cell->second.lane, cell->second.shared ? "+" : "");
 }
 
-std::string svgText(double x, double y, const char* style, std::string text) {
-    boost::replace_all(text, "&", "&amp;");
-    boost::replace_all(text, "<", "&lt;");
-    boost::replace_all(text, ">", "&gt;");
-    return fmt::format("  <text x=\"{}\" y=\"{}\" class=\"{}\">{}</text>\n", x, y, style, text);
+/// The columns from `first` to before `end`, each wide enough for "63+" and a space.
+std::string columnsText(const LaneGrid& grid, std::uint32_t first, std::uint32_t end,
+                        std::size_t shownRows) {
+    const std::span rows = std::span(grid.rows).first(std::min(shownRows, grid.rows.size()));
+    const std::size_t labelWidth = std::max<std::size_t>(11, rows.back().label.size() + 2);
+    if (std::ranges::none_of(grid.rows, [&](const Row& row) {
+            return row.cells.lower_bound(first) != row.cells.lower_bound(end);
+        })) {
+        return fmt::format("{:>{}}s {} to {} are not used\n", grid.columnName, labelWidth, first,
+                           end - 1);
+    }
+    std::string text = fmt::format("{:>{}}", grid.columnName, labelWidth);
+    for (std::uint32_t column = first; column < end; ++column) {
+        text += fmt::format("{:>4}", column);
+    }
+    for (const Row& row : rows) {
+        text += fmt::format("\n{:>{}}", row.label, labelWidth);
+        for (std::uint32_t column = first; column < end; ++column) {
+            text += fmt::format("{:>4}", cellText(row, column, "."));
+        }
+    }
+    if (grid.rows.size() > rows.size()) {
+        text += fmt::format("\n  and {} more", grid.rows.size() - rows.size());
+    }
+    return text + "\n";
 }
+
+/// Lays grids out one below the other, in a plot whose units are those of the picture.
+class GridDrawing {
+public:
+    void add(const LaneGrid& grid) {
+        y_ += lineHeight;
+        label(margin, grid.title, "left");
+        if (grid.rows.empty()) {
+            y_ += cellHeight / 2;
+            return;
+        }
+        y_ += cellHeight;
+        label(margin, grid.caption, faint);
+        y_ += lineHeight;
+        label(margin, grid.columnName, faint);
+        for (std::uint32_t column = 0; column < grid.columns; ++column) {
+            label(centerOf(column), std::to_string(column), "center tc '#555555'");
+        }
+        for (const Row& row : grid.rows) {
+            y_ += cellHeight;
+            addRow(row, grid.columns);
+        }
+        y_ += cellHeight;
+        width_ = std::max(width_, centerOf(grid.columns) + margin);
+    }
+
+    std::string picture(PictureFormat format) const {
+        const PictureSize size{static_cast<int>(width_), static_cast<int>(y_ + margin)};
+        Plot plot{fmt::format("set margins 0, 0, 0, 0\nunset tics\nunset border\nunset key\n"
+                              "set xrange [0:{}]\nset yrange [{}:0]\n{}",
+                              size.width, size.height, labels_),
+                  {{"with dots lc 'white'", {{0, 0}}}}}; // gnuplot draws no labels without data.
+        for (const auto& [color, centers] : cells_) {
+            plot.series.push_back(
+                {fmt::format("using 1:2:({}):({}) with boxxyerror fs solid noborder lc '{}'",
+                             cellWidth / 2 - 1, cellHeight / 2 - 1, color),
+                 centers});
+        }
+        return runGnuplot(format, {plot}, size);
+    }
+
+private:
+    static constexpr double margin = 20, left = 150, lineHeight = 26, cellWidth = 32,
+                            cellHeight = 20;
+    static constexpr const char* faint = "left tc '#555555'";
+
+    static double centerOf(std::uint32_t column) { return left + (column + 0.5) * cellWidth; }
+
+    void label(double x, const std::string& text, const char* style) {
+        labels_ +=
+            fmt::format("set label {} at {}, {} front {}\n", gnuplotString(text), x, y_, style);
+    }
+
+    void addRow(const Row& row, std::uint32_t columns) {
+        label(margin, row.label, faint);
+        for (std::uint32_t column = 0; column < columns; ++column) {
+            const std::string lane = cellText(row, column, "");
+            const char* used = row.wasteful ? "#f6c7a1" : "#a9d8f3";
+            cells_[lane.empty() ? "#eeeeee" : used].emplace_back(centerOf(column), y_);
+            if (!lane.empty()) {
+                label(centerOf(column), lane, "center");
+            }
+        }
+    }
+
+    double y_ = 0, width_ = 900;
+    std::string labels_;
+    std::map<std::string, std::vector<std::pair<double, double>>> cells_; ///< Centers, by colour.
+};
 
 } // namespace
 
-std::string requestsText(const Profile& profile) {
-    constexpr std::size_t shownRows = 8;
+std::string requestsText(const Profile& profile, std::size_t shownRows) {
+    constexpr std::uint32_t columnsInLine = 16;
     std::string text;
     for (const LaneGrid& grid : gridsOf(profile)) {
-        const int width = grid.columns > 16 ? 3 : 4;
-        text += fmt::format("{}\n{:>11}", grid.title, grid.columnName);
-        for (std::uint32_t column = 0; column < grid.columns; ++column) {
-            text += fmt::format("{:>{}}", column, width);
+        text += grid.title + "\n";
+        for (std::uint32_t first = 0; first < grid.columns; first += columnsInLine) {
+            text +=
+                columnsText(grid, first, std::min(first + columnsInLine, grid.columns), shownRows);
         }
-        for (std::size_t row = 0; row < std::min(shownRows, grid.rows.size()); ++row) {
-            text += fmt::format("\n{:>11}", grid.rows[row].label);
-            for (std::uint32_t column = 0; column < grid.columns; ++column) {
-                text += fmt::format("{:>{}}", cellText(grid.rows[row], column, "."), width);
-            }
-        }
-        if (grid.rows.size() > shownRows) {
-            text += fmt::format("\n  and {} more", grid.rows.size() - shownRows);
-        }
-        text += "\n" + wrapped(grid.caption, 2) + "\n";
+        text += wrapped(grid.caption, 2) + "\n";
     }
     return text;
 }
 
-std::string requestsSvg(const Profile& profile, const std::string& page) {
-    constexpr double left = 100, cellWidth = 26, cellHeight = 17;
-    std::string body;
-    double width = 760;
-    double y = 10;
-    for (const LaneGrid& grid : gridsOf(profile)) {
-        width = std::max(width, left + cellWidth * grid.columns + 20);
-        body +=
-            svgText(20, y + 18, "title", grid.title) + svgText(20, y + 36, "caption", grid.caption);
-        y += 64;
-        body += svgText(20, y - 5, "caption", grid.columnName);
-        for (std::uint32_t column = 0; column < grid.columns; ++column) {
-            body +=
-                svgText(left + (column + 0.5) * cellWidth, y - 5, "axis", std::to_string(column));
-        }
-        for (const Row& row : grid.rows) {
-            body += svgText(20, y + 12.5, "caption", row.label);
-            for (std::uint32_t column = 0; column < grid.columns; ++column) {
-                const std::string lane = cellText(row, column, "");
-                const double x = left + column * cellWidth;
-                const char* used = row.wasteful ? "wasteful" : "useful";
-                body += fmt::format(
-                    "  <rect x=\"{}\" y=\"{}\" width=\"{}\" height=\"{}\" class=\"{}\"/>\n", x, y,
-                    cellWidth - 2, cellHeight - 2, lane.empty() ? "unused" : used);
-                if (!lane.empty()) {
-                    body += svgText(x + cellWidth / 2 - 1, y + 11.5, "lane", lane);
-                }
-            }
-            y += cellHeight;
-        }
-        y += 16;
+std::string requestsPicture(const Profile& profile, PictureFormat format) {
+    if (format == PictureFormat::Terminal) {
+        return requestsText(profile, SIZE_MAX);
     }
-    std::string svg = page;
-    boost::replace_all(svg, "{width}", fmt::format("{}", width));
-    boost::replace_all(svg, "{height}", fmt::format("{}", y));
-    boost::replace_all(svg, "{body}", body);
-    return svg;
+    GridDrawing drawing;
+    for (const LaneGrid& grid : gridsOf(profile)) {
+        drawing.add(grid);
+    }
+    return drawing.picture(format);
 }
 
 } // namespace gpulab
