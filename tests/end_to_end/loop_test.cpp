@@ -15,9 +15,9 @@ namespace {
 class StudentLab : public Lab {
 public:
     StudentLab() {
-        write("exercise.toml",
-              "format = 1\ntitle = \"Copy\"\nhints = [\"one\", \"two\", \"three\"]\n"
-              "[correctness]\npoints = 4\n");
+        write("exercise.toml", "format = 1\ntitle = \"Copy\"\nhints = [\"one\", \"two\", "
+                               "{ text = \"three\", for = [\"compile-error\"] }]\n"
+                               "[correctness]\npoints = 4\n");
         fs::copy(exercise(), exercise() / "../second", fs::copy_options::recursive);
         write("../../course.toml",
               read("../../course.toml") + "\n[[exercise]]\npath = \"unit/second\"\nweight = 2\n");
@@ -108,6 +108,7 @@ TEST_CASE("a progress file of format 1 opens, and no other is overwritten") {
         "seconds": 1, "operations": 2, "bytes": 3, "integerWork": false}]}}})");
     lab.text({"hint"});
     CHECK_CONTAINS(readFile(lab.progressFile()), "\"bestScore\": 7");
+    CHECK_CONTAINS(readFile(lab.progressFile()), "\"hintsShown\": 2");
 
     writeFile(lab.progressFile(), "{\"format\": 2}");
     const Reply check = lab.text({"check", "--stage", "correctness"});
@@ -158,7 +159,7 @@ TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {
     Watching watch(lab);
     CHECK_CONTAINS(watch.until("q quit"), "compile-error");
     watch.press('h');
-    watch.until("Hint 1 of 3");
+    watch.until("Hint 3 of 3, for the compile-error");
 
     // A check that would take the whole time limit.
     lab.write("kernel.cl", right);

@@ -3,6 +3,7 @@
 #include "authoring/completeness.h"
 #include "backends/backend.h"
 #include "backends/build.h"
+#include "course/hints.h"
 #include "course/mistakes.h"
 
 #include <gpulab/base/parallel.h>
@@ -51,6 +52,17 @@ std::optional<std::string> mustEarnNothing(const Result& result) {
     }
     if (result.passed(Stage::Correctness)) {
         return "it passes correctness, and so earns marks";
+    }
+    return std::nullopt;
+}
+
+std::optional<std::string> mustKeepLastHint(const Exercise& exercise, Result result) {
+    ExerciseProgress progress;
+    recordResult(progress, exercise, {}, result);
+    revealNextHint(exercise, progress);
+    if (exercise.hints.size() > 1 && progress.hintOrder[0] + 1 == exercise.hints.size()) {
+        return "its findings bring the last hint first. Tie an earlier hint to one of them:" +
+               summary(result);
     }
     return std::nullopt;
 }
@@ -116,7 +128,10 @@ std::vector<Task> tasksOf(const Kit& kit, const Exercise& exercise,
         tasks.push_back({"starter",
                          readSubmission(exercise, exercise.folder),
                          {Stage::Correctness},
-                         mustEarnNothing});
+                         [exercise](const Result& result) {
+                             const auto failure = mustEarnNothing(result);
+                             return failure ? failure : mustKeepLastHint(exercise, result);
+                         }});
     }
     if (wants(options, VerifyPart::Solution)) {
         tasks.push_back({"solution", readSolution(exercise),
