@@ -98,3 +98,17 @@ TEST_CASE("counters: a loop that takes many turns is counted exactly") {
     CHECK(run.seen.profile.total().global.requests == 20001);
     CHECK(run.seen.profile.total().idleFraction() == 0);
 }
+
+TEST_CASE("counters: a line keeps its worst request, and the strides that it has had") {
+    const KernelOutcome run = runKernel({.body = R"(local int s[256];
+        for (int d = 1; d <= 8; d *= 2) { s[d * id] = d; barrier(CLK_LOCAL_MEM_FENCE); })",
+                                         .groups = 1,
+                                         .groupSize = 32});
+    WastefulRequests all;
+    for (const LineCounts& line : run.seen.profile.lines) {
+        all.add(line.wastefulLocal);
+    }
+    CHECK(all.worst.cost == 8);
+    CHECK(all.worst.groupWidth == 0);
+    CHECK(all.strides == (8 | 16 | 32));
+}
