@@ -1,4 +1,4 @@
-#include "support/program.h"
+#include "support/own_course.h"
 
 #include <csignal>
 #include <thread>
@@ -206,6 +206,31 @@ TEST_CASE("check: Ctrl-C and kill -9 leave no process behind") {
         CHECK(std::stoi(lab.read("status")) == 128 + signal);
         CHECK(waitUntil([&] { return kill(std::stoi(lab.read("worker.pid")), 0) != 0; }));
         CHECK((signal == SIGKILL || fs::is_empty(lab.scratch() / "tmp dir")));
+    }
+}
+
+TEST_CASE("check: a path names its exercise, and --format gcc gives paths that open") {
+    const Lab lab;
+    lab.write("kernel.cl", "\nno kernel");
+    writeFile(lab.scratch() / "ann/kernel.cl", "no kernel");
+    CHECK_CONTAINS(
+        mustRun(lab.scratch(),
+                "gpulab check --format gcc c*/exercises/unit/copy/host.cpp || test $? = 1"),
+        "cours d'été/exercises/unit/copy/kernel.cl:2: error: ");
+    CHECK_CONTAINS(
+        mustRun(lab.scratch(),
+                "gpulab check copy --course cours* --format gcc --from ann || test $? = 1"),
+        "ann/kernel.cl:1: error: ");
+    CHECK(lab.json({"check", "--format", "gcc"}).status == 2);
+
+    lab.write("own.cu", "int main() {}");
+    for (const auto& [path, advice] : {std::pair{"own.cu", "gpulab run own.cu"},
+                                       {"..", "those in it: copy"},
+                                       {"../../../../ann", "<id> --from ../../../../ann"},
+                                       {"absent.cu", "there is no file"}}) {
+        const Reply reply = lab.text({"check", path});
+        CHECK(reply.status == 2);
+        CHECK_CONTAINS(reply.output, advice);
     }
 }
 

@@ -36,6 +36,7 @@ TEST_CASE("handout: it has what was named, and nothing of the instructor's") {
           "exercises/unit/first/out/CMakeCache.txt", ".git/config"}) {
         course.write(std::string("mine/") + file, "# A PRIVATE NOTE\n");
     }
+    course.write("theirs/.vscode/tasks.json", "my tasks\n");
     mustRun(course.root(),
             "gpulab handout --course mine theirs first; test -x theirs/tools/quickstart");
     const std::string all = course.everythingIn("theirs");
@@ -46,6 +47,8 @@ TEST_CASE("handout: it has what was named, and nothing of the instructor's") {
         CHECK_FALSE(contains(all, secret));
     }
     CHECK_FALSE(fs::exists(course.root() / "theirs/.git"));
+    CHECK(course.read("theirs/.vscode/tasks.json") == "my tasks\n");
+    CHECK_CONTAINS(course.read("theirs/.vscode/tasks.json.new"), "problemMatcher");
 
     const auto listed = [&](const std::string& more) {
         return parsed(
@@ -91,6 +94,7 @@ TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
     CHECK(course.read("theirs" + first + "kernel.cl") == "my work\n");
     CHECK_CONTAINS(course.read("theirs" + first + "kernel.cl.new"), "A FIX");
     CHECK_CONTAINS(course.read("theirs" + first + "README.md"), "A FIX");
+    CHECK_CONTAINS(course.read("theirs/.vscode/tasks.json"), "problemMatcher");
 
     const std::string before = course.everythingIn("mine");
     for (const char* folder : {"mine", "mine/exercises/copy", "mine/exercises/course.toml"}) {

@@ -49,6 +49,20 @@ TEST_CASE("run: a right program passes, twice over, with its counts on standard 
           4);
 }
 
+TEST_CASE("run: check points to it, with a command that works") {
+    const LooseProgram project("out[i] = in[i]; scratch[0] = i;");
+    for (const char* words : {"", ".", "launch.c", "copy.cl"}) {
+        const Reply reply = project.sh(std::string("gpulab check ") + words);
+        CHECK(reply.status == 2);
+        CHECK_CONTAINS(reply.output, "\n  gpulab run launch.c\n");
+    }
+    const Reply reply = project.sh("cd ..; advice=$(gpulab check my* 2>&1 | tail -1); eval "
+                                   "\"$advice --format gcc -- copy.cl 100\"");
+    CHECK(reply.status == 1);
+    CHECK_CONTAINS(reply.output, "\ncopy.cl:");
+    CHECK_CONTAINS(reply.output, ": error: data race");
+}
+
 TEST_CASE("run: an executable's race is found, and its line quoted") {
     const LooseProgram project("out[i] = in[i]; scratch[0] = i;");
     REQUIRE(project.sh("cc -o launch launch.c -lOpenCL").status == 0);

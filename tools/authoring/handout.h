@@ -14,7 +14,8 @@ constexpr const char* editorTasksFile = ".vscode/tasks.json";
 /// left out.
 FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises);
 
-/// Those, with a course.toml, a README, the manual, a dev container and the kit's source.
+/// Those, with a course.toml, a README, the manual, a dev container, an editor's task and the kit's
+/// source.
 FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises);
 
 /// A Markdown table of the exercises for each unit, with links from the course's root.
