@@ -59,6 +59,11 @@ TEST_CASE("advice: a tile is padded by as much as cures it, and a 1-D array is n
         CHECK_CONTAINS(advice, "sequential addressing");
         CHECK_FALSE(contains(advice, "pad"));
     }
+    WastefulRequests merged = loadOf(true, everyNth(16), 16); // Four loads that became one.
+    for (LaneAccess& lane : merged.worst.lanes) {
+        lane.bytes = 16;
+    }
+    CHECK_CONTAINS(bankAdvice(merged, usualGpu().model), "rows of 64 bytes, pad each by 16 bytes");
     WastefulRequests tree = loadOf(true, everyNth(32), 0);
     tree.strides = 8 | 16 | 32 | 64 | 128;
     CHECK_CONTAINS(bankAdvice(tree, usualGpu().model), "sequential addressing");

@@ -9,7 +9,7 @@ using namespace gpulab::test;
 
 namespace {
 
-using Indices = std::vector<std::size_t>;
+using HintIndices = std::vector<std::size_t>;
 
 const Exercise hinted{.hints = {{"start", {FindingKind::WrongResult}},
                                 {"tile"},
@@ -17,9 +17,9 @@ const Exercise hinted{.hints = {{"start", {FindingKind::WrongResult}},
                                 {"pad", {FindingKind::BankConflict, FindingKind::DataRace}}},
                       .rubric = {.points = {{Stage::Correctness, 1}}}};
 
-Indices afterOneMore(ExerciseProgress& progress, const Exercise& exercise = hinted) {
+HintIndices afterOneMore(ExerciseProgress& progress, const Exercise& exercise = hinted) {
     revealNextHint(exercise, progress);
-    Indices indices;
+    HintIndices indices;
     for (const ShownHint& hint : shownHints(exercise, progress)) {
         indices.push_back(hint.index);
     }
@@ -36,12 +36,12 @@ Check failedWith(Stage stage, FindingKind kind) {
 
 TEST_CASE("hints: the one that fits comes first, and the others follow in their order") {
     ExerciseProgress progress{.findings = {"a-kind-of-a-later-release", "bank-conflict"}};
-    CHECK(afterOneMore(progress) == Indices{3});
-    CHECK(afterOneMore(progress) == Indices{3, 0});
+    CHECK(afterOneMore(progress) == HintIndices{3});
+    CHECK(afterOneMore(progress) == HintIndices{3, 0});
     progress.findings.clear();
-    CHECK(afterOneMore(progress) == Indices{0, 1, 3});
+    CHECK(afterOneMore(progress) == HintIndices{0, 1, 3});
     afterOneMore(progress);
-    CHECK(afterOneMore(progress) == Indices{0, 1, 2, 3});
+    CHECK(afterOneMore(progress) == HintIndices{0, 1, 2, 3});
     CHECK(progress.hintsShown == 4);
 }
 
@@ -53,7 +53,7 @@ TEST_CASE("hints: a cause comes ahead of its symptom, and a partial check that p
     Result built{.checks = {{.stage = Stage::Build}}};
     recordResult(progress, hinted, {}, built);
     CHECK(progress.findings == Words{"data-race", "wrong-result"});
-    CHECK(afterOneMore(progress) == Indices{2});
+    CHECK(afterOneMore(progress) == HintIndices{2});
 
     Result passed{.checks = {{.stage = Stage::Correctness}}};
     recordResult(progress, hinted, {}, passed);
@@ -62,8 +62,8 @@ TEST_CASE("hints: a cause comes ahead of its symptom, and a partial check that p
 
 TEST_CASE("hints: a bare count means the first ones, also after a language that has fewer") {
     ExerciseProgress progress{.hintsShown = 2, .findings = {"bank-conflict"}};
-    CHECK(afterOneMore(progress, Exercise{.hints = {{"only"}}}) == Indices{0});
-    CHECK(afterOneMore(progress) == Indices{3, 0, 1});
+    CHECK(afterOneMore(progress, Exercise{.hints = {{"only"}}}) == HintIndices{0});
+    CHECK(afterOneMore(progress) == HintIndices{3, 0, 1});
     CHECK(progress.hintsShown == 3);
 }
 

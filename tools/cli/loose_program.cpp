@@ -73,7 +73,11 @@ std::optional<std::string> runCommandFor(const fs::path& path) {
     if (isCompiledProgram(path)) {
         return "gpulab run " + shellWord(path.has_parent_path() ? path : "." / path);
     }
-    const fs::path folder = (fs::is_directory(path) ? path / "." : path.parent_path() / ".");
+    fs::path folder = fs::is_directory(path) ? path : path.parent_path();
+    if (folder.filename() == "src") {
+        folder = folder.parent_path();
+    }
+    folder /= ".";
     const std::vector<fs::path> files = filesOfProject(folder);
     std::vector<fs::path> mains;
     std::ranges::copy_if(files, std::back_inserter(mains), definesMain);

@@ -206,9 +206,9 @@ std::string sectorAdvice(const WastefulRequests& seen, const GpuModel& model) {
     const std::optional<AccessPattern> pattern = accessPatternOf(request.lanes);
     if (!pattern) {
         return fmt::format("{} at scattered places, with no one stride, and touch {} sectors where "
-                           "{} would do. If each walks a list of its own, let "
-                           "neighbouring work-items share one list. If the index comes from the "
-                           "data, order the data so that neighbours get nearby indices.",
+                           "{} would do. If each walks a stretch of its own, let neighbouring "
+                           "work-items take neighbouring entries instead. If the index comes from "
+                           "the data, order the data so that neighbours get nearby indices.",
                            whoDoesWhat(request, "a warp's work-items"), request.cost,
                            request.leastCost);
     }
@@ -249,7 +249,7 @@ std::string bankAdvice(const WastefulRequests& seen, const GpuModel& model) {
     const std::string seenText = strideText(request, *pattern) + ", " + effect + ".";
     const bool isColumn =
         pattern->stride % (std::uint64_t{model.banks} * model.bankBytes) == 0 ||
-        (request.groupWidth > 0 && pattern->stride >= request.groupWidth * pattern->bytes);
+        (request.groupWidth > 0 && pattern->stride >= request.groupWidth * model.bankBytes);
     if (const std::string cure =
             isColumn ? paddingCure(request, *pattern, pattern->stride, model) : "";
         !cure.empty()) {

@@ -9,7 +9,7 @@ static float sign(double x, double y) {
     if (stem || arms) {
         return 1.0F;
     }
-    return std::hypot(x - 1.05, y - 0.68) < 0.18 ? 0.75F : static_cast<float>(0.25 * x + 0.1 * y);
+    return std::hypot(x - 1.05, y - 0.68) < 0.185 ? 0.75F : static_cast<float>(0.25 * x + 0.1 * y);
 }
 
 static void describe(gpulab::Job& job) {
