@@ -105,8 +105,11 @@ std::string gccText(const Result& result, const SourcePaths& sources) {
             text += gccLine(general, "warning", "for review: " + reason);
         }
     }
-    return text + fmt::format("gpulab check: {} {}, {:g} / {:g}\n", result.exercise,
-                              nameOf(result.verdict()), result.score(), result.maxScore);
+    text += fmt::format("gpulab check: {} {}", result.exercise, nameOf(result.verdict()));
+    if (result.find(Stage::Correctness) != nullptr) { // Without it there are no marks.
+        text += fmt::format(", {:g} / {:g}", result.score(), result.maxScore);
+    }
+    return text + "\n";
 }
 
 std::string gccText(const ProgramReport& report, const SourcePaths& sources) {
