@@ -1,5 +1,6 @@
 #include "support/program.h"
 
+#include <gpulab/base/kernel_source.h>
 #include <gpulab/base/text.h>
 
 #include <random>
@@ -124,4 +125,13 @@ TEST_CASE("text: shortening splits no character") {
     }
     CHECK(firstBytes(text, 9) == "aü行");
     CHECK(firstBytes(text, 11) == text);
+}
+
+TEST_CASE("a log that counts the lines of the whole source gets those of the files") {
+    using gpulab::detail::kernelSource;
+    const std::string source = "#define N 4\n" + kernelSource("a \"b\".h", "int a;\n") +
+                               kernelSource("kernel.cl", "\nint b\n");
+    CHECK(gpulab::detail::withFileLines(
+              "<kernel>:6:6: error\n<kernel>:3:1: <kernel>:1:9: <kernel>:", source) ==
+          "kernel.cl:2:6: error\na \"b\".h:1:1: <kernel>:1:9: <kernel>:");
 }

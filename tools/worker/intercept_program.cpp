@@ -38,7 +38,9 @@ std::string buildLog(cl_program program) {
     if (query<cl_uint>(clGetProgramInfo, program, CL_PROGRAM_NUM_DEVICES) == 1) {
         device = query<cl_device_id>(clGetProgramInfo, program, CL_PROGRAM_DEVICES);
     }
-    return queryText(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG);
+    return detail::withFileLines(
+        queryText(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG),
+        queryText(clGetProgramInfo, program, CL_PROGRAM_SOURCE));
 }
 
 /// Runs clBuildProgram or clCompileProgram with the options that the judge needs.

@@ -2,7 +2,9 @@
 
 #include <gpulab/base/text.h>
 
+#include <iomanip>
 #include <map>
+#include <sstream>
 
 namespace gpulab::detail {
 
@@ -31,6 +33,28 @@ std::string withoutAmdPrintfPragma(std::string source) {
 
 std::string kernelSource(const std::string& fileName, const std::string& bytes) {
     return lineDirective(fileName) + withoutAmdPrintfPragma(decodeText(bytes));
+}
+
+std::string withFileLines(std::string log, const std::string& source) {
+    std::map<unsigned long, std::string, std::greater<>> fileAfterLine;
+    std::istringstream lines(source);
+    unsigned long number = 1;
+    for (std::string line; std::getline(lines, line); ++number) {
+        if (const std::string_view start = "#line 1 \""; line.starts_with(start)) {
+            std::istringstream(line.substr(start.size() - 1)) >> std::quoted(fileAfterLine[number]);
+        }
+    }
+    const std::string_view unnamed = "<kernel>:";
+    for (std::size_t at = 0; (at = log.find(unnamed, at)) != log.npos; ++at) {
+        char* end = nullptr;
+        const unsigned long line = std::strtoul(&log[at + unnamed.size()], &end, 10);
+        if (const auto file = fileAfterLine.upper_bound(line); file != fileAfterLine.end()) {
+            const std::string place = file->second + ":" + std::to_string(line - file->first);
+            log.replace(at, end - &log[at], place);
+            at += place.size() - 1;
+        }
+    }
+    return log;
 }
 
 std::size_t sizeOfKernelType(const std::string& name) {

@@ -28,7 +28,10 @@ inline cl::Program buildProgram(const std::string& fileName, const cl::Context& 
         for (const cl::Device& device : devices) {
             std::cerr << fileName << " did not build for " << device.getInfo<CL_DEVICE_NAME>()
                       << ":\n"
-                      << program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device) << '\n';
+                      << gpulab::detail::withFileLines(
+                             program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device),
+                             program.getInfo<CL_PROGRAM_SOURCE>())
+                      << '\n';
         }
         throw;
     }
