@@ -68,6 +68,8 @@ TEST_CASE("nvcc: an answer is built and linked for a GPU, whose absence costs no
     INFO(built.output);
     CHECK(built.status == 3);
     CHECK_CONTAINS(built.output, "--device cpu");
+    CHECK_FALSE(contains(built.output, "nvcc does not compile"));
+    CHECK_CONTAINS(built.output, "CUDA gave "); // Only a program that has started can say so.
     CHECK(lab.json({"check", "--stage", "correctness", "--device", "cpu"}).number("score") == 4);
 
     lab.write("kernel.cu", lab.cudaKernel("out[i] = gone;"));

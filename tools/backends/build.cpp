@@ -169,6 +169,7 @@ void Build::buildCuda(const Kit& kit, const RunOptions& run, const BuildRecipe& 
         CompileJob job = nvccJob(*recipe.gpu, source);
         job.flags.emplace_back("-Xcompiler=-no-pie");
         addLibraries(kit, toolchain::cudaWorkerLibraries, job);
+        passLibrariesToLinker(job);
         Compiled forGpu = start(job, "program-for-gpu").get();
         // Clang's words for an error have the form that the findings are made from.
         isForGpu_ = !forGpu.product.empty() || !bitcode_.empty();

@@ -101,4 +101,13 @@ CompileJob nvccJob(const NvidiaGpu& gpu, const CudaSource& source) {
     return job;
 }
 
+void passLibrariesToLinker(CompileJob& job) {
+    for (const std::string& library : std::exchange(job.libraries, {})) {
+        if (library.starts_with('/') && !library.ends_with(".a")) {
+            job.libraries.emplace_back("-Xlinker");
+        }
+        job.libraries.push_back(library);
+    }
+}
+
 } // namespace gpulab

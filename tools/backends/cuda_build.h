@@ -43,4 +43,7 @@ const std::optional<NvidiaGpu>& findNvidiaGpu();
 
 CompileJob nvccJob(const NvidiaGpu& gpu, const CudaSource& source);
 
+/// nvcc refuses a file whose ending it does not know, as that of libfmt.so.9.1.0.
+void passLibrariesToLinker(CompileJob& job);
+
 } // namespace gpulab
