@@ -20,14 +20,16 @@ kernel void triad(global const Vector* restrict a, global const Vector* restrict
     s3 += (p)[3 * GROUP] ^ (p)[7 * GROUP];
 
 // Caches: every group goes round and round a working set of `mask` + 1 vectors, each from its own
-// starting point, so that one does not fetch for another.
+// starting point, so that one does not fetch for another. A GPU has so many groups that each would
+// follow in the next one's tracks, so there each also has an odd stride of its own.
 kernel void sweep(global const Vector* data, global Vector* out, int rounds, uint mask) {
     const uint blocks = (mask + 1) / (8 * GROUP);
     uint at = (uint)((ulong)get_group_id(0) * blocks / get_num_groups(0)) * (8 * GROUP);
+    const uint stride = (GROUP > 1 ? 2 * (uint)get_group_id(0) + 1 : 1) * (8 * GROUP);
     Vector s0 = 0, s1 = 0, s2 = 0, s3 = 0;
     for (int round = 0; round < rounds; ++round) {
         READ_EIGHT(data + at + get_local_id(0))
-        at = (at + 8 * GROUP) & mask;
+        at = (at + stride) & mask;
     }
     out[get_global_id(0)] = s0 + s1 + s2 + s3;
 }
