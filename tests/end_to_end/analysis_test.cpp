@@ -309,3 +309,23 @@ TEST_CASE("analysis: an endless kernel's loop is named") {
     const Reply reply = checkEndlessKernel({"correctness", "safety"});
     CHECK(reply[reply.check("correctness") + "findings/0/line"] == "3");
 }
+
+// Only a CPU fills the array without a map. So it is right on the device, and wrong on the engine.
+TEST_CASE("a result that the host makes from an array that it never maps is host-computed") {
+    const Lab lab;
+    lab.edit("problem/problem.cpp", ", .integer = true", "");
+    lab.write("host.cpp", R"(#include "args.h"
+
+void solve(gpulab::Resources& resources, const Args& args) {
+    const cl::CommandQueue& queue = resources.queue();
+    std::vector<float> own(args.n);
+    const cl::Buffer wrapped(resources.context(), CL_MEM_USE_HOST_PTR, args.in.bytes(), own.data());
+    queue.enqueueCopyBuffer(args.in, wrapped, 0, 0, args.in.bytes());
+    queue.finish();
+    queue.enqueueWriteBuffer(args.out, CL_TRUE, 0, args.in.bytes(), own.data());
+}
+)");
+    const Reply reply = lab.check({"correctness", "technique"});
+    CHECK(reply[reply.check("correctness") + "status"] == "passed");
+    CHECK(reply.each(reply.check("technique") + "findings", "kind") == Words{"host-computed"});
+}
