@@ -46,6 +46,15 @@ std::optional<Profile> Analysis::countedProfile() const {
     return counted;
 }
 
+/// The costliest requests are those of the counted case, or else of the first.
+void Analysis::addTraces(Analysis& later) {
+    const auto isOfRequest = [](const GroupTrace& trace) { return trace.focus.isRequest(); };
+    if (std::ranges::any_of(traces, isOfRequest)) {
+        std::erase_if(later.profile && !profile ? traces : later.traces, isOfRequest);
+    }
+    std::ranges::move(later.traces, std::back_inserter(traces));
+}
+
 void Analysis::append(Analysis later, const Rubric& rubric) {
     if (firstFault(rubric) == nullptr) {
         std::erase_if(later.warnings, [&](const Finding& warning) {
@@ -61,6 +70,7 @@ void Analysis::append(Analysis later, const Rubric& rubric) {
             }
         }
     }
+    addTraces(later);
     cases += later.cases;
     kernels.merge(later.kernels);
     keepFirst(skipReason, later.skipReason);

@@ -40,7 +40,8 @@ struct Analysis {
     std::optional<std::string> skipReason; ///< Why the analysis is not complete.
     std::optional<SourceLocation> endlessLoop;
     std::optional<WrongResult> wrongResult;
-    std::set<KernelId> kernels; ///< Those that have been analysed.
+    std::set<KernelId> kernels;     ///< Those that have been analysed.
+    std::vector<GroupTrace> traces; ///< Of the findings, and of one case's costliest requests.
 
     // For `technique`. A back end either counts, or has fixed rules.
     std::optional<Profile> profile; ///< Of the small case, of which all groups run.
@@ -64,6 +65,9 @@ struct Analysis {
 
     /// Adds what later cases showed. Of each thing, and of each kind of warning, the first is kept.
     void append(Analysis later, const Rubric& rubric);
+
+private:
+    void addTraces(Analysis& later);
 };
 
 struct AnalysisRequest {

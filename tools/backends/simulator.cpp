@@ -26,6 +26,9 @@ constexpr LaunchPolicy predicting{.sampleGroups = 4,
                                   .stepsPerPrediction = 400'000'000,
                                   .stepsOfPredictions = 1'200'000'000};
 
+/// About a second of recording, so that an endless loop is not slowed down for long.
+constexpr std::uint64_t tracedLegsPerCase = 4'000'000;
+
 /// Of the job's bytes, which a kernel that fuses several steps need not all move.
 constexpr double leastShareOfBytes = 1.0 / 16;
 
@@ -40,6 +43,25 @@ void nameCase(const Instance& instance, Analysis& analysis) {
             finding.caseName = instance.name();
         }
     }
+}
+
+/// The problem's array that a kernel's parameter stands for: the one of that name and size, or else
+/// any of that size, if those are all alike. Null if there is none.
+const detail::ArrayInfo* arrayFor(const TracedArray& traced, const Instance& instance) {
+    const detail::ArrayInfo* found = nullptr;
+    bool areAlike = true;
+    for (const JobArray& array : instance.arrays()) {
+        const detail::ArrayInfo& info = array.info;
+        if (info.bytes() == traced.bytes && info.name == traced.name) {
+            return &info;
+        }
+        if (info.bytes() == traced.bytes) {
+            areAlike &=
+                found == nullptr || (found->shape == info.shape && found->type == info.type);
+            found = &info;
+        }
+    }
+    return areAlike ? found : nullptr;
 }
 
 bool breaksALaunchRule(const Finding& finding) {
@@ -198,7 +220,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
         return {{.skipReason = startFailure_}};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    LaunchPolicy policy{.count = options.count};
+    LaunchPolicy policy = traced({.count = options.count});
     if (options.count && context_.exercise.rubric.budgets.maxReloaded) {
         policy.stepsPerPrediction = predicting.stepsPerPrediction;
         policy.stepsOfPredictions = predicting.stepsOfPredictions;
@@ -210,6 +232,7 @@ Simulator::CaseResult Simulator::simulate(const Sizes& sizes, const CaseOptions&
     Analysis analysis = options.findFaults ? findFaults(instance, sizes, outcome) : Analysis();
     analysis.cases = 1;
     analysis.kernels = kernelsOf(outcome.seen.kernels);
+    analysis.traces = tracesOf(instance, outcome);
     nameCase(instance, analysis);
     if (options.count && outcome.isComplete()) {
         analysis.profile = described(outcome.seen.simulation.profile, instance);
@@ -237,6 +260,29 @@ Profile Simulator::described(Profile profile, const Instance& instance) const {
     profile.operations = instance.work().operations;
     profile.bytes = instance.work().bytes;
     return profile;
+}
+
+/// Only cases with the fixed seed may be traced, since students see the values.
+LaunchPolicy Simulator::traced(LaunchPolicy policy) const {
+    policy.trace = {context_.run.traceWeight, tracedLegsPerCase};
+    return policy;
+}
+
+std::vector<GroupTrace> Simulator::tracesOf(const Instance& instance,
+                                            const EngineRun& outcome) const {
+    std::vector<GroupTrace> traces = outcome.seen.simulation.traces;
+    for (GroupTrace& trace : traces) {
+        trace.model = setup_.gpu.model;
+        trace.caseName = instance.name();
+        for (TracedArray& array : trace.arrays) {
+            const bool isBuffer = array.shape.empty() && array.space != MemorySpace::Local;
+            if (const detail::ArrayInfo* info = isBuffer ? arrayFor(array, instance) : nullptr) {
+                array.shape.assign(info->shape.begin(), info->shape.end());
+                array.holdsFloats = info->type == detail::ElementType::Float;
+            }
+        }
+    }
+    return traces;
 }
 
 Simulator::EngineRun Simulator::runSampled(const Instance& instance, const LaunchPolicy& policy) {
@@ -287,8 +333,9 @@ Analysis Simulator::sample(const Sizes& sizes) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Sparing);
-    const EngineRun outcome = runSampled(instance, sampling);
+    const EngineRun outcome = runSampled(instance, traced(sampling));
     Analysis analysis = seenFaults(instance, outcome);
+    analysis.traces = tracesOf(instance, outcome);
     analysis.cases = 1;
     analysis.kernels = kernelsOf(outcome.seen.kernels);
     // Once the host has read incomplete data, a call that fails may be the sampling's fault.
@@ -422,8 +469,9 @@ Analysis Simulator::runBackward(const Sizes& sizes) {
         return {.skipReason = startFailure_};
     }
     const Instance instance(context_.problem, sizes, fixedSeed, Draw::Reals);
-    const EngineRun outcome = runCase(instance, {.policy = {.schedule = Schedule::Backward}});
+    const EngineRun outcome = runCase(instance, {traced({.schedule = Schedule::Backward})});
     Analysis analysis = seenFaults(instance, outcome);
+    analysis.traces = tracesOf(instance, outcome);
     if (analysis.firstFault(context_.exercise.rubric) != nullptr || outcome.isRight(instance)) {
         return analysis;
     }

@@ -76,6 +76,8 @@ private:
                       const protocol::Options& workerOptions = {});
     EngineRun runSampled(const Instance& instance, const LaunchPolicy& policy);
     Profile described(Profile profile, const Instance& instance) const;
+    LaunchPolicy traced(LaunchPolicy policy) const;
+    std::vector<GroupTrace> tracesOf(const Instance& instance, const EngineRun& outcome) const;
     Analysis seenFaults(const Instance& instance, const EngineRun& outcome) const;
     Analysis findFaults(const Instance& instance, const Sizes& sizes, const EngineRun& outcome);
     std::optional<Finding> blameAtomics(const Instance& instance);

@@ -10,7 +10,7 @@
 namespace gpulab {
 namespace {
 
-struct Grid {
+struct MarkGrid {
     const std::vector<Mark>& marks;
     std::size_t columns;
     std::size_t rows = marks.size() / columns;
@@ -46,7 +46,7 @@ std::string poisonPattern(const Instance& instance, const JobArray& output,
 }
 
 /// The right elements form a rectangle in the top left corner. A few others may be right by chance.
-std::string cornerPattern(const Grid& grid, std::size_t bad) {
+std::string cornerPattern(const MarkGrid& grid, std::size_t bad) {
     std::size_t height = 0;
     std::size_t width = 0;
     for (std::size_t rows = 1, limit = grid.columns; rows <= grid.rows && limit > 0; ++rows) {
@@ -84,7 +84,7 @@ std::string cornerPattern(const Grid& grid, std::size_t bad) {
 
 std::string patternOf(const Instance& instance, const JobArray& output,
                       std::span<const std::byte> got, const std::vector<Mark>& marks) {
-    const Grid grid{marks, output.info.shape.empty() ? 1 : output.info.shape.back()};
+    const MarkGrid grid{marks, output.info.shape.empty() ? 1 : output.info.shape.back()};
     const std::size_t count = marks.size();
     const auto value = [&](std::size_t i) { return elementAt(got, output.info.type, i); };
     const auto firstBad = static_cast<std::size_t>(
@@ -115,7 +115,7 @@ std::string mapOf(const detail::ArrayInfo& info, const std::vector<Mark>& marks)
     if (marks.size() == 1) {
         return "";
     }
-    const Grid grid{marks, info.shape.back()};
+    const MarkGrid grid{marks, info.shape.back()};
     const std::size_t cellHeight = (grid.rows + 11) / 12;
     const std::size_t cellWidth = (grid.columns + 63) / 64;
     std::vector<std::vector<Mark>> cells(

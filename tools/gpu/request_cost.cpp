@@ -205,4 +205,28 @@ std::vector<std::vector<LaneAccess>> bankPhases(std::span<const LaneAccess> lane
     return phases;
 }
 
+std::vector<ServedWord> bankPasses(std::span<const LaneAccess> lanes, bool store,
+                                   const GpuModel& model) {
+    std::vector<ServedWord> served;
+    std::uint32_t passes = 0;
+    for (const std::vector<LaneAccess>& phase : bankPhases(lanes, store, model)) {
+        const std::uint32_t first = passes;
+        std::map<std::uint64_t, std::vector<std::uint64_t>> wordsByBank;
+        for (const LaneAccess& lane : phase) {
+            for (std::uint64_t word = lane.offset / model.bankBytes;
+                 word * model.bankBytes < lane.offset + lane.bytes; ++word) {
+                std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
+                const auto turn =
+                    static_cast<std::uint32_t>(std::ranges::find(words, word) - words.begin());
+                if (turn == words.size()) {
+                    words.push_back(word);
+                }
+                served.push_back({lane.lane, word, first + turn, turn > 0});
+                passes = std::max(passes, first + turn + 1);
+            }
+        }
+    }
+    return served;
+}
+
 } // namespace gpulab

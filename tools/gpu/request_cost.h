@@ -33,4 +33,16 @@ Cost bankCost(std::span<const LaneAccess> lanes, bool store, const GpuModel& mod
 std::vector<std::vector<LaneAccess>> bankPhases(std::span<const LaneAccess> lanes, bool store,
                                                 const GpuModel& model);
 
+/// A word that a lane wants, and the pass in which it is served.
+struct ServedWord {
+    std::uint32_t lane = 0;
+    std::uint64_t word = 0; ///< Its offset, in words of a bank.
+    std::uint32_t pass = 0; ///< From 0, over all the phases.
+    bool waits = false;     ///< Whether that is not the first pass of its phase.
+};
+
+/// A word goes into the first pass of its phase in which its bank is free, or serves that word.
+std::vector<ServedWord> bankPasses(std::span<const LaneAccess> lanes, bool store,
+                                   const GpuModel& model);
+
 } // namespace gpulab

@@ -55,6 +55,17 @@ void addressToStudent(const Submission& submission, std::vector<Finding>& findin
     }
 }
 
+/// The cause of a wrong answer comes first, and the private cases have no part in it.
+std::optional<GroupTrace> traceFor(const Result& result, const Analysis& analysis) {
+    std::vector<Finding> findings;
+    for (const Stage stage : {Stage::Safety, Stage::Technique}) {
+        if (const Check* check = result.find(stage)) {
+            std::ranges::copy(check->findings, std::back_inserter(findings));
+        }
+    }
+    return chooseTrace(analysis.traces, findings);
+}
+
 } // namespace
 
 Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
@@ -87,7 +98,8 @@ Judgement judge(const Kit& kit, const RunOptions& run, const Exercise& exercise,
 
     giveMarks(rubric, result);
     addPrediction(evidence, result);
-    return {result, profile, evidence.device.driver, evidence.analysis.fullSize.traced};
+    return {result, profile, evidence.device.driver, evidence.analysis.fullSize.traced,
+            traceFor(result, evidence.analysis)};
 }
 
 Result unjudged(const Exercise& exercise) {

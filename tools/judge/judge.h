@@ -6,6 +6,7 @@
 #include "course/private_cases.h"
 #include "course/submission.h"
 #include "result/prediction.h"
+#include "result/trace.h"
 
 #include <set>
 
@@ -34,6 +35,7 @@ struct Judgement {
     std::optional<Profile> profile; ///< If the technique stage got as far as counting.
     std::string driver;
     std::vector<Prediction> traced;
+    std::optional<GroupTrace> trace; ///< If RunOptions::traceWeight asks for one.
 };
 
 /// A result in which no stage has been run.

@@ -192,7 +192,8 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
     const LaunchPolicy checking{.count = true,
                                 .sampleGroups = options.sample ? programSampleGroups : 0,
                                 .stepsPerGroup = programStepsPerGroup,
-                                .stepsPerPrediction = programStepsPerPrediction};
+                                .stepsPerPrediction = programStepsPerPrediction,
+                                .trace = {run.traceWeight}};
     const LaunchPolicy predicting{.sampleGroups = 1,
                                   .checks = false,
                                   .stepsInAll = 1,
@@ -223,6 +224,10 @@ ProgramReport runProgram(const Kit& kit, const RunOptions& run, const ProgramOpt
     }
     ProgramReport report = decideProgram(evidence);
     attachSources(evidence.seen.sources, report);
+    report.trace = chooseTrace(evidence.seen.simulation.traces, report.findings);
+    if (report.trace) {
+        report.trace->model = setup.gpu.model;
+    }
     return report;
 }
 

@@ -24,6 +24,8 @@ struct SourceUnit {
     void fields(auto& visit) { visit(text, options, folder, headers); }
 };
 
+enum class MemorySpace : std::uint8_t { Private, Global, Constant, Local };
+
 enum class ParameterKind : std::uint8_t { Value, Global, Constant, Local, Image, Sampler };
 
 struct KernelParameter {
@@ -101,6 +103,15 @@ struct Grid {
 /// The order in which groups, warps and lanes take their turns.
 enum class Schedule : std::uint8_t { Forward, Backward };
 
+/// How much of the groups' steps is recorded.
+struct TracePolicy {
+    std::uint32_t weight = 0; ///< Of one trace, by TraceStep::weight(). With 0 there are none.
+    /// If not 0, recording ends when a case's work-items have run so many straight runs of code.
+    std::uint64_t legs = 0;
+
+    void fields(auto& visit) { visit(weight, legs); }
+};
+
 /// How the engine runs kernels.
 struct LaunchPolicy {
     Schedule schedule = Schedule::Forward;
@@ -115,6 +126,7 @@ struct LaunchPolicy {
     std::uint64_t stepsPerGroup = 0, stepsInAll = 0;
     /// For the model's samples of one launch, and of all. Without the first, nothing is predicted.
     std::uint64_t stepsPerPrediction = 0, stepsOfPredictions = 0;
+    TracePolicy trace;
 
     /// How many of a launch's groups run.
     std::uint64_t groupsToRun(std::uint64_t groups) const {
@@ -123,7 +135,7 @@ struct LaunchPolicy {
 
     void fields(auto& visit) {
         visit(schedule, interleave, count, sampleGroups, pairGroups, checks, stepsPerGroup,
-              stepsInAll, stepsPerPrediction, stepsOfPredictions);
+              stepsInAll, stepsPerPrediction, stepsOfPredictions, trace);
     }
 };
 

@@ -3,6 +3,7 @@
 
 #include "result/program.h"
 #include "result/result.h"
+#include "result/trace.h"
 
 #include <map>
 
@@ -27,12 +28,21 @@ struct ProgramReport {
     Profile profile;
     Prediction prediction; ///< Of the launches that have one, and of the transfers.
     std::map<std::string, std::string> sources; ///< The files that the profile names.
+    std::optional<GroupTrace> trace;
 
     Verdict verdict() const {
         if (!findings.empty()) {
             return Verdict::Failed;
         }
         return gaps.empty() ? Verdict::Passed : Verdict::Incomplete;
+    }
+
+    /// The verdict, as that of a check.
+    CheckStatus status() const {
+        if (!findings.empty()) {
+            return CheckStatus::Failed;
+        }
+        return gaps.empty() ? CheckStatus::Passed : CheckStatus::NotRun;
     }
 };
 

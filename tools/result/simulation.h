@@ -3,6 +3,7 @@
 
 #include "result/finding.h"
 #include "result/prediction.h"
+#include "result/trace.h"
 
 namespace gpulab {
 
@@ -10,6 +11,7 @@ struct Simulation {
     std::vector<Finding> findings; ///< One for each cause.
     std::vector<Finding> warnings;
     Profile profile; ///< Of the code as it is written, and of the groups that ran.
+    std::vector<GroupTrace> traces;
 
     // By the model, from sampled groups of the optimised code.
     Profile sampledProfile;         ///< Scaled up to all groups.
@@ -28,8 +30,8 @@ struct Simulation {
     bool barrierLoopRanOnce = false;
 
     void fields(auto& visit) {
-        visit(findings, warnings, profile, sampledProfile, prediction, whyNotAllPredicted, steps,
-              launches, stoppedAt, failure, incomplete, mostGroups, barrierLoopRanOnce);
+        visit(findings, warnings, profile, traces, sampledProfile, prediction, whyNotAllPredicted,
+              steps, launches, stoppedAt, failure, incomplete, mostGroups, barrierLoopRanOnce);
     }
 };
 

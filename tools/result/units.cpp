@@ -38,4 +38,15 @@ std::string counted(std::size_t count, const std::string& noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : plural);
 }
 
+std::string countOrBlank(std::uint64_t count) {
+    if (count == 0) {
+        return "";
+    }
+    const auto number = static_cast<double>(count);
+    if (number >= 999.5e6) {
+        return roughly(number * 1e-9) + "G";
+    }
+    return count < 1'000'000 ? std::to_string(count) : roughly(number * 1e-6) + "M";
+}
+
 } // namespace gpulab

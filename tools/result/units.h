@@ -1,6 +1,7 @@
 // Quantities as people read them.
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 namespace gpulab {
@@ -16,5 +17,8 @@ std::string bytesText(double bytes);
 
 /// "1 case", "12 cases".
 std::string counted(std::size_t count, const std::string& noun);
+
+/// For a table's cell: "", "4096", "16.8M".
+std::string countOrBlank(std::uint64_t count);
 
 } // namespace gpulab

@@ -2,11 +2,24 @@
 
 namespace gpulab::engine {
 
+Checks::Checks(const GpuModel& model, const LaunchPolicy& policy) {
+    if (policy.count) {
+        counters.emplace(model);
+    }
+    if (policy.trace.weight != 0) {
+        races.report().onNewCause =
+            std::bind_front(&Tracer::race, &tracer.emplace(model, policy.trace, barriers));
+    }
+}
+
 std::vector<Observer*> Checks::observers() {
     std::vector<Observer*> all{&barriers, &bounds, &alignment,   &bufferRules,
                                &hazards,  &races,  &unsetValues, &footprints};
     if (counters) {
         all.push_back(&*counters);
+    }
+    if (tracer) {
+        all.push_back(&*tracer);
     }
     return all;
 }
@@ -32,6 +45,9 @@ void Checks::fillIn(Simulation& simulation) const {
     simulation.barrierLoopRanOnce = barriers.someLoopRanOnce();
     if (counters) {
         simulation.profile = counters->profile();
+    }
+    if (tracer) {
+        simulation.traces = tracer->traces(simulation.findings);
     }
 }
 

@@ -9,6 +9,7 @@
 #include "engine/checks/footprints.h"
 #include "engine/checks/hazards.h"
 #include "engine/checks/races.h"
+#include "engine/checks/tracer.h"
 #include "engine/checks/unset_values.h"
 #include "result/simulation.h"
 
@@ -24,10 +25,16 @@ struct Checks {
     UnsetValues unsetValues;
     Footprints footprints;
     std::optional<Counters> counters;
+    std::optional<Tracer> tracer;
+
+    Checks(const GpuModel& model, const LaunchPolicy& policy);
+    Checks(const Checks&) = delete;
+    Checks& operator=(const Checks&) = delete;
 
     std::vector<Observer*> observers();
 
-    /// Fills in the findings, the warnings and the profile. A cause comes ahead of its effects.
+    /// Fills in the findings, the warnings, the profile and the traces. A cause comes ahead of its
+    /// effects.
     void fillIn(Simulation& simulation) const;
 };
 

@@ -199,6 +199,9 @@ void RaceReport::add(const Launch& launch, const Race& race) {
         cause =
             causes_.insert(cause, {describe(launch, race), kernel.family(), space, acrossGroups});
         cause->finding.kind = kind;
+        if (onNewCause) {
+            onNewCause(race, kind);
+        }
     }
     cause->intervals.insert(since);
     cause->linePairs.insert(lines);

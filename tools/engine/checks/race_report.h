@@ -3,6 +3,7 @@
 
 #include "engine/runtime/observer.h"
 
+#include <functional>
 #include <map>
 #include <set>
 
@@ -31,6 +32,9 @@ struct Race {
 class RaceReport {
 public:
     void add(const Launch& launch, const Race& race);
+
+    /// If set, it is told of the first race of each cause.
+    std::function<void(const Race&, FindingKind)> onNewCause;
 
     /// Those that are `DataRace`, `BenignRace` or `MissingFence`.
     std::vector<Finding> findings(FindingKind kind) const;

@@ -26,6 +26,7 @@ public:
     void accesses(std::span<const Access> all) override;
 
     const RaceReport& report() const { return report_; }
+    RaceReport& report() { return report_; }
 
 private:
     struct Touch {

@@ -56,7 +56,7 @@ private:
     /// See Site.
     struct AtomicFacts {
         bool checksGuess = false, isForGroup = false, isConsulted = false, polls = false;
-        bool isFloat = false, isUniform = false;
+        bool isUniform = false;
         std::uint32_t trip = 0;
     };
 
@@ -82,7 +82,6 @@ private:
                                     atomic.hasMetadata(groupMetadata),
                                     isConsulted(structure_, atomic),
                                     polls_.erase(&atomic),
-                                    atomic.getType()->isFloatingPointTy(),
                                     isUniform(structure_, atomic.getOperand(0)),
                                     trips_.lookup(&atomic)};
             llvm::MDNode* dry = atomic.getMetadata(dryMetadata);
@@ -252,7 +251,6 @@ private:
             site.isForGroup = facts.isForGroup;
             site.isConsulted = facts.isConsulted;
             site.polls = facts.polls || polls_.contains(&load);
-            site.isFloat = facts.isFloat;
             site.isUniform = facts.isUniform;
             site.trip = atomics_.count(&load) ? facts.trip : trips_.lookup(&load);
         }

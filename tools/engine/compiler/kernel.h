@@ -13,7 +13,7 @@
 
 namespace gpulab::engine {
 
-enum class Space : std::uint8_t { Private, Global, Constant, Local };
+using Space = MemorySpace;
 
 /// An array, a struct, or any other variable that has an address.
 struct Variable {
@@ -23,6 +23,7 @@ struct Variable {
     std::uint32_t elementBytes = 0, alignment = 1;
     std::string initialValue; ///< Of a constant.
     bool isDynamic = false;   ///< Whether the launch says how large it is.
+    std::vector<std::uint64_t> shape;
 };
 
 enum class Operation : std::uint8_t {
@@ -100,6 +101,7 @@ struct Site {
     std::uint32_t lanes = 1, laneBytes = 0;
     std::uint32_t usedLanes = 1; ///< `v[i].x` touches one component only.
     bool partial = false;        ///< Whether some lane is not used.
+    bool isFloat = false;
     std::uint32_t alignment = 1;
     std::uint32_t pieceBytes = 16;  ///< The widest access that hardware would use for it.
     bool isCounted = false;         ///< Whether it is a plain access that may leave private memory.
@@ -124,7 +126,6 @@ struct Site {
     bool isDry = false; ///< The access is recorded and not made, since its data decides nothing.
     /// Loads of one pass with the same number go to memory together. 0 if nothing waits for it.
     std::uint32_t trip = 0;
-    bool isFloat = false;   ///< Of an atomic.
     bool isUniform = false; ///< An atomic whose address is plainly the same for all lanes.
 
     std::string name; ///< Of the variable that it reads, or of the built-in that it calls.
@@ -173,6 +174,7 @@ struct Block {
     std::uint32_t branchLine = 0;   ///< Where it chooses among successors, if it does.
     std::uint32_t floatOperations = 0;
     std::vector<LineCost> costs;
+    std::vector<std::uint32_t> lines; ///< Those that do more than jump, in the order of execution.
     std::vector<std::uint32_t> successors, predecessors;
 
     // In an optimised kernel only.

@@ -175,6 +175,7 @@ void RuntimeCalls::takeShape(Site& site, llvm::Type* type, std::uint32_t lanes) 
     site.lanes = lanesOf(type);
     site.bytes = static_cast<std::uint32_t>(module.getDataLayout().getTypeStoreSize(type));
     site.laneBytes = site.bytes / site.lanes;
+    site.isFloat = type->isFPOrFPVectorTy();
     site.usedLanes = lanes & lowLanes(site.lanes);
     site.partial = site.usedLanes != lowLanes(site.lanes);
 }

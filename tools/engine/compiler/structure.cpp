@@ -104,7 +104,12 @@ void Structure::describeBlock(llvm::BasicBlock& basicBlock) {
             continue;
         }
         ++block.steps;
-        LineCost& cost = costs[lineOf(instruction)];
+        const std::uint32_t line = lineOf(instruction);
+        const bool onlyJumps = instruction.isTerminator() && instruction.getNumSuccessors() == 1;
+        if (line != 0 && !onlyJumps && (block.lines.empty() || block.lines.back() != line)) {
+            block.lines.push_back(line);
+        }
+        LineCost& cost = costs[line];
         addCost(instruction, cost);
         cost.comparisons +=
             ordersLoadedValues(*this, instruction) ? lanesOf(instruction.getType()) : 0;

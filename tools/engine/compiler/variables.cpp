@@ -44,6 +44,9 @@ llvm::Constant* addVariable(Kernel& kernel, const llvm::Value& owner, llvm::Type
                           " bytes, which no GPU has room for; keep it in a buffer");
     }
     variable.elementBytes = elementBytesOf(type, module);
+    for (llvm::Type* part = type; part->isArrayTy(); part = part->getArrayElementType()) {
+        variable.shape.push_back(part->getArrayNumElements());
+    }
     variable.alignment = static_cast<std::uint32_t>(alignment.value());
     if (kernel.language == Language::Cuda && space == Space::Private) {
         variable.alignment = std::max(variable.alignment, vectorAlignment);

@@ -30,6 +30,7 @@ struct Region {
     std::uint32_t alignment = 1;    ///< What is promised for its start.
     std::uint32_t elementBytes = 0; ///< 0 if it is not known.
     std::string name;
+    std::vector<std::uint64_t> shape;   ///< Of an array that the kernel declares.
     const Argument* argument = nullptr; ///< If it is a part of a buffer.
 };
 

@@ -222,7 +222,7 @@ private:
     const Site* atomicSite_ = nullptr; ///< The load of the atomic that is under way.
     std::uint64_t privateOffset_ = 0;
     std::uint64_t changes_ = 0; ///< Counts the stores of new values.
-    Observer* follower_ = nullptr;
+    Observer* valueWatcher_ = nullptr;
 
     // The record of the turn.
     std::unique_ptr<Leg[]> legs_; ///< The first is no real one.
@@ -232,7 +232,7 @@ private:
     Launch launch_;
     const Kernel& kernel_;
     const LaunchPolicy& policy_;
-    std::vector<Observer*> observers_, watchers_;
+    std::vector<Observer*> observers_, watchers_, followers_;
     Origins& origins_;
     UndoLog* undo_ = nullptr;
 

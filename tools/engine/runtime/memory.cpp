@@ -20,6 +20,7 @@ Machine::Target Machine::locate(const Site& site, std::uint64_t address, std::ui
     const Region* found = regionAt(address);
     const std::uint64_t offset = address - (found != nullptr ? found->address : 0);
     Target target{{&site, item_, found, static_cast<std::int64_t>(offset), bytes, store}};
+    target.access.leg = currentLeg();
     if (found == nullptr) {
         return target;
     }
@@ -32,6 +33,9 @@ Machine::Target Machine::locate(const Site& site, std::uint64_t address, std::ui
         if (undo_ != nullptr && store && region.argument != nullptr && !site.isDry) {
             undo_->save(target.data, bytes);
             undo_->save(target.marks, bytes);
+        }
+        if (valueWatcher_ != nullptr && store && region.space != Space::Private) {
+            valueWatcher_->beforeStore(target.access);
         }
     }
     return target;
@@ -78,8 +82,10 @@ void Machine::announce(const Access& access) {
         accesses_.resize(2 * count + 64);
         nextAccess_ = &accesses_[count];
     }
-    *nextAccess_ = access;
-    nextAccess_++->leg = currentLeg();
+    *nextAccess_++ = access;
+    if (valueWatcher_ != nullptr) {
+        valueWatcher_->afterAccess(access);
+    }
 }
 
 void Machine::announceStore(Access access) {

@@ -31,6 +31,13 @@ enum class Incident : std::uint8_t {
 
 enum class UnsetUse : std::uint8_t { Index, Branch, Store, StoreInOutput };
 
+/// One lane's part in a call that the lanes of a warp make together.
+struct WarpCall {
+    std::uint64_t given = 0, result = 0;
+    Shadow ofGiven = 0, ofResult = 0;
+    std::uint32_t source = 0; ///< The lane that a shuffle reads.
+};
+
 class Observer {
 public:
     virtual ~Observer() = default;
@@ -41,8 +48,12 @@ public:
     /// Whether accesses() is to be called in this launch. It is asked after beginLaunch().
     virtual bool watchesAccesses() const { return false; }
 
-    /// Whether endTurn() and endWarpTurn() are to be called. Only one observer may ask for that.
+    /// Whether endTurn() and endWarpTurn() are to be called.
     virtual bool followsBlocks() const { return false; }
+
+    /// Whether beforeStore(), afterAccess() and warpCall() are to be called, which slows every
+    /// access down. Only one observer may ask for that.
+    virtual bool watchesValues() const { return false; }
 
     /// The launch stays valid until endLaunch(), which every observer hears.
     void attach(const Launch& launch) { launch_ = &launch; }
@@ -74,6 +85,14 @@ public:
 
     /// Those of a turn that has ended, or of a part of an asynchronous copy. There is at least one.
     virtual void accesses(std::span<const Access> /*all*/) {}
+
+    /// These two come at once, so that the values can be read from the region. They leave out
+    /// private memory.
+    virtual void beforeStore(const Access& /*access*/) {}
+    virtual void afterAccess(const Access& /*access*/) {}
+
+    /// The work-item still waits at the call, and has its result.
+    virtual void warpCall(const Item& /*item*/, const WarpCall& /*call*/) {}
 
     /// It is not carried out. A load gives zeros.
     virtual void strayAccess(const Access& /*access*/) {}

@@ -98,7 +98,8 @@ void Machine::bindVariables() {
             .space = variable.space,
             .alignment = variable.alignment,
             .elementBytes = variable.elementBytes,
-            .name = variable.name};
+            .name = variable.name,
+            .shape = variable.shape};
     }
     std::uint32_t number = 0;
     for (Region& each : launch_.regions) {
@@ -175,7 +176,10 @@ const Region& Machine::bindAllocation(const Allocation& allocation) {
 
 /// The one that the address lies in or has strayed from, or null.
 const Region* Machine::regionAt(std::uint64_t address) {
-    const Region*& recent = recentRegions_[recentIndexOf(address)];
+    // With no recent region no access takes the short way, which tells nobody its value.
+    const Region* forgotten = &launch_.regions.front();
+    const Region*& recent =
+        valueWatcher_ == nullptr ? recentRegions_[recentIndexOf(address)] : forgotten;
     if (address - recent->address < recent->bytes) {
         return recent;
     }

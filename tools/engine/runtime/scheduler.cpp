@@ -63,7 +63,10 @@ Machine::Machine(Launch launch, std::span<const Argument> arguments, const CudaC
             observer->addRegion(region);
         }
         if (observer->followsBlocks()) {
-            follower_ = observer;
+            followers_.push_back(observer);
+        }
+        if (observer->watchesValues()) {
+            valueWatcher_ = observer;
         }
         if (observer->watchesAccesses()) {
             watchers_.push_back(observer);
@@ -181,8 +184,8 @@ bool Machine::takeTurn(std::uint32_t warp) {
         const std::uint64_t released = releaseWarpCalls(warp);
         group_.runnable[warp] |= released;
     }
-    if (follower_ != nullptr) {
-        follower_->endWarpTurn(warp, group_.runnable[warp] == 0);
+    for (Observer* follower : followers_) {
+        follower->endWarpTurn(warp, group_.runnable[warp] == 0);
     }
     return group_.runnable[warp] != 0;
 }
@@ -232,8 +235,8 @@ void Machine::seat(Item& item, ItemState& state) {
         group_.freeSeats.push_back(state.seat);
         item.lastBranchLine = lastBranchLineOf(kernel_, turn.legs);
     }
-    if (follower_ != nullptr) {
-        follower_->endTurn(item, turn);
+    for (Observer* follower : followers_) {
+        follower->endTurn(item, turn);
     }
     if (!turn.accesses.empty()) {
         publishAccesses();

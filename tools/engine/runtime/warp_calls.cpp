@@ -150,6 +150,10 @@ void Machine::carryOut(std::uint32_t warp, std::uint64_t active) {
             state.result = 0;
             state.ofResult = Shadow{originOf(source)} << originShift | 1;
         }
+        if (valueWatcher_ != nullptr) {
+            valueWatcher_->warpCall(items[lane], {state.given, state.result, state.ofGiven,
+                                                  state.ofResult, state.selector});
+        }
     });
 }
 

@@ -204,10 +204,7 @@ void Device::beginCase(const LaunchPolicy& policy, bool readsAreOutput) {
                 [](Mark mark) { return mark != neverWritten && mark < unknownMark; }, neverWritten);
         }
     }
-    state.checks = std::make_unique<Checks>();
-    if (policy.count) {
-        state.checks->counters.emplace(state.gpu.model);
-    }
+    state.checks = std::make_unique<Checks>(state.gpu.model, policy);
     state.predictor.reset();
     if (policy.stepsPerPrediction != 0) {
         state.predictor.emplace(state.gpu, policy);

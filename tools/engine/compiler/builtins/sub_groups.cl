@@ -1,7 +1,9 @@
 // The functions of the sub-group extensions that prelude.h names. A sub-group is a warp.
 
 // The engine supplies these. A ballot has a bit for each active lane whose predicate is true.
-ulong __gpulab_shuffle(ulong value, uint lane);
+OVERLOAD ulong __gpulab_shuffle(ulong value, uint lane);
+OVERLOAD float __gpulab_shuffle(float value, uint lane);
+OVERLOAD double __gpulab_shuffle(double value, uint lane);
 ulong __gpulab_ballot(int predicate);
 OVERLOAD uint get_sub_group_local_id(void);
 OVERLOAD uint get_sub_group_size(void);
@@ -73,10 +75,10 @@ LANE_MASK(ge, own, get_max_sub_group_size())
 FOR_EACH_INTEGER(INTEGER_SHUFFLE)
 
 OVERLOAD float sub_group_shuffle(float x, uint lane) {
-    return as_float(sub_group_shuffle(as_uint(x), lane));
+    return __gpulab_shuffle(x, lane);
 }
 OVERLOAD double sub_group_shuffle(double x, uint lane) {
-    return as_double(sub_group_shuffle(as_ulong(x), lane));
+    return __gpulab_shuffle(x, lane);
 }
 
 // A lane whose partner would lie outside the warp keeps its own value, as on NVIDIA's GPUs.
