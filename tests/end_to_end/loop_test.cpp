@@ -177,11 +177,22 @@ TEST_CASE("watch checks each save, drops an outdated check, and obeys keys") {
     CHECK(fs::is_empty(lab.scratch() / "tmp dir"));
 }
 
-TEST_CASE("watch says when an exercise is done") {
+TEST_CASE("watch says when an exercise is done, and keeps its page fresh once asked") {
     const StudentLab lab;
     Watching watch(lab);
     watch.until("Done.");
     CHECK(lab.state() == "passed");
+    const fs::path page = lab.course() / ".gpulab/watch.html";
+    CHECK_FALSE(fs::exists(page));
+
+    watch.press('s');
+    watch.until("cours%20d%27%C3%A9t%C3%A9/.gpulab/watch.html");
+    CHECK_CONTAINS(readFile(page), "4 / 4");
+    const std::string stamp = readFile(page.parent_path() / "watch-stamp.js");
+    lab.write("kernel.cl", "no kernel");
+    watch.until("watch.html");
+    CHECK_CONTAINS(readFile(page), "compile-error");
+    CHECK(readFile(page.parent_path() / "watch-stamp.js") != stamp);
 }
 
 TEST_CASE("watch turns to the language that is saved") {

@@ -322,6 +322,19 @@ TEST_CASE("download: the work is found whatever it is called, and a starter is n
     CHECK(opened.pick("packed").state == PickState::Unclear);
 }
 
+TEST_CASE("download: a demonstration that comes with the work is not work, changed or not") {
+    const Opened opened(
+        {{"ann/transpose/kernel.cl", workFor("transpose", "hers")},
+         {"ann/transpose/demo/demo.cl", starterOf("transpose", "demo/demo.cl") + "// played with"},
+         {"ann/transpose/demo/demo.cu", starterOf("transpose", "demo/demo.cu")},
+         {"ann/transpose/demo/main.cpp", starterOf("transpose", "demo/main.cpp")},
+         {"bob/demo/kernel.cl", workFor("transpose", "his")}});
+    const PickedFiles hers = opened.pick("ann", {"transpose"});
+    CHECK(hers.files == NamedTexts{{"kernel.cl", "hers"}});
+    CHECK(hers.doubts.empty());
+    CHECK(opened.pick("bob", {"transpose"}).files == NamedTexts{{"kernel.cl", "his"}});
+}
+
 TEST_CASE("download: Canvas's uploads of several attempts") {
     const std::string host = starterOf("vector-add", "host.cpp");
     const Opened opened({{"ann_1_10_kernel.cl", workFor("vector-add", "first")},

@@ -1,6 +1,5 @@
 find_package(LibArchive REQUIRED)
 find_package(pugixml REQUIRED)
-find_path(GPULAB_MUSTACHE_DIR kainjow/mustache.hpp REQUIRED)
 # Its CMake target has one name in version 0.7 and another in 0.8.
 find_library(GPULAB_YAML_LIBRARY yaml-cpp REQUIRED)
 find_path(GPULAB_YAML_DIR yaml-cpp/parser.h REQUIRED)
@@ -17,8 +16,6 @@ list(REMOVE_ITEM sources ${roster})
 gpulab_library(classroom UNOPTIMIZED SOURCES ${sources}
     USES gpulab_roster LibArchive::LibArchive pugixml ICU::i18n "${GPULAB_CCTZ_LIBRARY}"
          "${GPULAB_YAML_LIBRARY}")
-target_include_directories(gpulab_classroom SYSTEM PRIVATE "${GPULAB_MUSTACHE_DIR}"
-    "${GPULAB_CCTZ_DIR}" "${GPULAB_YAML_DIR}")
+target_include_directories(gpulab_classroom SYSTEM PRIVATE "${GPULAB_CCTZ_DIR}" "${GPULAB_YAML_DIR}")
 
-gpulab_stage_folder(pages share/gpulab/pages)
 gpulab_stage_folder(bundles share/gpulab/bundles)

@@ -1,7 +1,7 @@
 #include "classroom/class_report.h"
 
-#include "classroom/page.h"
 #include "judge/roofs.h"
+#include "page/template.h"
 #include "report/chart.h"
 #include "result/units.h"
 

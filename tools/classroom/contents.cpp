@@ -14,8 +14,19 @@ namespace gpulab {
 
 namespace {
 
-/// Students hand in whole copies of the course, with the kit's source and each problem's.
-std::vector<SubmittedFile> withoutCourseFiles(std::vector<SubmittedFile> files) {
+/// Changed or not: students are meant to play with it.
+bool isOfADemo(const std::string& path, const Course& course) {
+    return baseNameOf(parentOf(path)) == demoFolder &&
+           std::ranges::any_of(course.knownExercises(), [&](const Exercise* exercise) {
+               std::error_code tooLong;
+               return fs::is_regular_file(exercise->folder / demoFolder / baseNameOf(path),
+                                          tooLong);
+           });
+}
+
+/// Students hand in whole copies of the course, with the kit's source, the problems and the demos.
+std::vector<SubmittedFile> withoutCourseFiles(std::vector<SubmittedFile> files,
+                                              const Course& course) {
     constexpr std::string_view sign = "exercises/course.toml";
     std::set<std::string> roots;
     for (const SubmittedFile& file : files) {
@@ -30,7 +41,8 @@ std::vector<SubmittedFile> withoutCourseFiles(std::vector<SubmittedFile> files) 
                 [&](auto part) { return file.path.starts_with(root + part); });
         };
         return (file.skipReason.empty() && (file.path.empty() || file.path.ends_with('/'))) ||
-               baseNameOf(parentOf(file.path)) == "problem" || std::ranges::any_of(roots, inKit);
+               baseNameOf(parentOf(file.path)) == "problem" || isOfADemo(file.path, course) ||
+               std::ranges::any_of(roots, inKit);
     });
     return files;
 }
@@ -127,7 +139,7 @@ Source sourceFor(const SubmittedFile& file, const Exercise& exercise,
 
 Contents contentsOf(const Handin& handin, const Exercise& exercise, const Course& course,
                     Starters& starters, const Texts& texts) {
-    const std::vector<SubmittedFile> files = withoutCourseFiles(handin.files);
+    const std::vector<SubmittedFile> files = withoutCourseFiles(handin.files, course);
     std::map<std::string, std::int64_t> newest; // By the name of what was uploaded.
     const auto uploadName = [](const SubmittedFile& file) {
         return plainFileName(file.path.substr(0, file.path.find('/')));

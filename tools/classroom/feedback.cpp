@@ -1,33 +1,19 @@
 #include "classroom/feedback.h"
 
 #include "classroom/graded_languages.h"
-#include "classroom/page.h"
+#include "classroom/names.h"
+#include "page/template.h"
+#include "page/verdict_page.h"
 #include "report/json.h"
 #include "report/text.h"
-
-#include <gpulab/base/text.h>
+#include "result/vocabulary.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace gpulab {
 
 namespace {
-
-Json findingData(const Finding& finding) {
-    Json places = Json::array();
-    for (const SourceLocation& place : finding.places) {
-        if (place.line > 0) {
-            places.push_back({{"at", fmt::format("{}:{}", place.file, place.line)},
-                              {"source", firstColumns(trimmed(place.source), 300)},
-                              {"note", place.note}});
-        }
-    }
-    return {{"kind", nameOf(finding.kind)},
-            {"message", finding.message},
-            {"places", places},
-            {"detail", finding.detail},
-            {"advice", adviceFor(finding)}};
-}
 
 bool isFinalForStudent(const ExerciseMark& mark) {
     return mark.override || (mark.points && !mark.hidesCases());
@@ -48,23 +34,21 @@ std::string caveatOf(const ExerciseMark& mark) {
     return mark.points ? "" : "This mark is not final: your instructor has still to look at it.";
 }
 
-Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
+std::string gradedFilesText(const TermExercise& exercise, const ExerciseMark& mark) {
+    std::vector<std::string> files;
+    for (const auto& [name, hash] : filesOfLanguage(mark.result->language, exercise.starter)) {
+        const auto own = mark.gradedFiles.find(name);
+        files.push_back(own == mark.gradedFiles.end() ? "the starter's " + name
+                        : baseNameOf(own->second) == name
+                            ? "your " + own->second
+                            : fmt::format("your {} as {}", own->second, name));
+    }
+    return fmt::format("{}", fmt::join(files, " and "));
+}
+
+Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark, const Store& store) {
     const Result result = mark.result ? mark.result->forStudent() : Result();
     const bool isFinal = isFinalForStudent(mark) && !mark.override;
-    const auto checkData = [&](const Check& check) {
-        const double score = result.rowScore(check);
-        std::string points;
-        if ((check.maxScore > 0 && !check.isPending()) || score < 0) {
-            points = fmt::format("{:g} {} {:g}", score, isFinal ? "/" : "of", check.maxScore);
-        }
-        return Json{{"status", nameOf(check.status)},
-                    {"stage", titleOf(check)},
-                    {"headline",
-                     check.status == CheckStatus::NotRun ? check.reason : headline(result, check)},
-                    {"points", points},
-                    {"findings", listOf(check.findings, findingData)},
-                    {"warnings", listOf(check.warnings, findingData)}};
-    };
     std::string score;
     if (isFinalForStudent(mark)) {
         score = fmt::format("{:g} / {:g}", *mark.points, exercise.maxScore);
@@ -76,29 +60,27 @@ Json exerciseFeedback(const TermExercise& exercise, const ExerciseMark& mark) {
     if (languagesOf(exercise.starter).size() > 1) {
         replay += fmt::format(" --language {}", nameOf(result.language));
     }
-    return {{"replay", replay},
-            {"title", exercise.title},
-            {"score", score},
-            {"caveat", caveatOf(mark)},
-            {"late", late ? trimmed(mark.late.delay + " late") : ""},
-            {"team", mark.inATeam},
-            {"notes", mark.studentNotes},
-            {"checks", listOf(result.checks, checkData)},
-            {"output", result.output},
-            {"device", result.device}};
+    Json section = sectionOf(result, result.provenance ? store.details(result) : Json(), isFinal);
+    section.update({{"replay", replay},
+                    {"heading", inWordsOf(result.language, exercise.title)},
+                    {"score", score},
+                    {"caveat", caveatOf(mark)},
+                    {"late", late ? trimmed(mark.late.delay + " late") : ""},
+                    {"team", mark.inATeam},
+                    {"notes", listOf(mark.studentNotes, htmlWithCode)},
+                    {"files", result.provenance ? gradedFilesText(exercise, mark) : ""}});
+    return section;
 }
 
 } // namespace
 
-std::string feedbackPage(const Kit& kit, const Course& course, const Record& record,
-                         const std::vector<TermExercise>& exercises) {
-    Json sections = Json::array();
+std::string feedbackPage(const Kit& kit, const Course& course, const Store& store,
+                         const Record& record, const std::vector<TermExercise>& exercises) {
+    VerdictPage page{"Feedback for " + record.person.name, course.title};
     for (std::size_t i = 0; i < exercises.size(); ++i) {
-        sections.push_back(exerciseFeedback(exercises[i], record.marks[i]));
+        page.sections.push_back(exerciseFeedback(exercises[i], record.marks[i], store));
     }
-    return renderPage(
-        kit, "feedback.html",
-        {{"course", course.title}, {"name", record.person.name}, {"exercises", sections}});
+    return pageHtml(kit, page);
 }
 
 std::string markJson(const ExerciseMark& mark, const TermExercise& exercise, Reader reader) {

@@ -7,8 +7,8 @@
 namespace gpulab {
 
 /// Only what the student may see is shown.
-std::string feedbackPage(const Kit& kit, const Course& course, const Record& record,
-                         const std::vector<TermExercise>& exercises);
+std::string feedbackPage(const Kit& kit, const Course& course, const Store& store,
+                         const Record& record, const std::vector<TermExercise>& exercises);
 
 enum class Reader : std::uint8_t { Instructor, Student };
 

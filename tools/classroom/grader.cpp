@@ -4,6 +4,7 @@
 #include "backends/devices.h"
 #include "backends/engine_process.h"
 #include "classroom/graded_languages.h"
+#include "page/details.h"
 #include "problem/sha256.h"
 
 #include <gpulab/base/errors.h>
@@ -114,6 +115,7 @@ Grader::Grader(Kit kit, RunOptions run, const Course& course, const Store& store
     : kit_(std::move(kit)), run_(std::move(run)), course_(course), store_(store), texts_(texts),
       options_(std::move(options)) {
     run_.progress = [](const std::string&) {};
+    run_.traceWeight = feedbackTraceWeight;
 }
 
 const Grader::Rules& Grader::rulesOf(const std::string& exercise) {
@@ -185,17 +187,19 @@ void Grader::prepare(const std::vector<Exercise>& views, bool dryRun) {
     }
 }
 
-Result Grader::judgeOne(const GradingTask& task) const {
+Grader::DetailedResult Grader::judgeWithDetails(const GradingTask& task) const {
     const std::set<Language> languages = languagesOf(task.files);
     const Exercise& exercise = course_.exercise(task.exercise);
     if (languages.size() == 1) {
         return judgeIn(exercise.in(*languages.begin()), task);
     }
-    Result first = judgeIn(exercise.in(exercise.languages.front()), task);
-    return betterOf(std::move(first), judgeIn(exercise.in(exercise.languages.back()), task));
+    const DetailedResult first = judgeIn(exercise.in(exercise.languages.front()), task);
+    const DetailedResult second = judgeIn(exercise.in(exercise.languages.back()), task);
+    const Result better = betterOf(first.result, second.result);
+    return {better, (better.language == first.result.language ? first : second).details};
 }
 
-Result Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
+Grader::DetailedResult Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
     Judgement judgement = judgeUnderLock(run_, view, task);
     if (judgement.result.has(FindingKind::Timeout)) {
         // The machine may have become busy since it was measured.
@@ -209,6 +213,7 @@ Result Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
         // A full disk fails compiles, and is no student's fault.
         CompileCache::requireFit(fs::temp_directory_path());
     }
+    Json details = detailsOf(kit_, judgement, submissionOf(view, task), optionsFor(view));
     Result result = std::move(judgement.result);
     const Rules& rules = rules_.at(task.exercise);
     result.seed = store_.seed();
@@ -216,14 +221,15 @@ Result Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
         task.submissionHash(), rules.hashes.at({view.language(), rules.privateCases.visibility}),
         toolchain::version,    course_.version,
         judgement.driver,      run_.sandbox.description()};
-    return result;
+    return {std::move(result), std::move(details)};
 }
 
 void Grader::run(const std::vector<GradingTask>& tasks,
                  const std::function<void(const GradingTask&, const Result&)>& done) const {
     std::mutex reporting;
     parallelFor(tasks.size(), options_.jobs, [&](std::size_t i) {
-        const Result result = judgeOne(tasks[i]);
+        const auto [result, details] = judgeWithDetails(tasks[i]);
+        store_.keepDetails(result, details);
         store_.keep(tasks[i].student, result);
         const std::scoped_lock lock(reporting);
         done(tasks[i], result);
@@ -240,18 +246,22 @@ JudgeOptions Grader::optionsFor(const Exercise& exercise) const {
     return options;
 }
 
+Submission Grader::submissionOf(const Exercise& view, const GradingTask& task) const {
+    Submission submission;
+    for (const auto& [name, hash] : filesOfLanguage(view.language(), task.files)) {
+        submission.files[name] = texts_[hash];
+    }
+    return submission;
+}
+
 Judgement Grader::judgeUnderLock(const RunOptions& run, const Exercise& view,
                                  const GradingTask& task) const {
     TimingLock lock(store_);
     try {
-        Submission submission;
-        for (const auto& [name, hash] : filesOfLanguage(view.language(), task.files)) {
-            submission.files[name] = texts_[hash];
-        }
         JudgeOptions options = optionsFor(view);
         // It stays exclusive for the little that follows the timing.
         options.acquireExclusive = [&] { lock.acquireExclusive(); };
-        return judge(kit_, run, view, submission, options);
+        return judge(kit_, run, view, submissionOf(view, task), options);
     } catch (const std::exception& error) { // A worker can say that the course is at fault.
         return {pendingResult(view, error.what())};
     }

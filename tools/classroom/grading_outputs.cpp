@@ -15,13 +15,13 @@ namespace gpulab {
 
 namespace {
 
-void addFeedbackFiles(FileTree& files, const Kit& kit, const Course& course,
+void addFeedbackFiles(FileTree& files, const Kit& kit, const Course& course, const Store& store,
                       const std::vector<Record>& records,
                       const std::vector<TermExercise>& exercises) {
     std::string suites;
     for (const Record& record : records) {
         const std::string folder = "feedback/" + record.key + "/";
-        files[folder + "feedback.html"] = feedbackPage(kit, course, record, exercises);
+        files[folder + "feedback.html"] = feedbackPage(kit, course, store, record, exercises);
         std::vector<Result> results;
         for (std::size_t i = 0; i < exercises.size(); ++i) {
             const ExerciseMark& mark = record.marks[i];
@@ -38,6 +38,18 @@ void addFeedbackFiles(FileTree& files, const Kit& kit, const Course& course,
         suites += junitSuite(record.key, results);
     }
     files["junit.xml"] = junitDocument(suites);
+}
+
+std::vector<const Result*> resultsOf(const std::vector<Record>& records) {
+    std::vector<const Result*> results;
+    for (const Record& record : records) {
+        for (const ExerciseMark& mark : record.marks) {
+            if (mark.result) {
+                results.push_back(mark.result.get());
+            }
+        }
+    }
+    return results;
 }
 
 void addDownloadToSummary(GradingSummary& summary, const Download& download) {
@@ -140,7 +152,7 @@ GradingOutcome writeGradingOutputs(const Kit& kit, const RunOptions& run, const 
 
     FileTree files = classroom.marking().sources();
     files.merge(classroom.gradebooks(records, summary));
-    addFeedbackFiles(files, kit, course, records, term.exercises);
+    addFeedbackFiles(files, kit, course, store, records, term.exercises);
     files["grades.csv"] = gradesCsv(records, term.exercises);
     ClassReport page{course,          term.exercises,      records, summary.review, summary.notes,
                      summary.changes, store.state("roofs")};
@@ -150,6 +162,7 @@ GradingOutcome writeGradingOutputs(const Kit& kit, const RunOptions& run, const 
     files["report-anonymous.html"] = classReportPage(kit, page, false);
     classroom.publish(files);
     store.keep(marks);
+    store.removeDetailsOfAllBut(resultsOf(records));
 
     GradingOutcome outcome{.summary = std::move(summary),
                            .wroteGradebook = files.contains("gradebook.csv")};

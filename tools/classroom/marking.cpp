@@ -12,6 +12,24 @@
 
 namespace gpulab {
 
+namespace {
+
+std::map<std::string, std::string> pathsOf(const PickedFiles& picked, const Attempt& attempt) {
+    std::map<std::string, std::string> paths;
+    for (const auto& [name, hash] : picked.files) {
+        paths[name] = name;
+        for (const AttemptFile& file : attempt.files) {
+            if (file.hash == hash && file.name == name) {
+                paths[name] = file.path;
+                break;
+            }
+        }
+    }
+    return paths;
+}
+
+} // namespace
+
 void updateFromCourse(TermExercise& record, const Exercise& exercise, Texts& texts) {
     record.starter.clear();
     for (const Exercise& view : exercise.inEachLanguage()) {
@@ -245,6 +263,7 @@ std::vector<Record> Marking::records() const {
                 if (shared) {
                     mark.late = latenessOf(attempt, record.due);
                 }
+                mark.gradedFiles = pathsOf(work.picked, attempt);
                 mark.isSubmitter = member == work.members[0];
                 mark.inATeam = work.members.size() > 1;
             }

@@ -8,6 +8,7 @@
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
+#include <gpulab/base/text.h>
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -18,6 +19,9 @@
 
 namespace gpulab {
 namespace {
+
+/// HTML has the comments of SVG.
+constexpr PictureFormat pageMark = PictureFormat::Svg;
 
 bool isOurChartCsv(const std::string& text) {
     std::istringstream rows(text);
@@ -72,6 +76,8 @@ bool isOurOutput(const fs::path& file, OutputKind kind) {
         return isJsonWith(bytes, {"format", "ceilings", "otherRoofs"});
     case OutputKind::ProgramReport: // A script may have made an empty one with mktemp.
         return bytes.empty() || isJsonWith(bytes, {"format", "programStatus", "launches"});
+    case OutputKind::Page:
+        return bytes.empty() || isOurPicture(bytes, pageMark);
     case OutputKind::Pack:
         return isOurZip(bytes, packManifestName);
     case OutputKind::Bundle:
@@ -85,6 +91,11 @@ bool isOurOutput(const fs::path& file, OutputKind kind) {
 
 OutputFile::OutputFile(fs::path path, OutputKind kind, const std::vector<fs::path>& inputs)
     : path_(std::move(path)), kind_(kind) {
+    if (const std::string ending = lowercase(path_.extension().string());
+        kind_ == OutputKind::Page && ending != ".html" && ending != ".htm") {
+        throw UsageError("--html " + path_.string() +
+                         ": name the page to write, as in `--html page.html`");
+    }
     refuseToWriteInto(inputs, path_);
     refuseForeignFile();
 }
@@ -92,11 +103,14 @@ OutputFile::OutputFile(fs::path path, OutputKind kind, const std::vector<fs::pat
 void OutputFile::write(const std::string& bytes) const {
     refuseForeignFile();
     writeFile(path_, kind_ == OutputKind::Picture ? withMark(bytes, pictureFormatOf(path_).value())
+                     : kind_ == OutputKind::Page  ? withMark(bytes, pageMark)
                                                   : bytes);
 }
 
 void OutputFile::refuseForeignFile() const {
-    const char* option = kind_ == OutputKind::ProgramReport ? "--report" : "--out";
+    const char* option = kind_ == OutputKind::ProgramReport ? "--report"
+                         : kind_ == OutputKind::Page        ? "--html"
+                                                            : "--out";
     const auto refuse = [=](const fs::path& path, const char* problem) {
         throw UsageError(fmt::format("{} {}. Move or remove it, or give {} another name.",
                                      path.string(), problem, option));

@@ -1,5 +1,5 @@
-// The files that --out and --report name. The kit replaces only what it wrote, and writes into no
-// input.
+// The files that --out, --report and --html name. The kit replaces only what it wrote, and writes
+// into no input.
 #pragma once
 
 #include <cstdint>
@@ -11,13 +11,21 @@ namespace gpulab {
 
 namespace fs = std::filesystem;
 
-enum class OutputKind : std::uint8_t { Picture, ChartCsv, ChartJson, Pack, Bundle, ProgramReport };
+enum class OutputKind : std::uint8_t {
+    Picture,
+    ChartCsv,
+    ChartJson,
+    Pack,
+    Bundle,
+    ProgramReport,
+    Page
+};
 
 class OutputFile {
 public:
     /// Make it before the work begins. A picture's `path` must have the ending of a PictureFormat.
     /// @throws UsageError if `path` overlaps an input, or anything is there but an earlier output
-    /// of this kind.
+    /// of this kind, or a page's name does not end as one.
     OutputFile(fs::path path, OutputKind kind, const std::vector<fs::path>& inputs = {});
 
     const fs::path& path() const { return path_; }

@@ -17,6 +17,8 @@ struct ExerciseMark {
     std::vector<std::string> holds;        ///< Why a person must decide.
     std::vector<std::string> notes;        ///< For the instructor.
     std::vector<std::string> studentNotes; ///< Those of the notes that the student sees.
+    /// The paths under which the graded files were handed in, by their names in the exercise.
+    std::map<std::string, std::string> gradedFiles;
     Lateness late;
     bool isSubmitter = false; ///< Not so for the other members of a team.
     bool inATeam = false;

@@ -1,12 +1,15 @@
 #include "classroom/store.h"
 
+#include "problem/sha256.h"
 #include "report/json.h"
-#include "report/json_document.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/files.h>
 
+#include <fmt/format.h>
+
 #include <random>
+#include <set>
 
 namespace gpulab {
 
@@ -23,6 +26,15 @@ nlohmann::json readState(const fs::path& file) {
                          " was written by a newer gpulab. Use that one, or another --out.");
     }
     return json;
+}
+
+/// It is named after all that it follows from, and not after a student, whose key may change.
+std::string detailsFileOf(const Result& result) {
+    const Provenance from = result.provenance.value_or(Provenance());
+    return sha256(fmt::format("{} {} {} {} {}", result.exercise, nameOf(result.language),
+                              from.submission, from.rubric,
+                              result.measured ? result.measured->seconds : 0)) +
+           ".json";
 }
 
 } // namespace
@@ -75,6 +87,30 @@ std::optional<Result> Store::result(const std::string& student, const std::strin
 
 void Store::keep(const std::string& student, const Result& result) const {
     writeFile(folder_ / resultPath(student, result.exercise), resultJson(result), Flush::ToDisk);
+}
+
+Json Store::details(const Result& result) const {
+    const fs::path file = state("pages") / detailsFileOf(result);
+    Json json = Json::parse(fs::exists(file) ? readFile(file) : "", nullptr, false);
+    return json.is_object() && json["format"] == 1 && json["trace"].is_string() ? json : Json();
+}
+
+void Store::keepDetails(const Result& result, const Json& details) const {
+    writeFile(state("pages") / detailsFileOf(result), dump(details));
+}
+
+void Store::removeDetailsOfAllBut(const std::vector<const Result*>& results) const {
+    std::set<std::string> wanted;
+    for (const Result* result : results) {
+        wanted.insert(detailsFileOf(*result));
+    }
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator(state("pages"), absent)) {
+        if (file.extension() == ".json" && isSha256(file.stem().string()) &&
+            !wanted.contains(file.filename())) {
+            fs::remove(file, absent);
+        }
+    }
 }
 
 MarkList Store::lastMarks() const {

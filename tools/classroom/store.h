@@ -2,6 +2,7 @@
 #pragma once
 
 #include "course/submission.h"
+#include "report/json_document.h"
 #include "result/result.h"
 
 namespace gpulab {
@@ -38,6 +39,12 @@ public:
     /// Nothing if there is none, or it is damaged. @throws UsageError if a newer gpulab wrote it.
     std::optional<Result> result(const std::string& student, const std::string& exercise) const;
     void keep(const std::string& student, const Result& result) const;
+
+    /// The details of a graded result's page. They are null if there are none that can be read:
+    /// the page then has the verdict alone.
+    Json details(const Result& result) const;
+    void keepDetails(const Result& result, const Json& details) const;
+    void removeDetailsOfAllBut(const std::vector<const Result*>& results) const;
 
     /// Those of the last run that got to its end.
     MarkList lastMarks() const;

@@ -41,9 +41,7 @@ void Texts::removeAllBut(const std::set<std::string>& hashes) const {
     std::error_code absent;
     for (const fs::path& file : fs::directory_iterator(folder_, absent)) {
         const std::string name = file.filename();
-        const bool isHash =
-            name.size() == 64 && name.find_first_not_of("0123456789abcdef") == name.npos;
-        if (isHash && !hashes.contains(name)) {
+        if (isSha256(name) && !hashes.contains(name)) {
             fs::remove(file, absent);
         }
     }

@@ -2,6 +2,8 @@
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "course/language_choice.h"
+#include "page/details.h"
+#include "page/verdict_page.h"
 #include "report/gcc_format.h"
 
 #include <fmt/format.h>
@@ -18,6 +20,7 @@ struct CheckOptions {
     SeedOption seed;
     GpuOption gpu;
     FormatOption format;
+    PageOption page;
 
     void declare(OptionParser parser) {
         parser.add("id", subject.id,
@@ -28,6 +31,7 @@ struct CheckOptions {
         seed.declare(parser);
         gpu.declare(parser);
         format.declare(parser);
+        page.declare(parser);
     }
 };
 
@@ -74,29 +78,40 @@ int runCheck(const Invocation& call, const CheckOptions& options) {
     GlobalOptions globals = static_cast<const GlobalOptions&>(call);
     SubjectOptions subject = options.subject;
     resolveCheckTarget(globals, subject);
+    RunOptions run = call.run;
+    const std::optional<OutputFile> page = options.page.open({options.subject.from}, run);
     const Course course = loadCourse(globals.course);
     const Exercise exercise = subject.viewOf(course.exercise(subject.id));
     const Submission submission = subject.read(exercise);
     const JudgeOptions judging{
         .stages = options.stages, .seed = options.seed.givenOrFresh(), .gpu = options.gpu.chosen()};
-    Result result = judge(call.kit, call.run, exercise, submission, judging).result;
+    Judgement judgement = judge(call.kit, run, exercise, submission, judging);
+    Result& result = judgement.result;
+    const std::string replay = subject.replayCommand(globals, exercise, result);
     if (subject.ownFiles()) {
         saveProgress(course, exercise, [&](ExerciseProgress& progress) {
             recordResult(progress, exercise, submission, result);
         });
+    }
+    if (page) { // Ahead of the text, since a reader such as `head` may close the pipe.
+        const Json details = detailsOf(call.kit, judgement, submission, judging);
+        page->write(pageHtml(call.kit, pageOf(exercise, result, details, replay)));
     }
     if (call.json) {
         print(resultJson(result));
     } else if (format == ReportFormat::Gcc) {
         print(gccText(result, pathsOf(exercise, submission)));
     } else {
-        print(resultText(result, subject.replayCommand(globals, exercise, result), call.style));
+        print(resultText(result, replay, call.style));
         if (subject.ownFiles() && result.verdict() == Verdict::Failed && !exercise.hints.empty()) {
             print("  Stuck?  " + hintCommand(globals, subject, exercise) + "\n");
         }
         if (subject.ownFiles() && !subject.language) {
             print(otherLanguageText(exercise));
         }
+    }
+    if (page) {
+        call.printMessage("\nWrote " + oneLine(page->path().string()) + "\n");
     }
     return exitStatusOf(result.verdict());
 }

@@ -3,6 +3,8 @@
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "judge/program_run.h"
+#include "page/details.h"
+#include "page/verdict_page.h"
 #include "report/gcc_format.h"
 #include "report/program_view.h"
 
@@ -16,6 +18,7 @@ struct RunCommandOptions {
     fs::path report;
     GpuOption gpu;
     FormatOption format;
+    PageOption page;
     std::vector<std::string> includeFolders, macros;
 
     void declare(OptionParser parser) {
@@ -26,6 +29,7 @@ struct RunCommandOptions {
         parser.add("--report", report, "Write the findings and counts to this file, as JSON");
         gpu.declare(parser);
         format.declare(parser);
+        page.declare(parser);
         parser.flag("--sample", program.sample, "Run only a few groups of each launch");
         parser.afterDashes(program.arguments);
     }
@@ -63,7 +67,19 @@ int runRun(const Invocation& call, const RunCommandOptions& options) {
     if (!options.report.empty()) {
         file.emplace(options.report, OutputKind::ProgramReport, program.files);
     }
-    const ProgramReport report = runProgram(call.kit, call.run, program);
+    RunOptions run = call.run;
+    std::vector<fs::path> others = program.files;
+    others.push_back(options.report);
+    const std::optional<OutputFile> page = options.page.open(others, run);
+    const ProgramReport report = runProgram(call.kit, run, program);
+    // The files come first, since a reader such as `head` may close the pipe.
+    if (file) {
+        file->write(programJson(report));
+    }
+    if (page) {
+        const Json details = detailsOf(report, program.gpu.value_or(usualGpu()));
+        page->write(pageHtml(call.kit, pageOf(program.files.front().filename(), report, details)));
+    }
     if (format == ReportFormat::Gcc) {
         const fs::path& first = program.files.front();
         // The program's own output may have ended in the middle of a line.
@@ -71,8 +87,8 @@ int runRun(const Invocation& call, const RunCommandOptions& options) {
     } else {
         printAside(call.json ? programJson(report) : programText(report, styleAside()));
     }
-    if (file) {
-        file->write(programJson(report));
+    if (page && !call.json) {
+        printAside("Wrote " + oneLine(page->path().string()) + "\n");
     }
     return exitStatusOf(report.verdict());
 }

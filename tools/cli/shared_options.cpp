@@ -2,6 +2,7 @@
 
 #include "course/gpu_file.h"
 #include "course/language_choice.h"
+#include "page/details.h"
 #include "report/gnuplot.h"
 #include "report/text.h"
 
@@ -104,6 +105,23 @@ ReportFormat FormatOption::chosen(const GlobalOptions& globals) const {
         throw UsageError("give --format or --json, not both");
     }
     return given.value_or(ReportFormat::Text);
+}
+
+void PageOption::declare(OptionParser parser) {
+    parser
+        .custom(
+            "--html", [this](const std::string& name) { given = name; },
+            "Write the verdict as a page, with a step-through of one group")
+        .valueName("FILE");
+}
+
+std::optional<OutputFile> PageOption::open(const std::vector<fs::path>& inputs,
+                                           RunOptions& run) const {
+    if (!given) {
+        return std::nullopt;
+    }
+    run.traceWeight = pageTraceWeight;
+    return OutputFile(*given, OutputKind::Page, inputs);
 }
 
 void SeedOption::declare(OptionParser parser) {

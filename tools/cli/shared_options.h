@@ -76,6 +76,16 @@ struct FormatOption {
     ReportFormat chosen(const GlobalOptions& globals) const;
 };
 
+/// The page that --html asks for, if it does.
+struct PageOption {
+    std::optional<fs::path> given;
+
+    void declare(OptionParser parser);
+
+    /// Before the work begins. It has `run` keep the trace that the page needs. @throws UsageError
+    std::optional<OutputFile> open(const std::vector<fs::path>& inputs, RunOptions& run) const;
+};
+
 struct SeedOption {
     std::optional<std::uint64_t> given;
 

@@ -1,10 +1,13 @@
 // Files are compared by content twenty times a second. Events do not arrive on WSL's Windows
 // drives or over NFS, times are coarse there, and an editor that saves by renaming defeats both.
+#include "authoring/links.h"
 #include "cli/invocation.h"
 #include "cli/keyboard.h"
 #include "cli/shared_options.h"
 #include "course/language_choice.h"
 #include "judge/standby.h"
+#include "page/details.h"
+#include "page/verdict_page.h"
 #include "report/course_view.h"
 
 #include <gpulab/base/errors.h>
@@ -74,6 +77,11 @@ public:
     }
 
 private:
+    struct Outcome {
+        Result result;
+        Json details; ///< Null unless the page is kept.
+    };
+
     void turnTo(const Exercise& exercise) {
         const bool isFixed = language_ && exercise.offers(*language_);
         watched_ = isFixed ? std::vector{exercise.in(*language_)} : exercise.inEachLanguage();
@@ -94,6 +102,9 @@ private:
         } else if (key == 'r' || key == 't') {
             checked_.reset();
             timed_ = key == 't';
+        } else if (key == 's') {
+            checked_.reset();
+            keepsPage_ = true;
         }
     }
 
@@ -150,12 +161,16 @@ private:
                           exercise_.id, languageText()));
         check_ = std::async(std::launch::async, [this, run = currentRun(), files = *checked_,
                                                  options = std::move(options)] {
-            return judge(call_.kit, run, exercise_, files, options).result;
+            Judgement judgement = judge(call_.kit, run, exercise_, files, options);
+            Json details =
+                run.traceWeight != 0 ? detailsOf(call_.kit, judgement, files, options) : Json();
+            return Outcome{std::move(judgement.result), std::move(details)};
         });
     }
 
     void finishCheck() {
-        result_ = check_.get();
+        Outcome outcome = check_.get();
+        result_ = std::move(outcome.result);
         if (checked_) {
             saveProgress(course_, exercise_, [&](ExerciseProgress& progress) {
                 recordResult(progress, exercise_, *checked_, *result_);
@@ -166,7 +181,27 @@ private:
                 });
         }
         print(resultText(*result_, "", call_.style, Findings::First) +
-              closingText(result_->verdict()) + keyHelp());
+              closingText(result_->verdict()) + writePage(std::move(outcome.details)) + keyHelp());
+    }
+
+    /// One page serves every exercise, so that a browser's tab follows. Returns what to print.
+    std::string writePage(Json details) const {
+        if (details.is_null()) {
+            return "";
+        }
+        VerdictPage page = pageOf(exercise_, *result_, std::move(details),
+                                  SourceOptions().replayCommand(call_, exercise_, *result_));
+        page.stampFile = "watch-stamp.js";
+        const std::string html = pageHtml(call_.kit, page);
+        const fs::path file = fs::absolute(progressFolderOf(course_)) / "watch.html";
+        try {
+            writeFile(file, html);
+            writeFile(file.parent_path() / page.stampFile, stampScript(html));
+        } catch (const MachineError& error) {
+            return "\n" + wrapped(std::string("There is no page: ") + error.what(), 2);
+        }
+        return "\n  Step through it in a browser. The page follows each save:\n  file://" +
+               percentEncoded(file) + "\n";
     }
 
     std::string languageText() const {
@@ -198,6 +233,7 @@ private:
     RunOptions currentRun() const {
         RunOptions run = call_.run;
         run.stop = stop_.get_token();
+        run.traceWeight = keepsPage_ ? pageTraceWeight : 0;
         return run;
     }
 
@@ -205,8 +241,8 @@ private:
 
     std::string keyHelp() const {
         return "\n" +
-               call_.style.paint(Tone::Faint, "h hint   n next exercise   a all findings   t time "
-                                              "it   r again   l list   q quit") +
+               call_.style.paint(Tone::Faint, "h hint   s step through   n next exercise   a all "
+                                              "findings   t time it   r again   l list   q quit") +
                "\n";
     }
 
@@ -218,10 +254,11 @@ private:
     std::map<Language, std::string> lastPolledHashes_;
     std::optional<Submission> checked_;
     std::stop_source stop_;
-    std::future<Result> check_;
+    std::future<Outcome> check_;
     std::future<std::shared_ptr<Standby>> standby_;
     std::optional<Result> result_;
     bool timed_ = false;
+    bool keepsPage_ = false;
 };
 
 const Exercise& exerciseToWatch(const Course& course, const std::string& id) {

@@ -53,6 +53,9 @@ enum class ExerciseKind : std::uint8_t {
 /// All of an answer in CUDA: the kernels and the host code.
 constexpr const char* cudaFile = "kernel.cu";
 
+/// In an exercise's folder. It may hold a small program for the site to show step by step.
+constexpr const char* demoFolder = "demo";
+
 /// Where an answer in that language usually has its kernels.
 constexpr const char* kernelFileOf(Language language) {
     return language == Language::Cuda ? cudaFile : "kernel.cl";

@@ -25,7 +25,7 @@ constexpr int format = 1;
 constexpr std::size_t keptAttempts = 30;
 
 fs::path fileOf(const Course& course) {
-    return course.root / ".gpulab/progress.json";
+    return progressFolderOf(course) / "progress.json";
 }
 
 Progress read(const fs::path& file, const Warn& warn) {
@@ -95,13 +95,17 @@ void recordPrediction(ExerciseProgress& entry, const std::string& files, Result&
 
 } // namespace
 
+fs::path progressFolderOf(const Course& course) {
+    return course.root / ".gpulab";
+}
+
 Progress readProgress(const Course& course, const Warn& warn) {
     return read(fileOf(course), warn);
 }
 
 void updateProgress(const Course& course, const std::string& id,
                     const std::function<void(ExerciseProgress&)>& change, const Warn& warn) {
-    const fs::path folder = writableFolder(fileOf(course).parent_path());
+    const fs::path folder = writableFolder(progressFolderOf(course));
     const FileLock lock(folder / "lock");
     if (!fs::exists(folder / ".gitignore")) {
         writeFile(folder / ".gitignore", "*\n");

@@ -37,6 +37,9 @@ struct ExerciseProgress {
 /// By exercise id. Entries of exercises that have left the course are kept.
 using Progress = std::map<std::string, ExerciseProgress>;
 
+/// It is the kit's own, and Git ignores it.
+fs::path progressFolderOf(const Course& course);
+
 /// A damaged file is put aside under another name, and `warn` is told.
 /// @throws UsageError if a newer gpulab wrote it, and MachineError if it cannot be read.
 Progress readProgress(const Course& course, const std::function<void(const std::string&)>& warn);

@@ -17,17 +17,6 @@ constexpr int linesBelow = 4;
 /// Of a longer listing, only the lines that ran are shown.
 constexpr int longestWholeListing = 250;
 
-std::string countOrBlank(std::uint64_t count) {
-    if (count == 0) {
-        return "";
-    }
-    const auto number = static_cast<double>(count);
-    if (number >= 999.5e6) {
-        return roughly(number * 1e-9) + "G";
-    }
-    return count < 1'000'000 ? std::to_string(count) : roughly(number * 1e-6) + "M";
-}
-
 std::string trafficCell(const Traffic& traffic, const Style& style) {
     const std::string rate =
         traffic.requests == 0

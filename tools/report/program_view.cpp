@@ -7,16 +7,12 @@
 #include <fmt/format.h>
 
 namespace gpulab {
-namespace {
 
-std::string programHeadline(const ProgramReport& report, const Style& style) {
-    CheckStatus status = CheckStatus::Passed;
+std::string programSummary(const ProgramReport& report) {
     std::string found = "no fault found";
     if (report.verdict() == Verdict::Failed) {
-        status = CheckStatus::Failed;
         found = headline({}, Check{.findings = report.findings});
     } else if (report.verdict() == Verdict::Incomplete) {
-        status = CheckStatus::NotRun;
         found = "not checked in full";
     }
     if (!report.warnings.empty()) {
@@ -25,10 +21,14 @@ std::string programHeadline(const ProgramReport& report, const Style& style) {
     if (!report.launches.empty()) {
         found += fmt::format("; {} on a modelled GPU", counted(report.launches.size(), "launch"));
     }
-    return fmt::format("gpulab run: {}  {}\n", statusText(status, style), found);
+    return found;
 }
 
-} // namespace
+std::string programPredictionText(const Prediction& prediction) {
+    return fmt::format("Predicted on the {}: {} for the kernels and transfers. This is {}.",
+                       oneLine(prediction.gpu), secondsText(prediction.seconds),
+                       predictionCaveat(prediction));
+}
 
 std::string programText(const ProgramReport& report, const Style& style) {
     constexpr std::size_t indent = 2;
@@ -44,16 +44,14 @@ std::string programText(const ProgramReport& report, const Style& style) {
         text += countsText(report.profile, report.prediction, {report.sources}, style) + "\n";
     }
     if (const Prediction& prediction = report.prediction; !prediction.kernels.empty()) {
-        text +=
-            wrapped(fmt::format("Predicted on the {}: {} for the kernels and transfers. This is "
-                                "{}. The program's event timers have read predicted times too, "
-                                "but the host's clocks have not.",
-                                oneLine(prediction.gpu), secondsText(prediction.seconds),
-                                predictionCaveat(prediction)),
-                    0) +
-            "\n" + predictionDetail(prediction, report.profile.language, style) + "\n";
+        text += wrapped(programPredictionText(prediction) +
+                            " The program's event timers have read predicted times too, but the "
+                            "host's clocks have not.",
+                        0) +
+                "\n" + predictionDetail(prediction, report.profile.language, style) + "\n";
     }
-    text += programHeadline(report, style);
+    text += fmt::format("gpulab run: {}  {}\n", statusText(report.status(), style),
+                        programSummary(report));
     for (const auto* sentences : {&report.gaps, &report.notes}) {
         for (const std::string& sentence : *sentences) {
             text += wrapped(sentence, indent);

@@ -63,27 +63,6 @@ LaneGrid sectorGrid(const Request& request, const GpuModel& model) {
     return grid;
 }
 
-/// A word goes into the first pass of its phase in which its bank is free, or serves that word.
-void addPasses(std::vector<Row>& rows, std::span<const LaneAccess> phase, const GpuModel& model) {
-    const std::size_t firstRow = rows.size();
-    std::map<std::uint64_t, std::vector<std::uint64_t>> wordsByBank;
-    for (const LaneAccess& lane : phase) {
-        for (std::uint64_t word = lane.offset / model.bankBytes;
-             word * model.bankBytes < lane.offset + lane.bytes; ++word) {
-            std::vector<std::uint64_t>& words = wordsByBank[word % model.banks];
-            const auto pass =
-                static_cast<std::size_t>(std::ranges::find(words, word) - words.begin());
-            if (pass == words.size()) {
-                words.push_back(word);
-            }
-            if (firstRow + pass == rows.size()) {
-                rows.push_back({fmt::format("pass {}", rows.size() + 1), {}, pass > 0});
-            }
-            put(rows[firstRow + pass], word % model.banks, lane.lane);
-        }
-    }
-}
-
 LaneGrid bankGrid(const Request& request, const GpuModel& model, const char* memory) {
     LaneGrid grid{titleOf(request, memory, "passes"),
                   "Each number is a lane; a bank serves one word in a pass. + marks a word that is "
@@ -91,8 +70,11 @@ LaneGrid bankGrid(const Request& request, const GpuModel& model, const char* mem
                   "bank",
                   model.banks,
                   {}};
-    for (const std::vector<LaneAccess>& phase : bankPhases(request.lanes, request.store, model)) {
-        addPasses(grid.rows, phase, model);
+    for (const ServedWord& served : bankPasses(request.lanes, request.store, model)) {
+        if (served.pass == grid.rows.size()) {
+            grid.rows.push_back({fmt::format("pass {}", served.pass + 1), {}, served.waits});
+        }
+        put(grid.rows[served.pass], served.word % model.banks, served.lane);
     }
     return grid;
 }

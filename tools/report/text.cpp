@@ -92,23 +92,6 @@ std::string speedDetail(const Measured& m) {
     return text;
 }
 
-/// Such as "reuse 16.0 (at least 6), bank excess 1.00 (at most 1.5)".
-std::string figuresText(const Check& check) {
-    std::string text;
-    for (const BudgetFigure& figure : check.figures) {
-        std::string name = figure.key.substr(figure.key.find('-') + 1);
-        std::ranges::replace(name, '-', ' ');
-        text += fmt::format("{}{} {} (at {} {:g})", text.empty() ? "" : ", ", name,
-                            roughly(figure.value < figure.budget / 1000 ? 0 : figure.value),
-                            figure.key.starts_with("min") ? "least" : "most", figure.budget);
-    }
-    return text;
-}
-
-bool showsFigures(const Check& check) {
-    return check.stage == Stage::Technique && check.status == CheckStatus::Passed;
-}
-
 double pointsOfChecks(const Result& result) {
     double points = 0;
     for (const Check& check : result.checks) {
@@ -319,6 +302,34 @@ std::string headline(const Result& result, const Check& check) {
     return check.caseName.empty() ? kinds : kinds + ", case " + check.caseName;
 }
 
+std::string figuresText(const Check& check) {
+    if (check.stage != Stage::Technique || check.status != CheckStatus::Passed) {
+        return "";
+    }
+    std::string text;
+    for (const BudgetFigure& figure : check.figures) {
+        std::string name = figure.key.substr(figure.key.find('-') + 1);
+        std::ranges::replace(name, '-', ' ');
+        text += fmt::format("{}{} {} (at {} {:g})", text.empty() ? "" : ", ", name,
+                            roughly(figure.value < figure.budget / 1000 ? 0 : figure.value),
+                            figure.key.starts_with("min") ? "least" : "most", figure.budget);
+    }
+    return text;
+}
+
+std::string scoreText(const Result& result) {
+    std::string text = fmt::format("{:g} / {:g}", result.score(), result.maxScore);
+    if (result.pendingScore() > 0) {
+        text += fmt::format(", and {:g} pending", result.pendingScore());
+    }
+    if (result.find(Stage::Correctness) == nullptr) {
+        text += " (marks need the correctness stage)";
+    } else if (pointsOfChecks(result) < result.maxScore - 1e-9) {
+        text += " (a stage with points was not asked for)";
+    }
+    return text;
+}
+
 std::string statusText(CheckStatus status, const Style& style) {
     if (status == CheckStatus::Passed) {
         return style.paint(Tone::Good, "ok  ");
@@ -348,7 +359,7 @@ std::string checkText(const Result& result, const Check& check) {
     std::string text = wrapped(check.status == CheckStatus::NotRun ? "Not run: " + check.reason
                                                                    : headline(result, check),
                                0) +
-                       (showsFigures(check) ? wrapped(figuresText(check), 0) : "") + "\n";
+                       wrapped(figuresText(check), 0) + "\n";
     for (const Finding& finding : check.findings) {
         text += findingText(finding, 0);
     }
@@ -360,16 +371,7 @@ std::string checkText(const Result& result, const Check& check) {
 
 std::string resultText(const Result& result, const std::string& replay, const Style& style,
                        Findings shown) {
-    std::string text = fmt::format("{}   {:g} / {:g}", style.paint(Tone::Strong, result.exercise),
-                                   result.score(), result.maxScore);
-    if (result.pendingScore() > 0) {
-        text += fmt::format(", and {:g} pending", result.pendingScore());
-    }
-    if (result.find(Stage::Correctness) == nullptr) {
-        text += " (marks need the correctness stage)";
-    } else if (pointsOfChecks(result) < result.maxScore - 1e-9) {
-        text += " (a stage with points was not asked for)";
-    }
+    std::string text = style.paint(Tone::Strong, result.exercise) + "   " + scoreText(result);
     if (result.language == Language::Cuda) {
         text += style.paint(Tone::Faint, "   in CUDA");
     }
@@ -388,9 +390,7 @@ std::string resultText(const Result& result, const std::string& replay, const St
             }
             text += speedDetail(*result.measured);
         }
-        if (showsFigures(check)) {
-            text += wrapped(figuresText(check), 22);
-        }
+        text += wrapped(figuresText(check), 22);
         if (check.isPending() && check.reason != lastReason) {
             lastReason = check.reason;
             text += wrapped(check.reason, 22);

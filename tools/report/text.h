@@ -37,6 +37,12 @@ std::string indented(std::string_view text, std::size_t indent);
 std::string titleOf(const Check& check);
 std::string headline(const Result& result, const Check& check);
 
+/// Such as "reuse 16.0 (at least 6), bank excess 1.00 (at most 1.5)", if `technique` has passed.
+std::string figuresText(const Check& check);
+
+/// Such as "8 / 10, and 2 pending".
+std::string scoreText(const Result& result);
+
 /// A coloured "ok", "FAIL" or "--", four columns wide.
 std::string statusText(CheckStatus status, const Style& style);
 
