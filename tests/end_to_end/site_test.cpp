@@ -1,10 +1,9 @@
 // `docs`, and the pages in a real browser.
 #include "authoring/doxygen.h"
 #include "report/text.h"
+#include "support/browser.h"
 #include "support/class_lab.h"
 #include "support/own_course.h"
-
-#include <unistd.h>
 
 using namespace gpulab;
 using namespace gpulab::test;
@@ -18,18 +17,11 @@ void writeShippedSite(const fs::path& folder) {
 /// What look.html says of `pages`, which are relative to `folder` and joined by commas.
 std::string seenInBrowser(const fs::path& folder, const std::string& pages) {
     fs::copy(sourceRoot() / "tests/fixtures/browser/look.html", folder);
-    const std::string seen = mustRun(
-        folder,
-        std::string("chromium --headless --disable-gpu --disable-background-networking "
-                    "--disable-component-update --no-first-run --user-data-dir=profile "
-                    "--host-resolver-rules='MAP * ~NOTFOUND' "
-                    "--allow-file-access-from-files --virtual-time-budget=120000 --dump-dom ") +
-            (geteuid() == 0 ? "--no-sandbox " : "") + "\"file://$PWD/look.html#" + pages +
-            "\" 2>/dev/null | sed -n '/<pre id/,/<\\/pre>/p'");
+    const std::string seen = writtenInBrowser(folder, "look.html#" + pages);
     CHECK_CONTAINS(seen, "DONE");
     INFO(seen);
     CHECK_FALSE(contains(seen, "FAULT"));
-    return textOfHtml(seen);
+    return seen;
 }
 
 } // namespace
@@ -38,6 +30,14 @@ std::string seenInBrowser(const fs::path& folder, const std::string& pages) {
 TEST_CASE("course: the site is whole", "[needs-doxygen]") {
     const ScratchFolder scratch;
     writeShippedSite(scratch.path());
+    for (const std::string id : {"coalescing", "transpose", "matmul-tiled", "reduction"}) {
+        CHECK(contains(readFile(scratch.path() / "site" / ("lab-" + id + ".html")),
+                       id + "/demo/demo.html\"></iframe>"));
+    }
+    const std::string demo =
+        readFile(scratch.path() / "site/files/exercises/02-memory/coalescing/demo/demo.html");
+    CHECK(contains(demo, R"("kernel":"gather")"));
+    CHECK_FALSE(contains(demo, sourceRoot().string()));
 }
 
 TEST_CASE("course: the site fits a desktop and a phone", "[needs-doxygen][needs-chromium]") {
@@ -47,6 +47,22 @@ TEST_CASE("course: the site fits a desktop and a phone", "[needs-doxygen][needs-
         seenInBrowser(scratch.path(), "site/index.html,site/labs.html,site/lab-matmul-tiled.html,"
                                       "site/manual-commands.html,site/manual-roofline.html,"
                                       "site/classgpulab_1_1Resources.html");
+    auto demo = driveBrowser(scratch.path(),
+                             {{"open", "site/files/exercises/02-memory/transpose/demo/demo.html"},
+                              {"text", "conflict", ".sentence"},
+                              {"key", "ArrowRight"},
+                              {"text", "padded", ".sentence"},
+                              {"open", "site/files/exercises/04-patterns/reduction/demo/demo.html"},
+                              {"key", "]", "3"},
+                              {"key", "ArrowRight", "3"},
+                              {"text", "round", ".by-lane tr"},
+                              {"count", "off", ".warp .off"}});
+    CHECK_CONTAINS(demo["conflict"], "It takes 8 passes, where 1 would do.");
+    CHECK_CONTAINS(demo["padded"], "It takes 1 pass, which is the least.");
+    // The scores are (37 i + 11) % 100, and each of these has the highest of eight.
+    CHECK(demo["round"] ==
+          "lane|0|8|16|24\nbest|[0]|[8]|[16]|[24]\nheld|85|81|77|99\nholds|96|92|88|99");
+    CHECK(demo["off"] == "28");
     CHECK_CONTAINS(seen, "FOUND launchKernel");
     CHECK_CONTAINS(seen, "FOUND data-race");
     CHECK_CONTAINS(seen, "FOUND Transpose: coalescing and bank conflicts");

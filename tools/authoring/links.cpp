@@ -22,16 +22,6 @@ std::string percentDecoded(std::string text) {
     return text;
 }
 
-std::string percentEncoded(const std::string& text) {
-    std::string encoded;
-    for (const unsigned char c : text) {
-        encoded += std::isalnum(c) != 0 || (c != 0 && std::strchr("-_./", c) != nullptr)
-                       ? std::string(1, static_cast<char>(c))
-                       : fmt::format("%{:02X}", c);
-    }
-    return encoded;
-}
-
 std::optional<LocalLink> localLink(const fs::path& page, const std::string& address) {
     const std::size_t hash = std::min(address.find('#'), address.size());
     const std::string file = address.substr(0, std::min(hash, address.find('?')));
@@ -44,6 +34,16 @@ std::optional<LocalLink> localLink(const fs::path& page, const std::string& addr
 }
 
 } // namespace
+
+std::string percentEncoded(const std::string& text) {
+    std::string encoded;
+    for (const unsigned char c : text) {
+        encoded += std::isalnum(c) != 0 || (c != 0 && std::strchr("-_./", c) != nullptr)
+                       ? std::string(1, static_cast<char>(c))
+                       : fmt::format("%{:02X}", c);
+    }
+    return encoded;
+}
 
 std::string changeLinks(const std::string& path, std::string html,
                         const std::function<LocalLink(const LocalLink&)>& change) {

@@ -21,4 +21,7 @@ std::string changeLinks(const std::string& path, std::string html,
 /// A sentence for each link to a file or an anchor that `site` lacks.
 std::vector<std::string> brokenLinks(const FileTree& site);
 
+/// A path, as part of a URL.
+std::string percentEncoded(const std::string& text);
+
 } // namespace gpulab

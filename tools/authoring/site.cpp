@@ -1,5 +1,6 @@
 #include "authoring/site.h"
 
+#include "authoring/demo.h"
 #include "authoring/handout.h"
 #include "authoring/lab_plots.h"
 #include "authoring/links.h"
@@ -56,6 +57,9 @@ public:
                     : "";
         files_[sheet] += "\n\n" + more;
         add(sheet, id, "labs", exercise.title).listings = listings("exercises/" + path, exercise);
+        if (std::optional<std::string> page = demoPageOf(kit, run, exercise)) {
+            embedDemo("exercises/" + path + demoFolder, std::move(*page));
+        }
         if (solved) {
             add("solutions/" + path + "README.md", "solution-" + pageIdOf(exercise.id), id)
                 .listings = listings("solutions/" + path, exercise);
@@ -99,6 +103,21 @@ public:
     }
 
 private:
+    /// In the last page: after the section that links to the folder, or else at the end.
+    void embedDemo(const std::string& folder, std::string html) {
+        demos_[folder + "/"] = demos_[folder] = folder + "/demo.html";
+        files_[demos_[folder]] = std::move(html);
+        std::vector<PageSection>& sections = pages_.back().sections;
+        const auto linking = std::ranges::find_if(sections, [](const PageSection& section) {
+            return section.html.find(fmt::format(" href=\"{}", demoFolder)) != std::string::npos;
+        });
+        (linking != sections.end() ? *linking : sections.back()).html +=
+            fmt::format("<iframe class=\"demo\" name=\"embedded\" title=\"Step by step\" "
+                        "src=\"{0}/demo.html\"></iframe>\n"
+                        "<p><a href=\"{0}/demo.html\">Open it on a page of its own.</a></p>\n",
+                        demoFolder);
+    }
+
     FileTree listings(const std::string& folder, const Exercise& exercise) const {
         FileTree found;
         for (const std::string& name : exercise.offeredFiles()) {
@@ -118,6 +137,9 @@ private:
                 return {id + ".html", top ? "" : sectionIdOf(id, link.anchor)};
             }
         }
+        if (const auto demo = demos_.find(link.file); demo != demos_.end()) {
+            return resolved({demo->second, link.anchor}, linked);
+        }
         if (!files_.contains(link.file)) {
             return link;
         }
@@ -129,6 +151,7 @@ private:
     std::vector<SitePage> pages_;
     std::vector<std::string> paths_; ///< Of each page's Markdown.
     std::map<std::string, std::string> titleAnchors_;
+    std::map<std::string, std::string> demos_; ///< The page of each one's folder.
 };
 
 } // namespace

@@ -32,6 +32,12 @@ bool isCode(const fs::path& file) {
         file.extension());
 }
 
+/// Every kernel writes it alike. Only its place could give something away.
+bool isLoneBarrier(const std::string& key) {
+    return (key.starts_with("barrier(") || key.starts_with("__syncthreads(")) &&
+           key.find(';') + 1 == key.size();
+}
+
 /// The statements of a file, without comments, directives and aliases.
 std::vector<std::string> statementsOf(const fs::path& file) {
     std::string text = fs::is_regular_file(file) && isCode(file) ? decodeText(readFile(file)) : "";
@@ -85,7 +91,7 @@ public:
     std::optional<std::string> anyLineIn(const std::string& text, std::size_t minLength) const {
         for (const CodeLines& lines : byFile_) {
             for (const auto& [key, line] : lines) {
-                if (key.size() >= minLength && text.find(key) != text.npos &&
+                if (key.size() >= minLength && !isLoneBarrier(key) && text.find(key) != text.npos &&
                     problem_.find(key) == problem_.npos) {
                     return line;
                 }

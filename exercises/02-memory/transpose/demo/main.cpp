@@ -1,0 +1,18 @@
+// Launches the demonstration in demo.cl: gpulab run main.cpp --html demo.html
+#include <gpulab/launch.h>
+
+#include <vector>
+
+int main() {
+    using namespace gpulab;
+    Resources resources;
+    std::vector<int> values(288);
+    for (int i = 0; i < 288; ++i) {
+        values[i] = i;
+    }
+    const Buffer<int> in = resources.allocate<int>(values.size());
+    const Buffer<int> out = resources.allocate<int>(32);
+    resources.upload(in, values);
+    const KernelRef<void(Buffer<const int>, Buffer<int>)> kernel(resources, "demo.cl", "lookUp");
+    launchKernel(resources, 1, 32, kernel, in, out).wait();
+}

@@ -1,0 +1,18 @@
+// Launches the demonstration in demo.cl: gpulab run main.cpp --html demo.html
+#include <gpulab/launch.h>
+
+#include <vector>
+
+int main() {
+    using namespace gpulab;
+    Resources resources;
+    std::vector<int> values(64);
+    for (int i = 0; i < 64; ++i) {
+        values[i] = (37 * i + 11) % 100;
+    }
+    const Buffer<int> in = resources.allocate<int>(values.size());
+    const Buffer<int> out = resources.allocate<int>(1);
+    resources.upload(in, values);
+    const KernelRef<void(Buffer<const int>, Buffer<int>)> kernel(resources, "demo.cl", "knockOut");
+    launchKernel(resources, 1, 64, kernel, in, out).wait();
+}
