@@ -35,6 +35,8 @@ void benchStages(const Kit& kit, const Course& course);
 void benchEngine(const Kit& kit);
 void benchCudaEngine(const Kit& kit);
 void benchCudaLatency(const Kit& kit, const Course& course);
+void benchCheckPage(const Kit& kit, const Course& course);
+void benchRunPage(const Kit& kit);
 void benchScaling(const Kit& kit);
 void benchOclgrind(const Kit& kit);
 void benchAccuracy(const Kit& kit);

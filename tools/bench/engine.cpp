@@ -66,6 +66,24 @@ void benchEngine(const Kit& kit) {
     }
 }
 
+void benchRunPage(const Kit& kit) {
+    const ScratchFolder folder;
+    const std::vector<std::string> command{kit.root / "bin/gpulab",
+                                           "run",
+                                           "--html",
+                                           folder.path() / "page.html",
+                                           kit.helper("gpulab-bench-workloads"),
+                                           "--",
+                                           sourceOf(kit, ".cl")};
+    for (const char* workload : workloads) {
+        const std::vector<double> seconds =
+            inTurn(3, {[&] { return measure(command, workload, 1).cpuSeconds; },
+                       [&] { return runEngine(kit, workload, 1).cpuSeconds; }});
+        printRatio(fmt::format("{}: run with / without --html", workload), seconds[0], seconds[1],
+                   "s of CPU", {0, 5});
+    }
+}
+
 // Both sizes are larger than the others' so that the start does not hide how the time grows.
 void benchScaling(const Kit& kit) {
     for (const std::string workload : workloads) {

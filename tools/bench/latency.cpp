@@ -30,8 +30,11 @@ public:
         check({"build"}); // Compiles the C++, which an edit of the kernel must leave alone.
     }
 
-    double check(const std::vector<std::string>& stages) {
+    double check(const std::vector<std::string>& stages, const fs::path& page = {}) {
         std::vector<std::string> command = check_;
+        if (!page.empty()) {
+            command.insert(command.end(), {"--html", page});
+        }
         for (const std::string& stage : stages) {
             command.insert(command.end(), {"--stage", stage});
         }
@@ -137,6 +140,18 @@ void benchWatch(const Kit& kit, const Course& course) {
         const std::vector<double> seconds =
             inTurn(5, {[&] { return saveAndWait(true); }, [&] { return saveAndWait(false); }});
         printRatio(id + ": with / without a standby", seconds[0], seconds[1], "s", {0, 0.9});
+    }
+}
+
+void benchCheckPage(const Kit& kit, const Course& course) {
+    const ScratchFolder folder;
+    const std::vector<std::string> stages{"correctness", "safety", "technique"};
+    for (const std::string id : {"vector-add", "transpose", "matmul-tiled", "reduction"}) {
+        EditedSolution solution(kit, course, course.exercise(id));
+        const std::vector<double> seconds =
+            inTurn(5, {[&] { return solution.check(stages, folder.path() / "page.html"); },
+                       [&] { return solution.check(stages); }});
+        printRatio(id + ": check with / without --html", seconds[0], seconds[1], "s", {0, 1.5});
     }
 }
 

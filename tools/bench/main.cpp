@@ -72,6 +72,11 @@ void run(const std::vector<std::string>& words) {
              benchCudaEngine(kit);
          }},
         {"scaling", [&] { benchScaling(kit); }},
+        {"page",
+         [&] {
+             benchCheckPage(kit, course);
+             benchRunPage(kit);
+         }},
         {"accuracy", [&] { benchAccuracy(kit); }},
         {"registers", [&] { benchRegisters(kit, course); }},
         {"prediction", [&] { benchPrediction(kit, course); }},
