@@ -10,7 +10,8 @@ namespace {
 KernelOutcome runTraced(KernelTest test, std::uint32_t weight = 100'000) {
     test.policy.trace.weight = weight;
     KernelOutcome outcome = runKernel(test);
-    REQUIRE(outcome.refusal == "");
+    INFO(outcome.refusal);
+    REQUIRE(outcome.refusal.empty());
     return outcome;
 }
 

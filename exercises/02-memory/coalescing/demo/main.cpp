@@ -1,9 +1,10 @@
 // Launches the demonstration in demo.cl: gpulab run main.cpp --html demo.html
 #include <gpulab/launch.h>
 
+#include <iostream>
 #include <vector>
 
-int main() {
+int main() try {
     using namespace gpulab;
     Resources resources;
     std::vector<int> values(256);
@@ -15,4 +16,7 @@ int main() {
     resources.upload(in, values);
     const KernelRef<void(Buffer<const int>, Buffer<int>)> kernel(resources, "demo.cl", "gather");
     launchKernel(resources, 1, 32, kernel, in, out).wait();
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

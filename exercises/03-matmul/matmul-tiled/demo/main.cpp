@@ -1,9 +1,10 @@
 // Launches the demonstration in demo.cl: gpulab run main.cpp --html demo.html
 #include <gpulab/launch.h>
 
+#include <iostream>
 #include <vector>
 
-int main() {
+int main() try {
     using namespace gpulab;
     Resources resources;
     std::vector<int> values(128);
@@ -16,4 +17,7 @@ int main() {
     const KernelRef<void(Buffer<const int>, Buffer<int>)> kernel(resources, "demo.cl",
                                                                  "countHigher");
     launchKernel(resources, 2, 64, kernel, in, out).wait();
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }
