@@ -88,8 +88,10 @@ TEST_CASE("grade: a class, and the term's routine") {
 TEST_CASE("grade: private cases count, and stay private") {
     const ClassLab lab;
     writeFile(lab.solution() / "private.toml", "format = 1\ncases = [\"4321\"]\n");
-    lab.hand("kernel.cl",
-             ClassLab::kernel("out[i] = in[i % 1000]; if (i == 2000) printf(\"secret %d\", n);"));
+    // The feedback lists the source, so the word is whole only in what a private case prints.
+    lab.hand(
+        "kernel.cl",
+        ClassLab::kernel(R"(out[i] = in[i % 1000]; if (i == 2000) printf("sec" "ret %d", n);)"));
     CHECK(lab.json({"check", "--from", lab.in(), "--stage", "correctness"}).status == 0);
 
     CHECK(lab.grade().status == 1);
@@ -223,8 +225,8 @@ TEST_CASE("grade: names and output stay text, on the roofline too") {
     const ClassLab lab;
     const std::string name = "=1+`touch x`<b>\"\033[2J";
     lab.hand(name + "/kernel.cl",
-             ClassLab::kernel(R"(out[i] = in[i]; if (n == 1) printf("<script>\033]0;\001");)"));
-    lab.hand("b/kernel.cl", "#error <script>\001\n");
+             ClassLab::kernel(R"(out[i] = in[i]; if (n == 1) printf("<script>x\033]0;\001");)"));
+    lab.hand("b/kernel.cl", "#error <script>x\001\n");
     const Reply reply = lab.text(lab.gradeWords({"--jobs", "2", "--protection", lab.protection}));
     INFO(reply.output);
     CHECK(reply.status == 0);
@@ -236,8 +238,8 @@ TEST_CASE("grade: names and output stay text, on the roofline too") {
     for (const fs::path& student : fs::directory_iterator(lab.out() / "feedback")) {
         pages += readFile(student / "feedback.html");
     }
-    CHECK(contains(pages, "&lt;script&gt;"));
-    for (const char* live : {"<script>", "\033", "\001"}) {
+    CHECK(contains(pages, "&lt;script&gt;x"));
+    for (const char* live : {"<script>x", "\033", "\001"}) {
         CHECK_FALSE(contains(pages, live));
     }
     CHECK(lab.json({"roofline", "--results", lab.out()}).each("points", "label").size() == 1);
