@@ -25,19 +25,18 @@ std::string verifyCommand(const std::string& arguments) {
 
 } // namespace
 
-TEST_CASE("course: every starter fails and every solution passes", "[slow]") {
-    mustRun(sourceRoot(),
-            verifyCommand(shippedIds(false) + "--only files --only starter --only solution"));
+// CI then runs all of `gpulab verify`, with every starter, mistake and alternative.
+TEST_CASE("course: every solution passes", "[slow]") {
+    mustRun(sourceRoot(), verifyCommand(shippedIds(false) + "--only files --only solution"));
 }
 
-TEST_CASE("course: the starters and solutions that run on ranks", "[slow][needs-ranks]") {
-    mustRun(sourceRoot(),
-            verifyCommand(shippedIds(true) + "--only files --only starter --only solution"));
+TEST_CASE("course: the solutions that run on ranks", "[slow][needs-ranks]") {
+    mustRun(sourceRoot(), verifyCommand(shippedIds(true) + "--only files --only solution"));
 }
 
-TEST_CASE("course: all the mistakes of two exercises", "[slow]") {
+TEST_CASE("course: the starter, the mistakes and the alternatives of one exercise", "[slow]") {
     mustRun(sourceRoot(),
-            verifyCommand("vector-add matmul-tiled --only mistakes --only alternatives"));
+            verifyCommand("vector-add --only starter --only mistakes --only alternatives"));
 }
 
 TEST_CASE("course: without Clang, verify says what it could not run") {
