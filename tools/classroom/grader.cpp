@@ -187,19 +187,21 @@ void Grader::prepare(const std::vector<Exercise>& views, bool dryRun) {
     }
 }
 
-Grader::DetailedResult Grader::judgeWithDetails(const GradingTask& task) const {
+Judgement Grader::judgeOne(const GradingTask& task) const {
     const std::set<Language> languages = languagesOf(task.files);
     const Exercise& exercise = course_.exercise(task.exercise);
     if (languages.size() == 1) {
         return judgeIn(exercise.in(*languages.begin()), task);
     }
-    const DetailedResult first = judgeIn(exercise.in(exercise.languages.front()), task);
-    const DetailedResult second = judgeIn(exercise.in(exercise.languages.back()), task);
-    const Result better = betterOf(first.result, second.result);
-    return {better, (better.language == first.result.language ? first : second).details};
+    const Judgement first = judgeIn(exercise.in(exercise.languages.front()), task);
+    const Judgement second = judgeIn(exercise.in(exercise.languages.back()), task);
+    Result result = betterOf(first.result, second.result);
+    Judgement better = result.language == first.result.language ? first : second;
+    better.result = std::move(result);
+    return better;
 }
 
-Grader::DetailedResult Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
+Judgement Grader::judgeIn(const Exercise& view, const GradingTask& task) const {
     Judgement judgement = judgeUnderLock(run_, view, task);
     if (judgement.result.has(FindingKind::Timeout)) {
         // The machine may have become busy since it was measured.
@@ -213,23 +215,25 @@ Grader::DetailedResult Grader::judgeIn(const Exercise& view, const GradingTask& 
         // A full disk fails compiles, and is no student's fault.
         CompileCache::requireFit(fs::temp_directory_path());
     }
-    Json details = detailsOf(kit_, judgement, submissionOf(view, task), optionsFor(view));
-    Result result = std::move(judgement.result);
+    Result& result = judgement.result;
     const Rules& rules = rules_.at(task.exercise);
     result.seed = store_.seed();
     result.provenance = {
         task.submissionHash(), rules.hashes.at({view.language(), rules.privateCases.visibility}),
         toolchain::version,    course_.version,
         judgement.driver,      run_.sandbox.description()};
-    return {std::move(result), std::move(details)};
+    return judgement;
 }
 
 void Grader::run(const std::vector<GradingTask>& tasks,
                  const std::function<void(const GradingTask&, const Result&)>& done) const {
     std::mutex reporting;
     parallelFor(tasks.size(), options_.jobs, [&](std::size_t i) {
-        const auto [result, details] = judgeWithDetails(tasks[i]);
-        store_.keepDetails(result, details);
+        const Judgement judgement = judgeOne(tasks[i]);
+        const Result& result = judgement.result;
+        const Exercise view = course_.exercise(tasks[i].exercise).in(result.language);
+        store_.keepDetails(
+            result, detailsOf(kit_, judgement, submissionOf(view, tasks[i]), optionsFor(view)));
         store_.keep(tasks[i].student, result);
         const std::scoped_lock lock(reporting);
         done(tasks[i], result);

@@ -45,7 +45,7 @@ public:
 
     /// After prepare(). Of answers in two languages, the better counts.
     /// @throws MachineError only if the disk is full.
-    Result judgeOne(const GradingTask& task) const { return judgeWithDetails(task).result; }
+    Judgement judgeOne(const GradingTask& task) const;
 
     /// Judges and stores each. `done` is called from one thread at a time.
     void run(const std::vector<GradingTask>& tasks,
@@ -58,15 +58,9 @@ private:
         std::map<std::pair<Language, Visibility>, std::string> hashes;
     };
 
-    struct DetailedResult {
-        Result result;
-        Json details; ///< For its page.
-    };
-
     const Rules& rulesOf(const std::string& exercise);
     JudgeOptions optionsFor(const Exercise& exercise) const;
-    DetailedResult judgeWithDetails(const GradingTask& task) const;
-    DetailedResult judgeIn(const Exercise& view, const GradingTask& task) const;
+    Judgement judgeIn(const Exercise& view, const GradingTask& task) const;
     Submission submissionOf(const Exercise& view, const GradingTask& task) const;
     Judgement judgeUnderLock(const RunOptions& run, const Exercise& view,
                              const GradingTask& task) const;

@@ -204,7 +204,7 @@ std::vector<ReplayedMark> replayStudent(const Kit& kit, const RunOptions& run, c
     grader.prepare(viewsOf(tasks, course), false);
     for (const GradingTask& task : tasks) {
         run.progress("judging " + task.student);
-        classroom.marking().take(task, grader.judgeOne(task));
+        classroom.marking().take(task, grader.judgeOne(task).result);
     }
 
     const std::vector<Record> records = classroom.marking().records();
