@@ -1,12 +1,12 @@
 #include "page/template.h"
 
+#include "problem/sha256.h"
 #include "report/text.h"
 
 #include <gpulab/base/text.h>
 
 #include <kainjow/mustache.hpp>
 #include <nettle/base64.h>
-#include <nettle/sha2.h>
 
 namespace gpulab {
 
@@ -40,16 +40,6 @@ std::string base64Of(std::string_view bytes) {
     return encoded;
 }
 
-/// As a content security policy names a script.
-std::string policyHashOf(const std::string& script) {
-    sha256_ctx state{};
-    sha256_init(&state);
-    sha256_update(&state, script.size(), reinterpret_cast<const std::uint8_t*>(script.data()));
-    std::string digest(SHA256_DIGEST_SIZE, '\0');
-    sha256_digest(&state, digest.size(), reinterpret_cast<std::uint8_t*>(digest.data()));
-    return "sha256-" + base64Of(digest);
-}
-
 } // namespace
 
 std::string renderPage(const Kit& kit, const std::string& name, const Json& data,
@@ -65,7 +55,7 @@ std::string renderPage(const Kit& kit, const std::string& name, const Json& data
         for (const std::string& file : scripts) {
             script += asset(file);
         }
-        all.set("scriptHash", policyHashOf(script));
+        all.set("scriptHash", "sha256-" + base64Of(sha256Digest(script)));
         all.set("script", script);
     }
     all.set("finding", mustache::partial([&] { return asset("finding.html"); }));

@@ -5,7 +5,10 @@
 
 namespace gpulab {
 
-/// 64 hex digits. For where somebody might gain by finding a collision, or the input.
+/// 32 bytes. For where somebody might gain by finding a collision, or the input.
+std::string sha256Digest(std::string_view bytes);
+
+/// The same, as 64 hex digits.
 std::string sha256(std::string_view bytes);
 
 /// Whether sha256() could have given it.
