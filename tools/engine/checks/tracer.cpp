@@ -89,7 +89,7 @@ std::vector<Waiters> waitersAmong(std::span<const Item> items) {
             waiters = {{.kind = StepKind::Wait,
                         .line = site->line,
                         .loop = item.block->loop,
-                        .iterations = iterationsOf(item),
+                        .iterations = iterationsOf(item, *item.block),
                         .name = site->name},
                        site->callLine};
         }
@@ -259,7 +259,7 @@ void Tracer::barrier(const Site& site, Fences /*fences*/) {
     addStep({{.kind = StepKind::Barrier,
               .line = site.line,
               .loop = first.block->loop,
-              .iterations = iterationsOf(first)},
+              .iterations = iterationsOf(first, *first.block)},
              &site});
 }
 
@@ -376,9 +376,7 @@ Tracer::Moment* Tracer::addMoment(Subject subject, const Site& site, const Item*
     if (item != nullptr) {
         moment.item = item->local;
         moment.focus.lane = item->lane;
-        for (std::uint32_t depth = 1; depth <= kernel().blocks[site.block].depth; ++depth) {
-            moment.iterations.push_back(item->passes[depth].iteration);
-        }
+        moment.iterations = iterationsOf(*item, kernel().blocks[site.block]);
     }
     return &moment;
 }

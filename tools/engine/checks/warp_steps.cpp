@@ -35,9 +35,9 @@ RecordedStep stepFor(const LaneEvent& event) {
     return {std::move(step), &site};
 }
 
-std::vector<std::uint32_t> iterationsOf(const Item& item) {
+std::vector<std::uint32_t> iterationsOf(const Item& item, const Block& block) {
     std::vector<std::uint32_t> iterations;
-    for (std::uint32_t depth = 1; depth <= item.block->depth; ++depth) {
+    for (std::uint32_t depth = 1; depth <= block.depth; ++depth) {
         iterations.push_back(item.passes[depth].iteration);
     }
     return iterations;
@@ -47,7 +47,7 @@ WarpSteps::WarpSteps(const Kernel& kernel, std::span<const Item> lanes) : kernel
     for (const Item& item : lanes) { // A group that is resumed is under way already.
         const bool isUnderWay =
             item.state != Item::State::New && item.state != Item::State::Finished;
-        lanes_.push_back(isUnderWay ? Lane{item.block, iterationsOf(item)} : Lane());
+        lanes_.push_back(isUnderWay ? Lane{item.block, iterationsOf(item, *item.block)} : Lane());
     }
 }
 

@@ -29,8 +29,8 @@ struct LaneEvent {
 /// A step with no lanes yet. It names its array by the number of the region.
 RecordedStep stepFor(const LaneEvent& event);
 
-/// The loops' iterations at the place where the work-item has paused.
-std::vector<std::uint32_t> iterationsOf(const Item& item);
+/// The iterations of the loops around `block`, which the work-item is in.
+std::vector<std::uint32_t> iterationsOf(const Item& item, const Block& block);
 
 class WarpSteps {
 public:
