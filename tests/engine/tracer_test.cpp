@@ -202,7 +202,7 @@ TEST_CASE("trace: a long one is cut around the fault, and keeps what local memor
     CHECK(focusOf(trace).parts.at(3).strays);
     CHECK(focusOf(trace).parts.at(3).offset == 4120);
     CHECK(trace.stepsBefore > 0);
-    CHECK(trace.barriersBefore == 1);
+    CHECK(std::ranges::count(trace.steps, StepKind::Barrier, &TraceStep::kind) == 0);
     CHECK(trace.isCutAfter);
     CHECK(trace.focus.step > 20);
     CHECK(trace.steps.size() > trace.focus.step + 20);

@@ -86,7 +86,6 @@ public:
                   {"banks", model.banks},
                   {"bankBytes", model.bankBytes},
                   {"stepsBefore", trace_.stepsBefore},
-                  {"barriersBefore", trace_.barriersBefore},
                   {"isCutAfter", trace_.isCutAfter},
                   {"hasAllEarlierStores", trace_.hasAllEarlierStores},
                   {"earlierStores", listOf(trace_.earlierStores, stepJson)},

@@ -144,7 +144,7 @@ struct GroupTrace {
     TraceFocus focus;
 
     // A long trace is cut around its focus.
-    std::uint64_t stepsBefore = 0, barriersBefore = 0;
+    std::uint64_t stepsBefore = 0;
     bool isCutAfter = false;
     /// The latest stores to local memory among the steps before, in their order.
     std::vector<TraceStep> earlierStores;
@@ -160,7 +160,7 @@ struct GroupTrace {
 
     void fields(auto& visit) {
         visit(kernel, grid, launch, group, lines, loops, arrays, steps, focus, stepsBefore,
-              barriersBefore, isCutAfter, earlierStores, hasAllEarlierStores);
+              isCutAfter, earlierStores, hasAllEarlierStores);
     }
 };
 

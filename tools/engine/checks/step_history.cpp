@@ -33,13 +33,11 @@ void StepHistory::clear() {
 void StepHistory::beginGroup(bool isResumed) {
     firstStep_ = count();
     weightAtStart_ = weight_;
-    barriers_ = 0;
     isResumed_ = isResumed;
 }
 
 std::uint64_t StepHistory::add(RecordedStep step) {
     weight_ += step.step.weight();
-    barriers_ += step.step.kind == StepKind::Barrier ? 1 : 0;
     steps_.push_back(std::move(step));
     while (weight_ - droppedWeight_ > std::max(rememberedWeight, 4 * traceWeight_)) {
         droppedWeight_ += steps_.front().step.weight();
@@ -98,7 +96,6 @@ GroupTrace StepHistory::cut(const Launch& launch, std::uint64_t step, TraceFocus
                      .lines = kernel.lines,
                      .focus = std::move(focus),
                      .stepsBefore = begin - firstStep_,
-                     .barriersBefore = barriers_,
                      .isCutAfter = !groupHasEnded};
     for (const Loop& loop : kernel.loops) {
         trace.loops.push_back({loop.line, loop.parent});
@@ -106,7 +103,6 @@ GroupTrace StepHistory::cut(const Launch& launch, std::uint64_t step, TraceFocus
     std::ranges::transform(launch.regions, std::back_inserter(trace.arrays), describeArray);
     for (std::uint64_t at = begin; at < count(); ++at) {
         trace.steps.push_back((*this)[at].step);
-        trace.barriersBefore -= trace.steps.back().kind == StepKind::Barrier ? 1 : 0;
     }
     addEarlierStores(launch, begin, trace);
     return trace;

@@ -47,7 +47,7 @@ private:
     std::uint64_t dropped_ = 0, weight_ = 0, droppedWeight_ = 0;
 
     // Of the group.
-    std::uint64_t firstStep_ = 0, weightAtStart_ = 0, barriers_ = 0;
+    std::uint64_t firstStep_ = 0, weightAtStart_ = 0;
     bool isResumed_ = false;
 };
 

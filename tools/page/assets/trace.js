@@ -112,10 +112,8 @@ class Trace {
   stateAt(index) {
     const warps = [];
     let items = Array(this.itemCount).fill("ready");
-    let barriers = this.barriersBefore;
     for (const step of this.steps.slice(0, index + 1)) {
       if (step.kind === "barrier") {
-        ++barriers;
         // At the barrier itself they are still shown where they waited.
         if (step.index < index) {
           items = items.map((state) => (state === "waiting" ? "ready" : state));
@@ -134,7 +132,7 @@ class Trace {
         some.forEach((item) => (items[item] = place.kind === "end" ? "ended" : "waiting"));
       }
     }
-    return { warps, items, barriers };
+    return { warps, items };
   }
 
   /** The loops that a step is in, from the outermost, with the pass of each from 0. */
