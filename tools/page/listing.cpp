@@ -1,5 +1,6 @@
 #include "page/listing.h"
 
+#include "report/profile_view.h"
 #include "report/text.h"
 #include "result/units.h"
 
@@ -17,10 +18,6 @@ namespace {
 constexpr std::size_t longestWholeFile = 300, mostRows = 2000, mostColumns = 200;
 constexpr int linesAround = 3;
 
-std::string percentOrBlank(double share) {
-    return share >= 0.005 ? fmt::format("{:.0f}%", 100 * share) : "";
-}
-
 Json trafficData(const Traffic& traffic) {
     if (traffic.requests == 0) {
         return Json::object();
@@ -28,15 +25,12 @@ Json trafficData(const Traffic& traffic) {
     return {{"requests", countOrBlank(traffic.requests)},
             {"cost",
              fmt::format("{:.1f} / {:.1f}", traffic.costPerRequest(), traffic.leastPerRequest())},
-            {"wasteful", traffic.excess() >= 2}};
+            {"wasteful", traffic.isWasteful()}};
 }
 
 Json countsData(const Counts& counts) {
-    std::string notes;
-    if (const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics; atomics > 0) {
-        notes = fmt::format("{}, {} collide", counted(atomics, "atomic"),
-                            counts.globalCollisions + counts.localCollisions);
-    } else if (counts.barriers > 0) {
+    std::string notes = atomicsText(counts);
+    if (notes.empty() && counts.barriers > 0) {
         notes = counted(counts.barriers, "time");
     }
     return {{"traffic", Json::array({trafficData(counts.global), trafficData(counts.local)})},

@@ -23,12 +23,11 @@ std::string trafficCell(const Traffic& traffic, const Style& style) {
             ? ""
             : fmt::format("{:.1f}/{:.1f}", traffic.costPerRequest(), traffic.leastPerRequest());
     const std::string cell = fmt::format("{:>6} {:>8}", countOrBlank(traffic.requests), rate);
-    return traffic.excess() >= 2 ? style.paint(Tone::Bad, cell) : cell;
+    return traffic.isWasteful() ? style.paint(Tone::Bad, cell) : cell;
 }
 
 std::string shareCell(double share, const Style& style) {
-    const std::string cell =
-        fmt::format("{:>4}", share >= 0.005 ? fmt::format("{:.0f}%", 100 * share) : "");
+    const std::string cell = fmt::format("{:>4}", percentOrBlank(share));
     return share >= 0.25 ? style.paint(Tone::Strong, cell) : cell;
 }
 
@@ -45,13 +44,10 @@ std::string rowsOfLine(const Counts& counts, const LineTime& time, double allSec
         "{} {} {:>7} {:>4} {} {}",
         trafficCell(both ? counts.global.without(counts.globalStores) : counts.global, style),
         trafficCell(both ? counts.local.without(counts.localStores) : counts.local, style),
-        countOrBlank(counts.floatOperations),
-        counts.idleFraction() >= 0.005 ? fmt::format("{:.0f}%", 100 * counts.idleFraction()) : "",
+        countOrBlank(counts.floatOperations), percentOrBlank(counts.idleFraction()),
         share(time.total() - ofStores), source);
-    if (const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics; atomics > 0) {
-        text += style.paint(Tone::Caution,
-                            fmt::format("   [{}, {} collide]", counted(atomics, "atomic"),
-                                        counts.globalCollisions + counts.localCollisions));
+    if (const std::string atomics = atomicsText(counts); !atomics.empty()) {
+        text += style.paint(Tone::Caution, "   [" + atomics + "]");
     }
     if (counts.barriers > 0) {
         text += style.paint(Tone::Caution, "   [" + counted(counts.barriers, "time") + "]");
@@ -138,6 +134,15 @@ std::string totals(const Profile& profile) {
 }
 
 } // namespace
+
+std::string atomicsText(const Counts& counts) {
+    const std::uint64_t atomics = counts.globalAtomics + counts.localAtomics;
+    if (atomics == 0) {
+        return "";
+    }
+    return fmt::format("{}, {} collide", counted(atomics, "atomic"),
+                       counts.globalCollisions + counts.localCollisions);
+}
 
 std::string countsText(const Profile& profile, const Prediction& prediction,
                        const Submission& sources, const Style& style) {

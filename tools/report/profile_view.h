@@ -8,6 +8,9 @@
 
 namespace gpulab {
 
+/// Such as "64 atomics, 62 collide". Empty if there are none.
+std::string atomicsText(const Counts& counts);
+
 /// The counts beside each file that has some, with each line's share of the predicted time, and
 /// then their totals.
 std::string countsText(const Profile& profile, const Prediction& prediction,

@@ -44,6 +44,9 @@ struct Traffic {
     double leastPerRequest() const;
     double excess() const; ///< Cost over least cost; 1 at best.
 
+    /// Whether a table of counts marks it.
+    bool isWasteful() const { return excess() >= 2; }
+
     void fields(auto& visit) {
         visit(requests, cost, leastCost, loads, bytesLoaded, bytesStored, lanes, gaps);
     }

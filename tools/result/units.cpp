@@ -49,4 +49,8 @@ std::string countOrBlank(std::uint64_t count) {
     return count < 1'000'000 ? std::to_string(count) : roughly(number * 1e-6) + "M";
 }
 
+std::string percentOrBlank(double share) {
+    return share >= 0.005 ? fmt::format("{:.0f}%", 100 * share) : "";
+}
+
 } // namespace gpulab

@@ -21,4 +21,7 @@ std::string counted(std::size_t count, const std::string& noun);
 /// For a table's cell: "", "4096", "16.8M".
 std::string countOrBlank(std::uint64_t count);
 
+/// For a table's cell: "12%" for 0.12, and "" for less than half a per cent.
+std::string percentOrBlank(double share);
+
 } // namespace gpulab
