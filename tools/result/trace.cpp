@@ -20,14 +20,17 @@ const GroupTrace* traceOf(std::span<const GroupTrace> traces, const Finding& fin
     return found;
 }
 
-/// A copy of a trace in which the finding's main line runs, with its focus on the costliest step of
-/// that line.
+/// A copy of a request's trace in which the finding's main line runs, with its focus on the
+/// costliest step of that line.
 std::optional<GroupTrace> traceThrough(std::span<const GroupTrace> traces, const Finding& finding) {
     const auto rank = [](const TraceStep& step) {
         return std::pair(step.cost - step.leastCost, step.isAccess());
     };
     const Finding main{.places = {finding.places.front()}};
     for (const GroupTrace& trace : traces) {
+        if (!trace.focus.isRequest()) {
+            continue;
+        }
         const TraceStep* best = nullptr;
         for (const TraceStep& step : trace.steps) {
             if (names(main, trace.lines.at(step.line)) &&
@@ -35,7 +38,7 @@ std::optional<GroupTrace> traceThrough(std::span<const GroupTrace> traces, const
                 best = &step;
             }
         }
-        if (best != nullptr && trace.focus.isRequest()) {
+        if (best != nullptr) {
             GroupTrace moved = trace;
             moved.focus.step = static_cast<std::uint32_t>(best - trace.steps.data());
             moved.focus.line = best->line;
