@@ -117,7 +117,7 @@ void Tracer::enterGroup(bool isResumed) {
     moments_.clear();
     events_.clear();
     copies_.clear();
-    if (policy_.legs != 0 && legs_ > policy_.legs) {
+    if (hasRecordedEnough()) {
         return;
     }
     history_.beginGroup(isResumed);
@@ -240,7 +240,7 @@ void Tracer::endWarpTurn(std::uint32_t warp, bool settled) {
     if (!warps_.empty() && (settled || warps_[warp].size() > mostVisits)) {
         settle(warp);
     }
-    if (policy_.legs != 0 && legs_ > policy_.legs) {
+    if (hasRecordedEnough()) {
         leaveGroup(false);
     }
 }

@@ -59,6 +59,7 @@ private:
         bool isIn(const RecordedStep& recorded, std::uint32_t warpWidth) const;
     };
 
+    bool hasRecordedEnough() const { return policy_.legs != 0 && legs_ > policy_.legs; }
     void enterGroup(bool isResumed);
     void leaveGroup(bool hasEnded);
     void addEvents(const Access& access, bool strays);
