@@ -103,25 +103,6 @@ Json sectionOf(const Result& result, Json details, bool final) {
     return section;
 }
 
-Json sectionOf(const ProgramReport& report, Json details) {
-    const Json check{{"status", nameOf(report.status())},
-                     {"stage", "engine"},
-                     {"headline", proseOf(programSummary(report))},
-                     {"findings", findingsData(report.findings, false)},
-                     {"warnings", findingsData(report.warnings, true)}};
-    Json section{{"checks", Json::array({check})}, {"sentences", Json::array()}};
-    for (const auto* sentences : {&report.gaps, &report.notes}) {
-        for (const std::string& sentence : *sentences) {
-            section["sentences"].push_back(proseOf(sentence));
-        }
-    }
-    if (const Prediction& prediction = report.prediction; !prediction.kernels.empty()) {
-        section["predicted"] = programPredictionText(prediction);
-    }
-    addDetails(std::move(details), section);
-    return section;
-}
-
 VerdictPage pageOf(const Exercise& exercise, const Result& result, Json details,
                    const std::string& replay) {
     Json section = sectionOf(result, std::move(details));
@@ -136,8 +117,22 @@ VerdictPage pageOf(const Exercise& exercise, const Result& result, Json details,
 }
 
 VerdictPage pageOf(const std::string& program, const ProgramReport& report, Json details) {
-    Json section = sectionOf(report, std::move(details));
-    section["heading"] = "Verdict";
+    const Json check{{"status", nameOf(report.status())},
+                     {"stage", "engine"},
+                     {"headline", proseOf(programSummary(report))},
+                     {"findings", findingsData(report.findings, false)},
+                     {"warnings", findingsData(report.warnings, true)}};
+    Json section{
+        {"heading", "Verdict"}, {"checks", Json::array({check})}, {"sentences", Json::array()}};
+    for (const auto* sentences : {&report.gaps, &report.notes}) {
+        for (const std::string& sentence : *sentences) {
+            section["sentences"].push_back(proseOf(sentence));
+        }
+    }
+    if (const Prediction& prediction = report.prediction; !prediction.kernels.empty()) {
+        section["predicted"] = programPredictionText(prediction);
+    }
+    addDetails(std::move(details), section);
     return {program, "gpulab run", std::vector<Json>(1, section)};
 }
 

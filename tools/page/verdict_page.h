@@ -21,7 +21,6 @@ struct VerdictPage {
 
 /// `details` may be null. Points that are not `final` are not written as marks.
 Json sectionOf(const Result& result, Json details, bool final = true);
-Json sectionOf(const ProgramReport& report, Json details);
 
 /// The page of `check`. `replay` is the command that gives the result again.
 VerdictPage pageOf(const Exercise& exercise, const Result& result, Json details,
