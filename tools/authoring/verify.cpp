@@ -5,6 +5,7 @@
 #include "backends/build.h"
 #include "course/hints.h"
 #include "course/mistakes.h"
+#include "result/units.h"
 
 #include <gpulab/base/parallel.h>
 
@@ -17,12 +18,22 @@
 namespace gpulab {
 namespace {
 
+/// A variant whose name starts with this gives the right answer without the exercise's lesson.
+constexpr std::string_view plainPrefix = "plain: ";
+
+/// Of the plain approach's predicted time. A smaller gain could be the model's error.
+constexpr double mostShareOfPlainTime = 1 - modelErrorPercent / 100;
+
+enum class Role : std::uint8_t { Solution, Plain, Other };
+
 struct Task {
     std::string subject;
     Submission submission;
     std::set<Stage> stages;
     /// Says what is wrong, unless the result is as it must be.
     std::function<std::optional<std::string>(const Result&)> failure;
+    Role role = Role::Other;
+    Result result; ///< Once it has run.
 };
 
 std::string summary(const Result& result) {
@@ -88,9 +99,9 @@ std::optional<std::string> mustFind(const Variant& variant, const Result& result
         summary(result));
 }
 
-Verification perform(const Kit& kit, const RunOptions& run, const Exercise& exercise,
-                     const Task& task, std::uint64_t seed) {
-    const Result result =
+Verification perform(const Kit& kit, const RunOptions& run, const Exercise& exercise, Task& task,
+                     std::uint64_t seed) {
+    const Result& result = task.result =
         judge(kit, run, exercise, task.submission,
               {.stages = task.stages, .seed = seed, .privateCases = readPrivateCases(exercise)})
             .result;
@@ -138,19 +149,20 @@ std::vector<Task> tasksOf(const Kit& kit, const Exercise& exercise,
                          options.timed && !whyUntimed(kit, exercise)
                              ? std::set<Stage>(allStages.begin(), allStages.end())
                              : untimed,
-                         mustPass});
+                         mustPass, Role::Solution});
     }
     for (const Variant& variant : variants) {
+        const Role role = variant.name.starts_with(plainPrefix) ? Role::Plain : Role::Other;
         if (!variant.finding && wants(options, VerifyPart::Alternatives)) {
             tasks.push_back(
-                {"alternative: " + variant.name, variant.submission, untimed, mustPass});
+                {"alternative: " + variant.name, variant.submission, untimed, mustPass, role});
         } else if (variant.finding && wants(options, VerifyPart::Mistakes) &&
                    (options.timed || variant.stage != Stage::Speed)) {
-            tasks.push_back(
-                {"mistake: " + variant.name, variant.submission,
-                 variant.stage == Stage::Build ? std::set{Stage::Correctness}
-                                               : std::set{variant.stage},
-                 [&variant](const Result& result) { return mustFind(variant, result); }});
+            tasks.push_back({"mistake: " + variant.name, variant.submission,
+                             variant.stage == Stage::Build ? std::set{Stage::Correctness}
+                                                           : std::set{variant.stage},
+                             [&variant](const Result& result) { return mustFind(variant, result); },
+                             role});
         }
     }
     for (Task& task : tasks) {
@@ -160,7 +172,7 @@ std::vector<Task> tasksOf(const Kit& kit, const Exercise& exercise,
 }
 
 void performAll(const Kit& kit, const RunOptions& run, const Exercise& exercise,
-                std::vector<Task> tasks, const VerifyOptions& options,
+                std::vector<Task>& tasks, const VerifyOptions& options,
                 const std::function<void(const Verification&)>& report) {
     // Timed tasks come last, and have the device to themselves.
     const auto timed = std::ranges::stable_partition(
@@ -176,8 +188,49 @@ void performAll(const Kit& kit, const RunOptions& run, const Exercise& exercise,
             report(done.at(reported));
         }
     });
-    for (const Task& task : timed) {
+    for (Task& task : timed) {
         report(perform(kit, run, exercise, task, options.seed));
+    }
+}
+
+Verification compareWithPlain(const Exercise& exercise, const Result& solution,
+                              const Result& plain) {
+    const std::string subject = subjectIn(exercise, "the solution beats the plain approach");
+    for (const Result* result : {&solution, &plain}) {
+        if (result->predicted) {
+            continue;
+        }
+        const Check* technique = result->find(Stage::Technique);
+        if (technique != nullptr && technique->isPending()) {
+            return {exercise.id, subject, CheckStatus::NotRun, technique->reason};
+        }
+        return {exercise.id, subject, CheckStatus::Failed,
+                fmt::format("{} has no prediction: {}",
+                            result == &plain ? "the plain approach" : "the solution",
+                            result->whyNotPredicted.empty()
+                                ? "that takes a right answer, a `technique` stage and a timed case"
+                                : result->whyNotPredicted)};
+    }
+    const Prediction &fast = *solution.predicted, &slow = *plain.predicted;
+    const bool beats =
+        fast.caseName == slow.caseName && fast.seconds <= mostShareOfPlainTime * slow.seconds;
+    return {
+        exercise.id, subject, beats ? CheckStatus::Passed : CheckStatus::Failed,
+        fmt::format("{} against {} on the {}{}", secondsText(fast.seconds),
+                    secondsText(slow.seconds), fast.gpu,
+                    beats ? ""
+                          : fmt::format(", on the cases {} and {}. It must take at most {:g}% of "
+                                        "the time, on the same case",
+                                        fast.caseName, slow.caseName, 100 * mostShareOfPlainTime))};
+}
+
+void compareAllWithPlain(const Exercise& exercise, const std::vector<Task>& tasks,
+                         const std::function<void(const Verification&)>& report) {
+    const auto solution = std::ranges::find(tasks, Role::Solution, &Task::role);
+    for (const Task& task : tasks) {
+        if (task.role == Role::Plain && solution != tasks.end()) {
+            report(compareWithPlain(exercise, solution->result, task.result));
+        }
     }
 }
 
@@ -206,7 +259,9 @@ void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
                               acceptedShortcut(loadProblem(kit, view), options.seed));
             }
         }
-        performAll(kit, run, view, tasksOf(kit, view, variants, options), options, report);
+        std::vector<Task> tasks = tasksOf(kit, view, variants, options);
+        performAll(kit, run, view, tasks, options, report);
+        compareAllWithPlain(view, tasks, report);
         if (wants(options, VerifyPart::Solution) && options.timed &&
             view.rubric.scores(Stage::Speed)) {
             if (const auto reason = whyUntimed(kit, view)) {

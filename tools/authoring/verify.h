@@ -12,7 +12,7 @@ std::string_view nameOf(VerifyPart part);
 struct Verification {
     std::string exercise, subject;
     CheckStatus status = CheckStatus::Passed;
-    std::string problem; ///< Why it failed or was not run.
+    std::string problem; ///< Why it failed or was not run, or the figures by which it passed.
 };
 
 struct VerifyOptions {

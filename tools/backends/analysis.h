@@ -29,6 +29,7 @@ struct FullSize {
     std::map<std::string, Prediction> predictions; ///< By the ids of the GPUs.
     std::vector<Prediction> traced;                ///< For the problem's traced cases.
     std::uint64_t mostGroups = 0;                  ///< Of one launch, with or without a profile.
+    std::optional<KernelTime> longestKernel;       ///< On the first GPU, if that has a prediction.
     std::string whyNone;                           ///< If a GPU has no prediction.
 };
 

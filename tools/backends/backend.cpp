@@ -31,7 +31,7 @@ const Backend& backendOf(const Exercise& exercise) {
     static const Backend host;
     switch (exercise.kind) {
     case ExerciseKind::OpenCl:
-        return openClBackend();
+        return exercise.onEngine ? openClOnEngineBackend() : openClBackend();
     case ExerciseKind::Mpi:
         return mpiBackend();
     case ExerciseKind::Cuda:

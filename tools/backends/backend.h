@@ -52,6 +52,7 @@ const Backend& backendOf(const Exercise& exercise);
 std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context);
 
 const Backend& openClBackend();
+const Backend& openClOnEngineBackend();
 const Backend& cudaBackend();
 const Backend& mpiBackend();
 

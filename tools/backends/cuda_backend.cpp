@@ -1,145 +1,15 @@
 // CUDA answers. They are analysed on the engine, which also stands in for a GPU that is not there.
 #include "backends/backend.h"
-#include "backends/engine_analysis.h"
-#include "backends/full_size.h"
-#include "backends/left_out.h"
-
-#include <gpulab/base/errors.h>
-
-#include <future>
+#include "backends/engine_device.h"
+#include "backends/engine_process.h"
+#include "gpu/gpus.h"
 
 namespace gpulab {
 namespace {
 
-/// With no checks, about ten seconds for a block and a minute for a case.
-constexpr LaunchPolicy asDevice{
-    .checks = false, .stepsPerGroup = 4'000'000'000, .stepsInAll = 30'000'000'000};
-
 constexpr const char* whyUntimed =
     "CUDA is timed only on an NVIDIA GPU, with nvcc installed. The engine's time says nothing of a "
     "GPU's.";
-
-/// As small as the GPU that OpenCL answers are shown, since the budgets are the same.
-protocol::control::Setup setupFor(const Build& build) {
-    return {.gpu = usualGpu(),
-            .device = {.computeUnits = 2, .clockMegahertz = usualGpu().clockMegahertz()},
-            .cudaUnits = {build.bitcode()}};
-}
-
-/// Holds the engine, so that it is made ahead of the worker and outlives it.
-struct OwnEngine {
-    explicit OwnEngine(const JudgeContext& context)
-        : engine(context.kit, context.run, setupFor(context.build), context.build.submission(),
-                 context.exercise) {
-        engine.awaitReady();
-    }
-
-    EngineProcess engine;
-};
-
-/// A worker whose device is an engine that checks nothing.
-class WorkerOnEngine final : OwnEngine, public WorkerProcess {
-public:
-    explicit WorkerOnEngine(const JudgeContext& context)
-        : OwnEngine(context),
-          WorkerProcess(context.kit, context.run, context.build, optionsFor(context, engine)) {
-        engine.closeProgramEnd();
-    }
-
-    Run run(const Instance& instance, const protocol::Options& options,
-            const CaseHooks& /*hooks*/) override {
-        protocol::control::CaseReport seen;
-        Run result = WorkerProcess::run(instance, options,
-                                        {[&] { engine.beginCase({.policy = asDevice}); },
-                                         [&] { seen = engine.endCase(limits().time); }});
-        if (!seen.simulation.failure.empty()) {
-            throw MachineError("the engine gave up on case " + instance.name() + ": " +
-                               seen.simulation.failure + ".");
-        }
-        if (const auto& loop = seen.simulation.stoppedAt) {
-            result.faults = {{{.kind = FindingKind::Timeout,
-                               .message = "the case takes more steps than the engine allows",
-                               .places = {*loop}}}};
-        }
-        result.report.kernels = std::move(seen.kernels);
-        return result;
-    }
-
-private:
-    static WorkerOptions optionsFor(const JudgeContext& context, EngineProcess& engine) {
-        WorkerOptions options{.limits = limitsOf(context.run, context.exercise.rubric),
-                              .setup = {.onEngine = true, .guarded = true},
-                              .onRealDevice = false};
-        options.limits.time *= 6; // The limits on steps end a kernel, alike on every machine.
-        options.wrap = [&engine](Command& command, const fs::path&) { engine.serve(command); };
-        return options;
-    }
-};
-
-class CudaAnalyzer : public Analyzer {
-public:
-    CudaAnalyzer(const RunOptions& run, AnalysisRequest request)
-        : stop_(run.stop), run_(run), request_(std::move(request)) {
-        run_.stop = stop_.token();
-    }
-
-    ~CudaAnalyzer() override { stop_.request(); }
-
-    void start(const JudgeContext& given, const DeviceFacts& /*device*/) override {
-        context_.emplace(JudgeContext{given.kit, run_, given.exercise, given.problem, given.build});
-        if (given.build.bitcode().empty()) {
-            return;
-        }
-        simulator_.emplace(*context_, setupFor(given.build));
-        fullSize_ = FullSizeRun(*context_, request_, {given.build.bitcode()});
-        analysis_ = std::async(std::launch::async, [this] {
-            const SmallCases cases = planCases(*simulator_, context_->problem).cases;
-            return fullSize_.follow(analyzeAsGpu(*simulator_, *context_, cases, request_.safety));
-        });
-    }
-
-    Analysis finish(const DeviceSummary& device) override {
-        if (!simulator_) { // Only nvcc has taken it.
-            const std::string log = context_->build.engineLog();
-            return {.skipReason = leftOutIn(log).value_or("the engine's compiler refuses it: " +
-                                                          log.substr(0, log.find('\n')))};
-        }
-        run_.progress("running on the engine");
-        // Host code that has hung once hangs here too, and no marks depend on it.
-        if (!device.workerAlive && analysis_.wait_for(Seconds(15)) == std::future_status::timeout) {
-            stop_.request();
-        }
-        try {
-            FullSize fullSize = fullSize_.resultFor(device);
-            Analysis analysis = analysis_.get();
-            analysis.fullSize = std::move(fullSize);
-            return analysis;
-        } catch (const Interrupted&) {
-            throwIfInterrupted(stop_.parent());
-            return {.skipReason = "the program does not finish."};
-        }
-    }
-
-    void stopWorkers() override {
-        if (simulator_) {
-            simulator_->stopWorker();
-        }
-    }
-
-    void cover(const DeviceSummary& device, Analysis& analysis) override {
-        coverKernels(simulator_ ? &*simulator_ : nullptr, device.kernels, context_->exercise.rubric,
-                     analysis);
-    }
-
-private:
-    NestedStop stop_;
-    RunOptions run_;
-    AnalysisRequest request_;
-    std::optional<JudgeContext> context_;
-    std::optional<Simulator> simulator_;
-    FullSizeRun fullSize_;
-    std::future<Analysis> analysis_; // It comes last, and waits for its thread.
-};
 
 class CudaBackend : public Backend {
 public:
@@ -163,7 +33,7 @@ public:
 
     std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) const override {
         if (!context.build.isForGpu()) {
-            return std::make_unique<WorkerOnEngine>(context);
+            return startWorkerOnEngine(context);
         }
         RunOptions run = context.run;
         run.requiredDevice.reset(); // That is one of OpenCL's.
@@ -177,7 +47,7 @@ public:
                                        const Submission& /*submission*/,
                                        const AnalysisRequest& request) const override {
         std::ranges::for_each(request.gpus, requireCuda);
-        return std::make_unique<CudaAnalyzer>(run, request);
+        return engineAnalyzer(run, request);
     }
 };
 

@@ -46,6 +46,10 @@ FullSize runAtFullSize(const JudgeContext& context, const AnalysisRequest& reque
         if (&gpu == &request.gpus.front() && !sampled.prediction->guessed) {
             result.profile = std::move(sampled.profile);
         }
+        if (const auto& kernels = sampled.prediction->kernels;
+            &gpu == &request.gpus.front() && !kernels.empty()) {
+            result.longestKernel = std::ranges::max(kernels, {}, &KernelTime::seconds);
+        }
         placeUnder(gpu, result.predictions[gpu.id] = std::move(*sampled.prediction));
         for (const Sizes& sizes : context.problem.tracedCases) {
             if (gpu.id == request.tracedOn) {

@@ -2,6 +2,7 @@
 #include "backends/backend.h"
 #include "backends/device_macros.h"
 #include "backends/engine_analysis.h"
+#include "backends/engine_device.h"
 #include "backends/full_size.h"
 #include "gpu/gpus.h"
 
@@ -182,7 +183,41 @@ public:
     }
 };
 
+/// For an exercise that needs what only some drivers have, such as sub-groups as wide as a warp.
+class OpenClOnEngineBackend : public Backend {
+public:
+    std::optional<std::string> skipReason(const Kit& kit, Stage stage) const override {
+        return stage == Stage::Speed ? whyOnlyPredicted : engineProblem(kit);
+    }
+
+    std::optional<std::string> whyNotTimed(const Build& /*build*/) const override {
+        return whyOnlyPredicted;
+    }
+
+    bool countsKernels() const override { return true; }
+
+    std::unique_ptr<WorkerProcess> startWorker(const JudgeContext& context) const override {
+        return startWorkerOnEngine(context);
+    }
+
+    std::unique_ptr<Analyzer> analyzer(const Kit& /*kit*/, const RunOptions& run,
+                                       const Exercise& /*exercise*/,
+                                       const Submission& /*submission*/,
+                                       const AnalysisRequest& request) const override {
+        return engineAnalyzer(run, request);
+    }
+
+private:
+    static constexpr const char* whyOnlyPredicted =
+        "In OpenCL this exercise runs on the engine alone, whose time says nothing of a GPU's.";
+};
+
 } // namespace
+
+const Backend& openClOnEngineBackend() {
+    static const OpenClOnEngineBackend backend;
+    return backend;
+}
 
 const Backend& openClBackend() {
     static const OpenClBackend backend;

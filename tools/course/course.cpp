@@ -37,7 +37,10 @@ constexpr std::pair<std::string_view, std::optional<double> Budgets::*> budgetKe
     {"max-stores", &Budgets::maxStores},
     {"max-waits", &Budgets::maxWaits},
     {"max-copies", &Budgets::maxCopies},
-    {"min-overlap", &Budgets::minOverlap}};
+    {"min-overlap", &Budgets::minOverlap},
+    {"max-barriers", &Budgets::maxBarriers},
+    {"max-local-accesses", &Budgets::maxLocalAccesses},
+    {"min-occupancy", &Budgets::minOccupancy}};
 
 /// What differs by the `kind` in exercise.toml.
 struct KindRules {
@@ -53,6 +56,11 @@ constexpr KindRules kindRules[] = {{"opencl", ExerciseKind::OpenCl, true},
 /// Removes the stages that the exercise's kind does not have. `entry` is its table in course.toml.
 void applyKindRules(const TomlTable& entry, Exercise& exercise) {
     const KindRules& rules = *std::ranges::find(kindRules, exercise.kind, &KindRules::kind);
+    if (exercise.onEngine && exercise.rubric.scores(Stage::Speed) &&
+        !exercise.rubric.scoresPrediction()) {
+        entry.fail("path", "names an exercise whose device is the engine, which is never timed. "
+                           "Give `speed` no points, or set speed.predicted-on");
+    }
     if (rules.hasSafetyAndTechnique) {
         return;
     }
@@ -72,7 +80,8 @@ void readTechnique(const TomlTable& table, Rubric& rubric) {
     for (const auto& [key, member] : budgetKeys) {
         keys.push_back(key);
         if (table.has(key)) {
-            rubric.budgets.*member = table.number(key, key.ends_with("excess") ? 1 : 0, 1e9);
+            rubric.budgets.*member = table.number(key, key.ends_with("excess") ? 1 : 0,
+                                                  member == &Budgets::minOccupancy ? 1 : 1e9);
         }
     }
     table.allowOnly(keys);
@@ -165,7 +174,7 @@ std::vector<Hint> readHints(const TomlTable& file, std::string_view key) {
 /// Reads what differs by language. The exercise's OpenCL files and hints must have been read.
 void readLanguageParts(const TomlTable& file, Exercise& exercise) {
     if (!exercise.hasKernels()) {
-        for (const std::string_view key : {"languages", "cuda-hints"}) {
+        for (const std::string_view key : {"languages", "cuda-hints", "device"}) {
             if (file.has(key)) {
                 file.fail(key, "is only for an exercise that has kernels");
             }
@@ -193,8 +202,9 @@ void readLanguageParts(const TomlTable& file, Exercise& exercise) {
 
 void readExercise(Exercise& exercise) {
     const TomlTable file = TomlTable::read(exercise.folder / "exercise.toml");
-    file.allowOnly(withRubricKeys({"format", "title", "kind", "problem", "files", "required",
-                                   "languages", "hints", "cuda-hints", "prerequisites", "timed"}));
+    file.allowOnly(
+        withRubricKeys({"format", "title", "kind", "problem", "files", "required", "languages",
+                        "hints", "cuda-hints", "prerequisites", "timed", "device"}));
     exercise.title = file.text("title");
     const auto* rules = std::ranges::find(kindRules, file.text("kind", "opencl"), &KindRules::name);
     if (rules == std::end(kindRules)) {
@@ -230,6 +240,10 @@ void readExercise(Exercise& exercise) {
         }
     }
     readLanguageParts(file, exercise);
+    exercise.onEngine = file.has("device");
+    if (exercise.onEngine && file.text("device") != "engine") {
+        file.fail("device", R"(must be "engine". Leave it out for the machine's own device)");
+    }
     exercise.rubric.points = {{Stage::Build, 0}, {Stage::Safety, 0}, {Stage::Speed, 0}};
     if (!file.flag("timed", true)) {
         exercise.rubric.points.erase(Stage::Speed);

@@ -16,7 +16,7 @@ struct Budgets {
     std::optional<double> maxSectorExcess, maxBankExcess, minReuse, minRegisterReuse, minLoadWidth,
         maxReloaded, maxGlobalAtomics, maxLocalAtomics, maxCollisions, minParallelism, minGroups,
         maxIdleLanes, maxDivergence, maxWork, maxLoopWork, maxComparisons, maxStores, maxWaits,
-        maxCopies, minOverlap;
+        maxCopies, minOverlap, maxBarriers, maxLocalAccesses, minOccupancy;
 
     /// Those that are set, by their keys in exercise.toml.
     std::map<std::string_view, double> byKey() const;
@@ -81,6 +81,7 @@ struct LanguageParts {
 struct Exercise {
     std::string id, unit, title;
     ExerciseKind kind = ExerciseKind::OpenCl;
+    bool onEngine = false; ///< Whether the engine is its device, whatever the machine has.
     fs::path folder, problemFolder, solutionFolder;
     std::vector<std::string> files;    ///< The student's.
     std::vector<std::string> required; ///< To hand in. The others default to the starter's copy.

@@ -115,6 +115,15 @@ double perOperation(const Profile& profile, std::uint64_t Counts::*count) {
     return static_cast<double>(profile.total().*count) / std::max(profile.operations, 1.0);
 }
 
+std::uint64_t localAccessesOf(const Counts& counts) {
+    return counts.local.lanes + counts.localAtomics;
+}
+
+double localAccessesPerOperation(const Profile& profile) {
+    return static_cast<double>(localAccessesOf(profile.total())) /
+           std::max(profile.operations, 1.0);
+}
+
 std::optional<double> knownGroups(const Profile& profile) {
     return profile.mostGroups != 0 ? std::optional(static_cast<double>(profile.mostGroups))
                                    : std::nullopt;
@@ -305,6 +314,33 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
     }
 }
 
+void checkCooperation(const Budgets& budgets, const Profile& profile,
+                      std::vector<Finding>& findings) {
+    if (const double barriers = perOperation(profile, &Counts::itemBarriers);
+        budgets.maxBarriers && barriers > *budgets.maxBarriers) {
+        findings.push_back(
+            {.kind = FindingKind::ExcessBarriers,
+             .message = fmt::format("work-items pass {} barriers for each operation of the job, "
+                                    "and the budget is {:g}",
+                                    roughly(barriers), *budgets.maxBarriers),
+             .places = linesWithMost(profile, &Counts::itemBarriers, "wait")});
+    }
+    if (const double accesses = localAccessesPerOperation(profile);
+        budgets.maxLocalAccesses && accesses > *budgets.maxLocalAccesses) {
+        findings.push_back(
+            {.kind = FindingKind::ExcessWork,
+             .message = fmt::format("work-items touch local memory {} times for each operation of "
+                                    "the job, and the budget is {:g}",
+                                    roughly(accesses), *budgets.maxLocalAccesses),
+             .places =
+                 heaviest(profile, localAccessesOf,
+                          [](const Counts& c) { return counted(localAccessesOf(c), "time"); }),
+             .advice = "A value that passes through local memory costs a store and a load. Keep a "
+                       "work-item's own values in private variables, and pass values within a "
+                       "warp by shuffles."});
+    }
+}
+
 void checkHost(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {
     // Those of the small case, which the problem's author has chosen for its number of steps.
     const Profile& whole = profile.whole();
@@ -376,6 +412,7 @@ std::vector<Finding> checkBudgets(const Budgets& budgets, const Profile& profile
     checkLoads(budgets, profile, findings);
     checkAtomics(budgets, profile, findings);
     checkEffort(budgets, profile, findings);
+    checkCooperation(budgets, profile, findings);
     checkHost(budgets, profile, findings);
     return findings;
 }
@@ -403,7 +440,9 @@ std::vector<BudgetFigure> budgetFigures(const Budgets& budgets, const Profile& p
                 .maxWaits = static_cast<double>(profile.whole().host.waits),
                 .maxCopies =
                     static_cast<double>(profile.whole().host.copiedBytes) / profile.whole().bytes,
-                .minOverlap = profile.host.overlap()}
+                .minOverlap = profile.host.overlap(),
+                .maxBarriers = perOperation(profile, &Counts::itemBarriers),
+                .maxLocalAccesses = localAccessesPerOperation(profile)}
             .byKey();
     std::vector<BudgetFigure> figures;
     for (const auto& [key, budget] : budgets.byKey()) {

@@ -52,14 +52,42 @@ std::optional<Run> runFor(const JudgeContext& context, WorkerProcess& worker,
     return run.finished() ? std::optional(std::move(run)) : std::nullopt;
 }
 
-Differences differencesOf(const std::vector<Mark>& marks) {
+/// A pixel is as bad as the worst of its channels.
+Differences differencesOf(const std::vector<Mark>& marks, std::size_t channels) {
     Differences differences;
-    for (std::size_t i = 0; i < marks.size(); ++i) {
-        if (marks[i] != Mark::Right) {
-            (marks[i] == Mark::Wrong ? differences.wrong : differences.unwritten).push_back(i);
+    for (std::size_t i = 0; i < marks.size() / channels; ++i) {
+        const std::span pixel = std::span(marks).subspan(i * channels, channels);
+        if (std::ranges::count(pixel, Mark::Wrong) > 0) {
+            differences.wrong.push_back(i);
+        } else if (std::ranges::count(pixel, Mark::Right) < std::ssize(pixel)) {
+            differences.unwritten.push_back(i);
         }
     }
     return differences;
+}
+
+bool isInColor(const detail::ArrayInfo& info) {
+    return info.shape.size() == 3 && info.shape[2] == 3;
+}
+
+ImagePanel panelOf(const Picture& picture, const detail::ArrayInfo& info,
+                   std::span<const std::byte> data) {
+    ImagePanel panel{picture.title, picture.heat, info.shape[0], info.shape[1]};
+    const bool isReal =
+        info.type == detail::ElementType::Float || info.type == detail::ElementType::Double;
+    const auto channel = [&](std::size_t i) {
+        return elementAt(data, info.type, i) / (isReal ? 1 : 255);
+    };
+    for (std::size_t i = 0; i < panel.rows * panel.cols; ++i) {
+        if (isInColor(info)) {
+            const std::array color{channel(3 * i), channel(3 * i + 1), channel(3 * i + 2)};
+            panel.colors.push_back(color);
+            panel.values.push_back((color[0] + color[1] + color[2]) / 3);
+        } else {
+            panel.values.push_back(elementAt(data, info.type, i));
+        }
+    }
+    return panel;
 }
 
 void addPicture(const JudgeContext& context, WorkerProcess& worker, const Picture& picture,
@@ -67,9 +95,11 @@ void addPicture(const JudgeContext& context, WorkerProcess& worker, const Pictur
     const Instance instance(context.problem, picture.sizes, fixedSeed, Draw::Reals, 1);
     const auto array = std::ranges::find(instance.arrays(), picture.array,
                                          [](const JobArray& a) { return a.info.name; });
-    if (array == instance.arrays().end() || array->info.shape.size() != 2) {
-        throw UsageError("problem.cpp has a picture of '" + picture.array +
-                         "', but no 2-D array of that name");
+    if (array == instance.arrays().end() ||
+        (array->info.shape.size() != 2 && !isInColor(array->info))) {
+        throw UsageError(
+            "problem.cpp has a picture of '" + picture.array +
+            "', but no array of that name whose shape is {height, width} or {height, width, 3}");
     }
     std::vector<std::byte> data(array->data.begin(), array->data.end());
     if (array->info.role == detail::Role::Output) {
@@ -79,13 +109,10 @@ void addPicture(const JudgeContext& context, WorkerProcess& worker, const Pictur
         }
         data = run->arrays[array - instance.arrays().begin()];
     }
-    ImagePanel& panel = figure.images.emplace_back(
-        ImagePanel{picture.title, picture.heat, array->info.shape[0], array->info.shape[1]});
-    for (std::size_t i = 0; i < array->info.count(); ++i) {
-        panel.values.push_back(elementAt(data, array->info.type, i));
-    }
+    ImagePanel& panel = figure.images.emplace_back(panelOf(picture, array->info, data));
     if (array->info.role == detail::Role::Output) {
-        panel.differences = differencesOf(marksOf(instance, *array, data));
+        panel.differences =
+            differencesOf(marksOf(instance, *array, data), isInColor(array->info) ? 3 : 1);
     }
 }
 

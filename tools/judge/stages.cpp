@@ -1,6 +1,7 @@
 #include "judge/stages.h"
 
 #include "judge/budgets.h"
+#include "judge/occupancy_budget.h"
 #include "result/cuda_module.h"
 
 #include <fmt/format.h>
@@ -160,6 +161,27 @@ Check decideSafety(const Evidence& evidence, const Rubric& rubric) {
     return check;
 }
 
+Check holdAgainstBudgets(const Budgets& budgets, const Profile& profile, const FullSize& fullSize) {
+    Check check{.caseName = profile.caseName,
+                .findings = checkBudgets(budgets, profile),
+                .figures = budgetFigures(budgets, profile)};
+    if (!budgets.minOccupancy) {
+        return check;
+    }
+    if (const std::optional<KernelTime>& kernel = fullSize.longestKernel) {
+        check.figures.push_back(
+            {"min-occupancy", kernel->occupancy.fraction, *budgets.minOccupancy});
+        if (const std::optional<Finding> low = checkOccupancy(*budgets.minOccupancy, *kernel)) {
+            check.findings.push_back(*low);
+        }
+    } else if (check.findings.empty()) {
+        return notRun(fmt::format("occupancy needs a prediction, and there is none: {}.",
+                                  fullSize.whyNone.empty() ? "no timed case has run on the model"
+                                                           : fullSize.whyNone));
+    }
+    return check;
+}
+
 Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
     if (evidence.wants(Stage::Correctness) && !evidence.deviceFaults().findings.empty() &&
         !evidence.failedCaseIsClean) {
@@ -177,9 +199,7 @@ Check decideTechnique(const Evidence& evidence, const Rubric& rubric) {
         return checkOfCases(analysis.cases, analysis.brokenRules);
     }
     if (const std::optional<Profile> profile = analysis.countedProfile()) {
-        return {.caseName = profile->caseName,
-                .findings = checkBudgets(rubric.budgets, *profile),
-                .figures = budgetFigures(rubric.budgets, *profile)};
+        return holdAgainstBudgets(rubric.budgets, *profile, analysis.fullSize);
     }
     return notRun(
         analysis.skipReason.value_or("the counted case does not finish on the modelled GPU."));

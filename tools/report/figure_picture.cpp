@@ -57,12 +57,18 @@ Plot plotOf(const ImagePanel& panel) {
                           panel.heat ? "set cbtics\nset palette defined (0 '#000004', 1 '#57106e', "
                                        "2 '#bc3754', 3 '#f98e09', 4 '#fcffa4')"
                                      : "set palette gray\nunset colorbox"),
-              {{"with image"}}};
+              {{panel.colors.empty() ? "with image" : "with rgbimage"}}};
     for (std::size_t i = 0; i < panel.values.size(); ++i) {
         const std::size_t row = i / panel.cols;
-        plot.series[0].rows.push_back({static_cast<double>(i % panel.cols),
-                                       static_cast<double>(row),
-                                       std::isfinite(panel.values[i]) ? panel.values[i] : least});
+        std::vector element{static_cast<double>(i % panel.cols), static_cast<double>(row)};
+        if (panel.colors.empty()) {
+            element.push_back(std::isfinite(panel.values[i]) ? panel.values[i] : least);
+        } else {
+            for (const double channel : panel.colors[i]) {
+                element.push_back(channel > 0 ? std::round(255 * std::min(channel, 1.0)) : 0);
+            }
+        }
+        plot.series[0].rows.push_back(std::move(element));
     }
     return plot;
 }

@@ -1,6 +1,7 @@
 // What `gpulab show` draws.
 #pragma once
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -30,6 +31,8 @@ struct ImagePanel {
     std::size_t rows = 0, cols = 0;
     std::vector<double> values;             ///< Row-major. Those that were not written are NaN.
     std::optional<Differences> differences; ///< Only an output has them.
+    /// Red, green and blue from 0 to 1, if it is in colour. The values are then their means.
+    std::vector<std::array<double, 3>> colors;
 };
 
 /// One command of a timeline.

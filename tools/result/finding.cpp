@@ -133,6 +133,13 @@ constexpr auto wordings = std::to_array<Wording>({
     {FindingKind::ExcessStores, "excess-stores", "The kernels store much more than the outputs.",
      "What is written to global memory has to be read back, and both use up bandwidth. Keep "
      "intermediate values in private or local memory, and use them there."},
+    {FindingKind::ExcessBarriers, "excess-barriers",
+     "Work-items pass more barriers than the budget allows.",
+     "At each one, every warp of the group waits for the slowest. The lanes of a warp can hand "
+     "values to one another with shuffles and votes, which hold up no other warp."},
+    {FindingKind::LowOccupancy, "low-occupancy", "Too few warps fit on a multiprocessor at once.",
+     "A multiprocessor hides one warp's wait for memory behind the work of others. `gpulab "
+     "profile` shows what each group takes up, and what keeps more of them out."},
     {FindingKind::NeedlessWait, "needless-wait",
      "The host waits for the device, and then enqueues more, too often.",
      "Each time the host waits, the queue runs dry and the device idles until the next command "

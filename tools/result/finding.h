@@ -43,6 +43,8 @@ enum class FindingKind : std::uint8_t {
     DivergentWarps,
     ExcessWork,
     ExcessStores,
+    ExcessBarriers,
+    LowOccupancy,
     NeedlessWait,
     NoOverlap,
     NeedlessCopy,

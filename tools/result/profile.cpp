@@ -53,8 +53,8 @@ void Counts::add(const Counts& other, double times) {
     addMembers(*this, other, times,
                {&Counts::floatOperations, &Counts::integerOperations, &Counts::comparisons,
                 &Counts::globalAtomics, &Counts::localAtomics, &Counts::globalCollisions,
-                &Counts::localCollisions, &Counts::barriers, &Counts::activeLanes,
-                &Counts::laneSlots});
+                &Counts::localCollisions, &Counts::barriers, &Counts::itemBarriers,
+                &Counts::activeLanes, &Counts::laneSlots});
 }
 
 double Counts::divergence() const {

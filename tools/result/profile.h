@@ -61,6 +61,7 @@ struct Counts {
     /// Atomics that wait for another lane of their own request, on the same address.
     std::uint64_t globalCollisions = 0, localCollisions = 0;
     std::uint64_t barriers = 0;                   ///< Once for each group that passes one.
+    std::uint64_t itemBarriers = 0;               ///< Once for each of that group's work-items.
     std::uint64_t activeLanes = 0, laneSlots = 0; ///< Summed over the instructions of all warps.
 
     void add(const Counts& other, double times = 1);
@@ -70,7 +71,7 @@ struct Counts {
     void fields(auto& visit) {
         visit(global, local, globalStores, localStores, floatOperations, integerOperations,
               comparisons, globalAtomics, localAtomics, globalCollisions, localCollisions, barriers,
-              activeLanes, laneSlots);
+              itemBarriers, activeLanes, laneSlots);
     }
 };
 

@@ -97,6 +97,7 @@ void Counters::barrier(const Site& site, Fences /*fences*/) {
     settleCopy(false);
     settleCopy(true);
     ++counts_[site.line].barriers;
+    counts_[site.line].itemBarriers += launch().items.size();
     if (listener_ != nullptr) {
         listener_->barrier();
     }

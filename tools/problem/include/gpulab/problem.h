@@ -183,7 +183,8 @@ struct Sweep {
 };
 
 /// One 2-D array of a run, drawn by `gpulab show`. That run's scalar `variant` is 1, so that
-/// Problem::describe can make inputs that are worth looking at.
+/// Problem::describe can make inputs that are worth looking at. An array of the shape
+/// `{height, width, 3}` is drawn in red, green and blue: integers up to 255, and reals up to 1.
 struct Picture {
     std::string title; ///< Above the picture.
     std::string array; ///< An input or an output.
