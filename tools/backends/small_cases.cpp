@@ -8,6 +8,9 @@ namespace {
 
 constexpr int widestTile = 4096;
 
+/// A tile this wide may be that of a group whose work-items each take a whole cell of a matrix.
+constexpr int wideTile = 256, widestCell = 32;
+
 /// Above this many elements in the tiled sizes together, they are made ragged one at a time.
 constexpr double largestGrid = 6000;
 
@@ -56,32 +59,39 @@ int tileOf(std::size_t which, std::size_t sizeCount, const LaunchProbe& probe) {
     return low;
 }
 
-/// Whether a group covers so many elements of two sizes together, as when a launch of one
-/// dimension covers a matrix, and not so many of each.
-bool shareATile(const Sizes& tile, std::size_t first, std::size_t second,
-                const LaunchProbe& probe) {
-    if (tile[first] < 2 || tile[first] != tile[second]) {
-        return false;
+/// The elements of two sizes together that a group covers, if it does not cover so many of each.
+/// That is so when a launch of one dimension covers a matrix, or the cells that it is cut into.
+/// Else it is 0.
+int sharedArea(const Sizes& tile, std::size_t wide, std::size_t other, const LaunchProbe& probe) {
+    const bool mayHaveCells = tile[wide] >= wideTile;
+    if (tile[other] < 2 || (tile[wide] != tile[other] && !mayHaveCells)) {
+        return 0;
     }
-    const auto groupsAt = [&](int firstValue, int secondValue) {
+    const auto groupsAt = [&](int wideValue, int otherValue) {
         Sizes sizes(tile.size(), 1);
-        sizes[first] = firstValue;
-        sizes[second] = secondValue;
+        sizes[wide] = wideValue;
+        sizes[other] = otherValue;
         return groupsOf(probe(sizes));
     };
-    auto full = groupsAt(tile[first], 1);
-    auto narrow = groupsAt(1, 2);
-    return std::ranges::any_of(groupsAt(tile[first], 2), [&](const auto& entry) {
-        return full[entry.first] == narrow[entry.first] && entry.second > full[entry.first];
-    });
+    auto full = groupsAt(tile[wide], 1);
+    for (int cell = 1; cell <= (mayHaveCells ? widestCell : 1); cell *= 2) {
+        auto narrow = groupsAt(1, cell + 1);
+        if (std::ranges::any_of(groupsAt(tile[wide], cell + 1), [&](const auto& entry) {
+                return full[entry.first] == narrow[entry.first] && entry.second > full[entry.first];
+            })) {
+            return tile[wide] * cell;
+        }
+    }
+    return 0;
 }
 
 /// Splits a shared tile into the most nearly square pair of sides that has the same area.
 void splitSharedTiles(Sizes& tile, const LaunchProbe& probe) {
     for (std::size_t first = 0; first < tile.size(); ++first) {
         for (std::size_t second = first + 1; second < tile.size(); ++second) {
-            if (shareATile(tile, first, second, probe)) {
-                const int area = tile[first];
+            const int area = tile[first] >= tile[second] ? sharedArea(tile, first, second, probe)
+                                                         : sharedArea(tile, second, first, probe);
+            if (area > 0) {
                 tile[first] = static_cast<int>(std::sqrt(area));
                 while (area % tile[first] != 0) {
                     --tile[first];

@@ -1,5 +1,6 @@
 #include "compare/compare.h"
 
+#include "compare/unordered.h"
 #include "problem/poison.h"
 #include "result/units.h"
 
@@ -23,6 +24,11 @@ std::string elementName(const detail::ArrayInfo& info, std::size_t index) {
     return info.name + subscripts;
 }
 
+/// An integer has all its digits, since two that differ must not look alike.
+std::string valueText(double value, detail::ElementType type) {
+    return isReal(type) ? fmt::format("{:.7g}", value) : fmt::format("{:.10g}", value);
+}
+
 Finding strayWrites(const detail::ArrayInfo& info, const protocol::ArrayState& state) {
     return {.kind = FindingKind::OutOfBounds,
             .message = fmt::format("{} outside `{}` {} written, the first at index {}; it has {}",
@@ -37,11 +43,13 @@ std::optional<Finding> changedInput(const JobArray& input, std::span<const std::
         return std::nullopt;
     }
     const auto index = static_cast<std::size_t>(at - input.data.begin()) / sizeOf(input.info.type);
+    const auto valueIn = [&](std::span<const std::byte> data) {
+        return valueText(elementAt(data, input.info.type, index), input.info.type);
+    };
     return Finding{.kind = FindingKind::InputModified,
-                   .message = fmt::format("the input `{}` was changed: {} was {:g} and is now {:g}",
+                   .message = fmt::format("the input `{}` was changed: {} was {} and is now {}",
                                           input.info.name, elementName(input.info, index),
-                                          elementAt(input.data, input.info.type, index),
-                                          elementAt(now, input.info.type, index))};
+                                          valueIn(input.data), valueIn(now))};
 }
 
 /// Returns nothing if all is well, which is the case that must be quick.
@@ -84,10 +92,10 @@ std::string firstBadElements(const JobArray& output, std::span<const std::byte> 
         ++shown;
         const Expected expected = output.reference(i);
         const double value = elementAt(got, output.info.type, i);
-        text +=
-            fmt::format("{} is {}, but should be {:.7g}", elementName(output.info, i),
-                        marks[i] == Mark::Unwritten ? "not written" : fmt::format("{:.7g}", value),
-                        expected.value);
+        text += fmt::format("{} is {}, but should be {}", elementName(output.info, i),
+                            marks[i] == Mark::Unwritten ? "not written"
+                                                        : valueText(value, output.info.type),
+                            valueText(expected.value, output.info.type));
         if (expected.tolerance > 0 && std::isfinite(value)) {
             text += fmt::format(" ({} times the error allowed)",
                                 roughly(std::abs(value - expected.value) / expected.tolerance));
@@ -117,6 +125,12 @@ Comparison compare(const Instance& instance, const std::vector<protocol::ArraySt
         if (array.info.role != detail::Role::Output) {
             if (const auto finding =
                     states[i].sent ? changedInput(array, arrays[i]) : std::nullopt) {
+                result.findings.push_back(*finding);
+            }
+            continue;
+        }
+        if (array.unordered) {
+            if (const auto finding = compareUnordered(array, arrays[i])) {
                 result.findings.push_back(*finding);
             }
             continue;

@@ -224,6 +224,7 @@ void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Fi
                        "combine its own values first, or combine them in a tree."});
     }
     std::string message;
+    std::vector<SourceLocation> places = linesWithMost(profile, &Counts::globalAtomics, "atomic");
     if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
         message = fmt::format("there are {} global atomics for each operation of the job, and the "
                               "budget is {:g}; {} of the {} collide within their warp",
@@ -234,12 +235,12 @@ void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Fi
             fmt::format("{:.0f}% of the global atomics wait for another lane of their own warp, "
                         "on the same address, and the budget is {:g}%",
                         100 * collidingShare(total), 100 * *budgets.maxCollisions);
+        places = linesWithMost(profile, &Counts::globalCollisions, "collision");
     } else {
         return;
     }
-    findings.push_back({.kind = FindingKind::AtomicContention,
-                        .message = message,
-                        .places = linesWithMost(profile, &Counts::globalAtomics, "atomic")});
+    findings.push_back(
+        {.kind = FindingKind::AtomicContention, .message = message, .places = places});
 }
 
 void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Finding>& findings) {

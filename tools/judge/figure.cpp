@@ -73,10 +73,8 @@ bool isInColor(const detail::ArrayInfo& info) {
 ImagePanel panelOf(const Picture& picture, const detail::ArrayInfo& info,
                    std::span<const std::byte> data) {
     ImagePanel panel{picture.title, picture.heat, info.shape[0], info.shape[1]};
-    const bool isReal =
-        info.type == detail::ElementType::Float || info.type == detail::ElementType::Double;
     const auto channel = [&](std::size_t i) {
-        return elementAt(data, info.type, i) / (isReal ? 1 : 255);
+        return elementAt(data, info.type, i) / (isReal(info.type) ? 1 : 255);
     };
     for (std::size_t i = 0; i < panel.rows * panel.cols; ++i) {
         if (isInColor(info)) {

@@ -65,6 +65,10 @@ Sizes sizesNamed(const std::string& name);
 /// @throws UsageError naming `file` and what the problem lacks.
 void validate(const Problem& problem, const std::string& file, bool timed = true);
 
+constexpr bool isReal(detail::ElementType type) {
+    return type == detail::ElementType::Float || type == detail::ElementType::Double;
+}
+
 double elementAt(std::span<const std::byte> data, detail::ElementType type, std::size_t index);
 
 } // namespace gpulab

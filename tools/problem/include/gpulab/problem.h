@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <concepts>
 #include <cstdlib>
 #include <functional>
 #include <limits>
@@ -120,6 +121,15 @@ public:
              nullptr});
     }
 
+    /// Adds an output of `count` integers that may come in any order, as those of a queue do.
+    /// `reference` gives each of them once, in any order too.
+    template <std::integral T>
+    void unorderedOutput(const std::string& name, std::size_t count,
+                         std::function<Expected(std::size_t)> reference) {
+        output<T>(name, {count}, std::move(reference));
+        arrays_.back().unordered = true;
+    }
+
     /// States what the job needs.
     void needs(const Work& work) { work_ = work; }
 
@@ -144,6 +154,7 @@ private:
         std::function<Expected(std::size_t)> reference;
         std::shared_ptr<void> storage;
         bool blank = false; ///< Its values were not drawn.
+        bool unordered = false;
     };
     /// @endcond
 
