@@ -75,6 +75,16 @@ private:
         return instruction.hasOneUse() && structure_.parameterOf(instruction.user_back()) != none;
     }
 
+    /// No store reaches one, since the work-item changes only its own copy.
+    bool isStructArgument(const llvm::Value* root) const {
+        const std::uint32_t index = structure_.parameterOf(root);
+        if (index == none) {
+            return false;
+        }
+        const KernelParameter& parameter = structure_.kernel().signature.parameters[index];
+        return parameter.kind == ParameterKind::Value && parameter.type != "*";
+    }
+
     bool isRecorded(const llvm::Instruction& instruction) const {
         const llvm::Value* pointer = pointerOf(instruction);
         return pointer != nullptr && structure_.parameterOf(&instruction) == none &&
@@ -112,7 +122,7 @@ private:
         } else {
             return;
         }
-        if (!read_.insert(read).second) {
+        if (isStructArgument(read.second) || !read_.insert(read).second) {
             return;
         }
         for (const auto& [store, written] : stores_) {

@@ -1,6 +1,7 @@
 // The functions of the sub-group extensions that prelude.h names. A sub-group is a warp.
 
 // The engine supplies these. A ballot has a bit for each active lane whose predicate is true.
+OVERLOAD uint __gpulab_shuffle(uint value, uint lane);
 OVERLOAD ulong __gpulab_shuffle(ulong value, uint lane);
 OVERLOAD float __gpulab_shuffle(float value, uint lane);
 OVERLOAD double __gpulab_shuffle(double value, uint lane);
@@ -66,11 +67,12 @@ LANE_MASK(le, 0, own + 1)
 LANE_MASK(gt, own + 1, get_max_sub_group_size())
 LANE_MASK(ge, own, get_max_sub_group_size())
 
-// Shuffles.
+// Shuffles. One of 64 bits costs as much as two.
 
 #define INTEGER_SHUFFLE(T)                                                                         \
     OVERLOAD T sub_group_shuffle(T x, uint lane) {                                                 \
-        return (T)__gpulab_shuffle((ulong)x, lane);                                                \
+        return sizeof x > sizeof(uint) ? (T)__gpulab_shuffle((ulong)x, lane)                       \
+                                       : (T)__gpulab_shuffle((uint)x, lane);                       \
     }
 FOR_EACH_INTEGER(INTEGER_SHUFFLE)
 
