@@ -268,3 +268,12 @@ TEST_CASE("counters: work that lanes repeat is no parallelism") {
     CHECK(parallelism("gid / 16", "id % 16 == 0") == 8);
     CHECK(parallelism("gid / 16", "true") == 8);
 }
+
+TEST_CASE("prediction: a shuffle of 32 bits costs the same for an integer as for a float") {
+    const auto cyclesOf = [](const std::string& type) {
+        return predictLarge("out[gid] = sub_group_shuffle_xor((" + type + ")in[gid], 1);")
+            .demand.usage.localCycles;
+    };
+    CHECK(cyclesOf("float") > 0);
+    CHECK(cyclesOf("int") == cyclesOf("float"));
+}

@@ -130,3 +130,56 @@ TEST_CASE("compare: sampling finds a wrong tile, and any element that is not wri
               return i == 12345 ? poison(outputPoison, false) : r[i];
           }) == 1);
 }
+
+namespace {
+
+Comparison compareQueue(const std::vector<int>& expected, std::vector<int> got) {
+    const Problem queue{.sizes = {"n"}, .describe = [&](Job& job) {
+                            job.unorderedOutput<int>("next", expected.size(), [&](std::size_t i) {
+                                return Expected{1.0 * expected[i]};
+                            });
+                            job.needs({.bytes = 1});
+                        }};
+    const auto bytes = std::as_bytes(std::span(got));
+    return compare(Instance(queue, {1}, 5, Draw::Reals), {{.sent = true}},
+                   {{bytes.begin(), bytes.end()}}, Coverage::Whole);
+}
+
+} // namespace
+
+TEST_CASE("compare: an unordered output passes in every order, and fails with any value changed") {
+    std::mt19937 random(3);
+    for (int round = 0; round < 200; ++round) {
+        std::vector<int> expected(1 + random() % 40);
+        std::ranges::generate(expected, [&] { return static_cast<int>(random() % 30) - 5; });
+        std::vector<int> got = expected;
+        std::ranges::shuffle(got, random);
+        CHECK(compareQueue(expected, got).findings.empty());
+        got[random() % got.size()] += 1 + static_cast<int>(random() % 3);
+        CHECK(compareQueue(expected, got).findings.at(0).kind == FindingKind::WrongResult);
+    }
+}
+
+TEST_CASE("compare: an unordered output's finding names the values") {
+    const auto unset = static_cast<int>(poisonBits(detail::ElementType::Int, outputPoison));
+    const Finding wrong = compareQueue({4, 7, 9, 12}, {12, unset, 3, 12}).findings.at(0);
+    CHECK_CONTAINS(wrong.message, "lacks 3 of its 4 values");
+    CHECK_CONTAINS(wrong.message, "1 element is never written");
+    CHECK(wrong.detail == "missing: 4, 7, 9\nthere too often: 12\nshould not be there: 3\n");
+    CHECK(compareQueue({4, 7}, {7, unset}).findings.at(0).kind == FindingKind::OutputNotWritten);
+}
+
+TEST_CASE("compare: two large integers that differ do not look alike") {
+    const Problem one{.sizes = {"n"}, .describe = [](Job& job) {
+                          job.output<int>("out", {1},
+                                          [](std::size_t) { return Expected{2000000001}; });
+                          job.needs({.bytes = 1});
+                      }};
+    const int got = 2000000002;
+    const auto bytes = std::as_bytes(std::span(&got, 1));
+    CHECK_CONTAINS(compare(Instance(one, {1}, 5, Draw::Reals), {{.sent = true}},
+                           {{bytes.begin(), bytes.end()}}, Coverage::Whole)
+                       .findings.at(0)
+                       .detail,
+                   "is 2000000002, but should be 2000000001");
+}

@@ -55,6 +55,20 @@ TEST_CASE("analysis: a launch of one dimension over a matrix gets small cases of
     CHECK(casesForTiles(16, 16).tile == Sizes{16, 16, 0});
 }
 
+TEST_CASE("analysis: a launch of one dimension over the cells of a matrix gets small cases") {
+    for (const Sizes& cell : {Sizes{16, 16}, Sizes{8, 32}, Sizes{32, 8}, Sizes{8, 8}}) {
+        const SmallCases cases = chooseSmallCases(
+            {.sizes = {"rows", "cols"}, .countedCase = {192, 192}}, [&](const Sizes& s) {
+                const std::uint64_t cells =
+                    (s[0] + cell[0] - 1L) / cell[0] * ((s[1] + cell[1] - 1) / cell[1]);
+                return std::vector<protocol::KernelUse>{{"bin", "", (cells + 255) / 256, 256},
+                                                        {"paint", "", cells, 16}};
+            });
+        CHECK(cases.whole == Sizes{256, 256});
+    }
+    CHECK(casesForTiles(4, 512).tile == Sizes{4, 512, 0});
+}
+
 TEST_CASE("analysis: the macros that a file tests and a driver may define") {
     const auto tested = [](const std::string& text) { return testedMacros({{{"k.cl", text}}}); };
     using Names = std::set<std::string>;

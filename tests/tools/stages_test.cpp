@@ -228,3 +228,22 @@ TEST_CASE("stages: a wrong private case takes the marks, and the student's view 
     evidence.privateRun = PrivateRun{.machineError = "out of memory"};
     CHECK(marked(evidence).isUnfinished());
 }
+
+TEST_CASE("stages: occupancy goes by the longest kernel, and is pending without a prediction") {
+    Rubric rubric = fiveStages;
+    rubric.budgets.minOccupancy = 0.75;
+    Evidence evidence = flawless();
+    evidence.analysis.fullSize.whyNone = "a group takes too many steps";
+    CHECK(marked(evidence, rubric).pendingScore() == 1);
+
+    KernelTime& kernel = evidence.analysis.fullSize.longestKernel.emplace(
+        KernelTime{.name = "filter", .groupSize = 256, .localBytes = 32768});
+    kernel.occupancy = {2, 0.5, OccupancyLimit::LocalMemory};
+    const Result low = marked(evidence, rubric);
+    CHECK(low.score() == 9);
+    CHECK(low.find(Stage::Technique)->findings.at(0).kind == FindingKind::LowOccupancy);
+    CHECK_CONTAINS(low.find(Stage::Technique)->findings[0].advice, "32 KiB");
+
+    kernel.occupancy = {3, 0.75, OccupancyLimit::LocalMemory};
+    CHECK(marked(evidence, rubric).score() == 10);
+}

@@ -18,7 +18,8 @@ bool addCase(Simulator& simulator, const Rubric& rubric, const Sizes& sizes, boo
     return barrierLoopRanOnce;
 }
 
-/// Adds the cases with partial groups, and the problem's smallest, until safety is decided.
+/// Adds the cases with partial groups, the problem's smallest and those that it has for safety,
+/// until that is decided.
 void addAwkwardCases(Simulator& simulator, const JudgeContext& context, const SmallCases& cases,
                      Analysis& analysis) {
     const Rubric& rubric = context.exercise.rubric;
@@ -32,6 +33,7 @@ void addAwkwardCases(Simulator& simulator, const JudgeContext& context, const Sm
         deep = deeper(cases, deep);
     }
     addIfUndecided(context.problem.cases.front());
+    std::ranges::for_each(context.problem.safetyCases, addIfUndecided);
 }
 
 /// Adds the smallest and the largest case that may be timed. Which one is timed depends on the

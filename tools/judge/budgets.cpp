@@ -91,6 +91,12 @@ double workOf(const Counts& counts) {
                                counts.localAtomics + counts.floatOperations);
 }
 
+std::vector<SourceLocation> busiestLines(const Profile& profile) {
+    return heaviest(profile, workOf, [&](const Counts& c) {
+        return fmt::format("{:.0f}% of that work", 100 * workOf(c) / workOf(profile.total()));
+    });
+}
+
 /// The innermost loop that does most. It has no lines if there is no loop.
 Profile busiestLoop(const Profile& profile) {
     Profile busiest;
@@ -277,7 +283,7 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
                                 "the kernels make {} memory accesses and floating-point operations "
                                 "for each operation that the job needs, and the budget is {:g}",
                                 roughly(profile.workPerOperation()), *budgets.maxWork),
-                            .places = busiestLoads(profile, true)});
+                            .places = busiestLines(profile)});
     }
     if (budgets.maxLoopWork && loopWorkPerOperation(profile) > *budgets.maxLoopWork) {
         findings.push_back(
@@ -286,7 +292,7 @@ void checkEffort(const Budgets& budgets, const Profile& profile, std::vector<Fin
                                     "operations for each operation that the job needs, and the "
                                     "budget is {:g}",
                                     roughly(loopWorkPerOperation(profile)), *budgets.maxLoopWork),
-             .places = busiestLoads(busiestLoop(profile), true)});
+             .places = busiestLines(busiestLoop(profile))});
     }
     if (const double comparisons = perOperation(profile, &Counts::comparisons);
         budgets.maxComparisons && comparisons > *budgets.maxComparisons) {

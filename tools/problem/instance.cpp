@@ -91,6 +91,7 @@ void validate(const Problem& problem, const std::string& file, bool timed) {
     all.insert(all.end(), problem.timedCases.begin(), problem.timedCases.end());
     all.push_back(problem.countedCase);
     all.insert(all.end(), problem.tracedCases.begin(), problem.tracedCases.end());
+    all.insert(all.end(), problem.safetyCases.begin(), problem.safetyCases.end());
     if (!problem.timelineCase.empty()) {
         all.push_back(problem.timelineCase);
     }

@@ -282,6 +282,7 @@ std::string figureJson(const Figure& figure) {
                                                    {"rows", p.rows},
                                                    {"cols", p.cols},
                                                    {"values", p.values},
+                                                   {"colors", p.colors},
                                                    {"differences", differencesJson(p.differences)}};
                                    })},
                  {"timeline", listOf(figure.timeline,

@@ -15,6 +15,19 @@ namespace {
 /// To record an access takes about as long as so many plain instructions.
 constexpr std::uint32_t stepsOfAccess = 8;
 
+/// Whether each access names the array itself, so that no other pointer can lead to it.
+bool isOnlyUsedByName(const llvm::Value& pointer) {
+    return llvm::all_of(pointer.users(), [&](const llvm::User* user) {
+        if (const auto* store = dyn_cast<llvm::StoreInst>(user)) {
+            return store->getValueOperand() != &pointer;
+        }
+        if (isa<llvm::GetElementPtrInst, llvm::BitCastInst, llvm::AddrSpaceCastInst>(user)) {
+            return isOnlyUsedByName(*user);
+        }
+        return isa<llvm::LoadInst, llvm::IntrinsicInst>(user);
+    });
+}
+
 class Slicer {
 public:
     explicit Slicer(Structure& structure) : structure_(structure) {}
@@ -125,12 +138,14 @@ private:
         if (isStructArgument(read.second) || !read_.insert(read).second) {
             return;
         }
+        const bool isOutOfReach = // As the copy of a struct of arguments usually is.
+            llvm::isa_and_nonnull<llvm::AllocaInst>(read.second) && isOnlyUsedByName(*read.second);
         for (const auto& [store, written] : stores_) {
             // A pointer whose way is not known counts as one to global memory, and may be any.
             const auto isUnknown = [](const Array& one) {
                 return one == Array{Space::Global, nullptr};
             };
-            if (isUnknown(read) || isUnknown(written) ||
+            if (isUnknown(read) || (isUnknown(written) && !isOutOfReach) ||
                 (read.first == written.first &&
                  (read.second == written.second || read.second == nullptr ||
                   written.second == nullptr))) {

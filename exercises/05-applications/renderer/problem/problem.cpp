@@ -130,21 +130,22 @@ void describe(gpulab::Job& job) {
 } // namespace
 
 gpulab::Problem defineProblem() {
-    // One pixel meets more circles than local memory has room for indices. That case is the first,
-    // which `safety` runs too, because a list that overflows may do no harm on a CPU.
+    // One pixel meets more circles than local memory has room for indices.
+    const gpulab::Sizes pile{1, 1, 13001};
     return {
         .sizes = {"rows", "cols", "n"},
-        .cases = {{1, 1, 13001},
-                  {2, 3, 1},
+        .cases = {{2, 3, 1},
                   {7, 5, 9},
                   {1, 37, 7},
                   {37, 1, 33},
                   {16, 16, 256},
                   {15, 17, 257},
                   {67, 35, 255},
-                  {83, 131, 521}},
+                  {83, 131, 521},
+                  pile},
         .countedCase = {192, 192, 96},
         .timedCases = {{512, 512, 2048}},
         .describe = describe,
-        .pictures = {{.title = "A flower of circles", .array = "image", .sizes = {240, 320, 400}}}};
+        .pictures = {{.title = "A flower of circles", .array = "image", .sizes = {240, 320, 400}}},
+        .safetyCases = {pile}};
 }

@@ -234,6 +234,9 @@ struct Problem {
     Sizes timelineCase;
     /// What it plots.
     std::vector<Sweep> sweeps;
+    /// Further cases that `safety` runs whole, for a fault that small cases cannot show and that
+    /// does no harm on a CPU, such as a list that overflows.
+    std::vector<Sizes> safetyCases;
 };
 
 } // namespace gpulab
