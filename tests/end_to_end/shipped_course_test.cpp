@@ -20,7 +20,7 @@ std::string shippedIds(bool onRanks) {
 }
 
 std::string verifyCommand(const std::string& arguments) {
-    return "gpulab verify --untimed --jobs 1 --course . " + arguments;
+    return "gpulab verify --strict --untimed --jobs 1 --course . " + arguments;
 }
 
 } // namespace

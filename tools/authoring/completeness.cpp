@@ -46,6 +46,65 @@ void checkSheet(const Exercise& exercise, std::vector<std::string>& missing) {
     }
 }
 
+std::vector<std::string> missingEssentials(const Exercise& exercise) {
+    std::vector<std::string> missing;
+    for (const char* name : {"README.md", "CMakeLists.txt"}) {
+        if (!fs::exists(exercise.folder / name)) {
+            missing.push_back(exercise.folder / name);
+        }
+    }
+    const Submission starter = readSubmission(exercise, exercise.folder);
+    for (const std::string& name : exercise.files) {
+        if (!starter.files.contains(name)) {
+            missing.push_back("the starter " + name);
+        }
+    }
+    // Outside a handout, that is how the kit tells which language a student has edited.
+    if (!anyFileContains(starter, "TODO")) {
+        missing.emplace_back("a TODO that marks the starter's gap");
+    }
+    if (const std::optional<std::string> leaked = solutionLineInHints(exercise)) {
+        missing.push_back("hints that stop short of the solution's line `" + *leaked + "`");
+    }
+    return missing;
+}
+
+std::vector<std::string> missingCustoms(const Exercise& exercise,
+                                        const std::vector<Variant>& variants) {
+    std::vector<std::string> missing;
+    const auto need = [&](bool has, const std::string& what) {
+        if (!has) {
+            missing.push_back(what);
+        }
+    };
+    need(fs::exists(exercise.solutionFolder / "README.md"), exercise.solutionFolder / "README.md");
+    if (fs::exists(exercise.folder / "README.md")) {
+        checkSheet(exercise, missing);
+    }
+    need(exercise.hints.size() >= 3, "three hints");
+    const auto mistakes =
+        std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
+    const bool isCuda = exercise.language() == Language::Cuda;
+    need(mistakes >= (isCuda ? 3 : 5), isCuda ? "three mistakes" : "five mistakes");
+    need(std::ssize(variants) - mistakes >= (isCuda ? 1 : 2),
+         isCuda ? "an alternative" : "two alternatives");
+    for (const Stage stage : {Stage::Safety, Stage::Technique}) {
+        need(!exercise.rubric.scores(stage) ||
+                 std::ranges::any_of(
+                     variants, [&](const Variant& v) { return v.finding && v.stage == stage; }),
+             fmt::format("a mistake that fails {}, to show that its points can be lost",
+                         nameOf(stage)));
+    }
+    return missing;
+}
+
+std::optional<std::string> sentenceOf(const char* start, const std::vector<std::string>& parts) {
+    if (parts.empty()) {
+        return std::nullopt;
+    }
+    return fmt::format("{} {}", start, fmt::join(parts, ", "));
+}
+
 using Filler = std::function<void(const Instance&, const detail::ArrayInfo&, std::span<std::byte>)>;
 
 bool passesEveryCase(const Problem& problem, std::uint64_t seed, const Filler& fill) {
@@ -63,52 +122,13 @@ bool passesEveryCase(const Problem& problem, std::uint64_t seed, const Filler& f
 
 } // namespace
 
-std::optional<std::string> missingParts(const Exercise& exercise,
-                                        const std::vector<Variant>& variants) {
-    std::vector<std::string> missing;
-    for (const fs::path& file : {exercise.folder / "README.md", exercise.folder / "CMakeLists.txt",
-                                 exercise.solutionFolder / "README.md"}) {
-        if (!fs::exists(file)) {
-            missing.push_back(file);
-        }
-    }
-    if (fs::exists(exercise.folder / "README.md")) {
-        checkSheet(exercise, missing);
-    }
-    const auto need = [&](bool has, const std::string& what) {
-        if (!has) {
-            missing.push_back(what);
-        }
-    };
-    const Submission starter = readSubmission(exercise, exercise.folder);
-    std::string hints;
-    for (const Hint& hint : exercise.hints) {
-        hints += hint.text + "@";
-    }
-    const std::optional<std::string> leaked = solutionLineIn(exercise, hints);
-    const auto mistakes =
-        std::ranges::count_if(variants, [](const Variant& v) { return v.finding.has_value(); });
-    for (const std::string& name : exercise.files) {
-        need(starter.files.contains(name), "the starter " + name);
-    }
-    need(anyFileContains(starter, "TODO"), "a TODO that marks the starter's gap");
-    need(exercise.hints.size() >= 3, "three hints");
-    need(!leaked, "hints that stop short of the solution's line `" + leaked.value_or("") + "`");
-    const bool isCuda = exercise.language() == Language::Cuda;
-    need(mistakes >= (isCuda ? 3 : 5), isCuda ? "three mistakes" : "five mistakes");
-    need(std::ssize(variants) - mistakes >= (isCuda ? 1 : 2),
-         isCuda ? "an alternative" : "two alternatives");
-    for (const Stage stage : {Stage::Safety, Stage::Technique}) {
-        need(!exercise.rubric.scores(stage) ||
-                 std::ranges::any_of(
-                     variants, [&](const Variant& v) { return v.finding && v.stage == stage; }),
-             fmt::format("a mistake that fails {}, to show that its points can be lost",
-                         nameOf(stage)));
-    }
-    if (missing.empty()) {
-        return std::nullopt;
-    }
-    return fmt::format("it needs {}", fmt::join(missing, ", "));
+MissingParts missingParts(const Exercise& exercise, const std::vector<Variant>& variants,
+                          bool strict) {
+    std::vector<std::string> faults = missingEssentials(exercise);
+    std::vector<std::string> advice;
+    std::ranges::copy(missingCustoms(exercise, variants),
+                      std::back_inserter(strict ? faults : advice));
+    return {sentenceOf("it needs", faults), sentenceOf("it could do with", advice)};
 }
 
 std::optional<std::string> acceptedShortcut(const Problem& problem, std::uint64_t seed) {
@@ -135,21 +155,6 @@ std::optional<std::string> acceptedShortcut(const Problem& problem, std::uint64_
         }
     }
     return std::nullopt;
-}
-
-std::vector<std::string> unmetPrerequisites(const Course& course, const Exercise& exercise) {
-    const auto position = [&](const std::string& id) {
-        return std::ranges::find(course.exercises, id, &Exercise::id);
-    };
-    std::vector<std::string> warnings;
-    for (const std::string& id : exercise.prerequisites) {
-        if (position(id) >= position(exercise.id)) {
-            warnings.push_back(
-                fmt::format("{} builds on {}, which course.toml {}.", exercise.id, id,
-                            position(id) == course.exercises.end() ? "leaves out" : "puts later"));
-        }
-    }
-    return warnings;
 }
 
 } // namespace gpulab

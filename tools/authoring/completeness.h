@@ -7,14 +7,17 @@
 
 namespace gpulab {
 
-/// What the lab sheet, starter, hints, rubric and mistakes lack, if anything.
-std::optional<std::string> missingParts(const Exercise& exercise,
-                                        const std::vector<Variant>& variants);
+/// Each is a sentence that begins "it needs" or "it could do with".
+struct MissingParts {
+    std::optional<std::string> faults; ///< Those that would harm a student.
+    std::optional<std::string> advice; ///< Those that the kit's own course has as a rule.
+};
+
+/// What the lab sheet, starter, hints, rubric and mistakes lack. If `strict`, all are faults.
+MissingParts missingParts(const Exercise& exercise, const std::vector<Variant>& variants,
+                          bool strict);
 
 /// An answer that takes no work and passes all the cases, if there is one.
 std::optional<std::string> acceptedShortcut(const Problem& problem, std::uint64_t seed);
-
-/// One sentence for each prerequisite that does not come earlier in the course.
-std::vector<std::string> unmetPrerequisites(const Course& course, const Exercise& exercise);
 
 } // namespace gpulab

@@ -1,8 +1,8 @@
 #include "authoring/publish.h"
 
-#include "authoring/completeness.h"
 #include "authoring/handout.h"
 #include "authoring/kept_folder.h"
+#include "authoring/prerequisites.h"
 #include "authoring/site.h"
 #include "classroom/output_file.h"
 

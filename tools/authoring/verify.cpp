@@ -244,16 +244,18 @@ std::string_view nameOf(VerifyPart part) {
 void verify(const Kit& kit, const RunOptions& run, const Exercise& exercise,
             const VerifyOptions& options, const std::function<void(const Verification&)>& report) {
     const auto reportProblem = [&](const std::string& subject,
-                                   const std::optional<std::string>& problem) {
+                                   const std::optional<std::string>& problem,
+                                   const std::string& advice = "") {
         report({exercise.id, subject, problem ? CheckStatus::Failed : CheckStatus::Passed,
-                problem.value_or("")});
+                problem.value_or(""), advice});
     };
     const std::vector<Exercise> views =
         options.language ? std::vector{exercise.in(*options.language)} : exercise.inEachLanguage();
     for (const Exercise& view : views) {
         const std::vector<Variant> variants = readVariants(view);
         if (wants(options, VerifyPart::Files)) {
-            reportProblem(subjectIn(view, "files"), missingParts(view, variants));
+            const MissingParts missing = missingParts(view, variants, options.strict);
+            reportProblem(subjectIn(view, "files"), missing.faults, missing.advice.value_or(""));
             if (&view == &views.front()) { // The languages share the problem.
                 reportProblem("zeros, doing nothing and copying fail",
                               acceptedShortcut(loadProblem(kit, view), options.seed));

@@ -13,12 +13,14 @@ struct Verification {
     std::string exercise, subject;
     CheckStatus status = CheckStatus::Passed;
     std::string problem; ///< Why it failed or was not run, or the figures by which it passed.
+    std::string advice;  ///< What would be better, and fails nothing.
 };
 
 struct VerifyOptions {
     std::set<VerifyPart> parts;       ///< Empty for all.
     std::optional<Language> language; ///< Absent for each that is offered.
     bool timed = true;
+    bool strict = false; ///< Whether advice fails too.
     unsigned jobs = 1;
     std::uint64_t seed = 0;
 };

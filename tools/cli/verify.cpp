@@ -1,5 +1,5 @@
 #include "authoring/verify.h"
-#include "authoring/completeness.h"
+#include "authoring/prerequisites.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 
@@ -19,6 +19,7 @@ struct VerifyCommandOptions {
     std::set<VerifyPart> parts;
     std::optional<Language> language;
     bool untimed = false;
+    bool strict = false;
     std::optional<unsigned> jobs;
     SeedOption seed;
 
@@ -30,6 +31,7 @@ struct VerifyCommandOptions {
                       "Verify only this part");
         declareLanguage(parser, language, "Verify only this language");
         parser.flag("--untimed", untimed, "Leave out the speed stage");
+        parser.flag("--strict", strict, "Fail an exercise for advice on headings and counts too");
         parser.add("--jobs", jobs, "Untimed checks at once; by default one for each core")
             .between(1, 256);
         seed.declare(parser);
@@ -42,15 +44,24 @@ int runVerify(const Invocation& call, const VerifyCommandOptions& given) {
     const VerifyOptions options{.parts = given.parts,
                                 .language = given.language,
                                 .timed = !given.untimed,
+                                .strict = given.strict,
                                 .jobs = given.jobs.value_or(std::min(usableCores(), 8U)),
                                 .seed = given.seed.givenOrFresh()};
     std::vector<StatusRow> rows;
+    std::vector<std::string> advice;
     for (const Exercise& exercise : exercises) {
         verify(call.kit, call.run, exercise, options, [&](const Verification& done) {
             rows.push_back({done.exercise, done.subject, done.status, done.problem});
             if (!call.json) {
                 print(fmt::format("  {}  {}: {}\n{}", statusText(done.status, call.style),
                                   done.exercise, oneLine(done.subject), indented(done.problem, 8)));
+            }
+            if (!done.advice.empty()) {
+                advice.push_back(
+                    fmt::format("{}: {}: {}", done.exercise, done.subject, done.advice));
+                if (!call.json) {
+                    print(wrapped("advice: " + done.advice, 8));
+                }
             }
         });
     }
@@ -62,6 +73,7 @@ int runVerify(const Invocation& call, const VerifyCommandOptions& given) {
         }
     }
     if (call.json) {
+        warnings.insert(warnings.end(), advice.begin(), advice.end());
         print(statusRowsJson(rows, warnings));
     } else {
         const auto count = [&](CheckStatus status) {

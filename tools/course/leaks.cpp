@@ -64,6 +64,10 @@ std::string codeOf(const fs::path& file) {
     return withoutSpaces(fmt::format("{}", fmt::join(statementsOf(file), "")));
 }
 
+std::string folderInCourse(const Exercise& exercise) {
+    return fmt::format("exercises/{}/{}/", exercise.unit, exercise.id);
+}
+
 class SolutionLines {
 public:
     explicit SolutionLines(const Exercise& exercise) {
@@ -74,58 +78,108 @@ public:
         for (const auto& [name, file] : exercise.problemFiles()) {
             problem_ += codeOf(file);
         }
+        std::set<std::string> all;
         std::error_code absent;
         for (const fs::path& file :
              fs::recursive_directory_iterator(exercise.solutionFolder, absent)) {
             CodeLines& lines = byFile_.emplace_back();
             for (const std::string& line : statementsOf(file)) {
                 const std::string key = withoutSpaces(line);
+                all.insert(key);
                 if (key.size() >= shortestLine && starter.find(key) == starter.npos) {
                     lines[key] = line;
                 }
             }
         }
+        readAllowed(exercise, all);
     }
 
-    /// A line of at least `minLength` characters that `text`, which has no white space, holds.
-    std::optional<std::string> anyLineIn(const std::string& text, std::size_t minLength) const {
+    /// `path` is from the course's root.
+    bool mayBeShownIn(const std::string& path) const { return allowedFiles_.contains(path); }
+
+    /// The lines of at least `minLength` characters that `text`, which has no white space, holds.
+    std::set<std::string> linesIn(const std::string& text, std::size_t minLength) const {
+        std::set<std::string> found;
         for (const CodeLines& lines : byFile_) {
             for (const auto& [key, line] : lines) {
-                if (key.size() >= minLength && !isLoneBarrier(key) && text.find(key) != text.npos &&
+                if (key.size() >= minLength && isSecret(key) && text.find(key) != text.npos &&
                     problem_.find(key) == problem_.npos) {
-                    return line;
+                    found.insert(line);
                 }
             }
         }
-        return std::nullopt;
+        return found;
     }
 
     /// If `text`, which has no white space, holds most of one file: the longest of those lines.
     std::optional<std::string> mostOfAFileIn(const std::string& text) const {
         for (const CodeLines& lines : byFile_) {
-            std::vector<std::string> found;
+            std::size_t found = 0;
+            std::string longest;
             for (const auto& [key, line] : lines) {
                 if (text.find(key) != text.npos) {
-                    found.push_back(line);
+                    ++found;
+                    longest = isSecret(key) && line.size() > longest.size() ? line : longest;
                 }
             }
-            if ((found.size() >= fewestInCode && 2 * found.size() >= lines.size()) ||
-                (found.size() >= 2 && found.size() == lines.size())) {
-                return std::ranges::max(found, {}, &std::string::size);
+            if (!longest.empty() && ((found >= fewestInCode && 2 * found >= lines.size()) ||
+                                     (found >= 2 && found == lines.size()))) {
+                return longest;
             }
         }
         return std::nullopt;
     }
 
 private:
+    bool isSecret(const std::string& key) const {
+        return !isLoneBarrier(key) && !allowedLines_.contains(key);
+    }
+
+    /// An entry that matches nothing is most likely mistyped, so it is an error.
+    void readAllowed(const Exercise& exercise, const std::set<std::string>& statements) {
+        if (!fs::exists(exercise.solutionFolder / allowedLeaksFile)) {
+            return;
+        }
+        const TomlTable file = TomlTable::read(exercise.solutionFolder / allowedLeaksFile);
+        file.allowOnly({"format", "lines", "files"});
+        for (const std::string& line : file.texts("lines")) {
+            if (!statements.contains(withoutSpaces(line))) {
+                file.fail("lines", fmt::format("has `{}`, which is no line of the solution. Give "
+                                               "one whole line, without its comment",
+                                               line));
+            }
+            allowedLines_.insert(withoutSpaces(line));
+        }
+        for (const std::string& name : file.texts("files")) {
+            const fs::path path = fs::path(name).lexically_normal();
+            const fs::path root = exercise.folder.parent_path().parent_path().parent_path();
+            if (path.is_absolute() || !fs::is_regular_file(root / path)) {
+                file.fail("files", fmt::format("has '{}', which is no file of the course. Give "
+                                               "its path from the top, such as {}README.md",
+                                               name, folderInCourse(exercise)));
+            }
+            allowedFiles_.insert(path);
+        }
+    }
+
     std::vector<CodeLines> byFile_;
     std::string problem_;
+    std::set<std::string> allowedLines_, allowedFiles_;
 };
 
 } // namespace
 
-std::optional<std::string> solutionLineIn(const Exercise& exercise, const std::string& text) {
-    return SolutionLines(exercise).anyLineIn(withoutSpaces(text), 0);
+std::optional<std::string> solutionLineInHints(const Exercise& exercise) {
+    std::string hints;
+    for (const Hint& hint : exercise.hints) {
+        hints += hint.text + "@";
+    }
+    const SolutionLines solution(exercise);
+    const std::set<std::string> lines = solution.linesIn(withoutSpaces(hints), 0);
+    if (lines.empty() || solution.mayBeShownIn(folderInCourse(exercise) + "exercise.toml")) {
+        return std::nullopt;
+    }
+    return *lines.begin();
 }
 
 std::vector<std::string> findLeaks(const Course& course,
@@ -136,27 +190,33 @@ std::vector<std::string> findLeaks(const Course& course,
     }
     std::vector<std::string> leaks;
     for (const Exercise& exercise : course.exercises) {
-        const std::string own = fmt::format("exercises/{}/{}/", exercise.unit, exercise.id);
+        const std::string own = folderInCourse(exercise);
+        const SolutionLines solution(exercise);
         for (const Exercise& view : exercise.inEachLanguage()) {
             for (const std::string& name : view.required) {
-                if (files.contains(own + name) && fs::exists(exercise.solutionFolder / name) &&
+                if (files.contains(own + name) && !solution.mayBeShownIn(own + name) &&
+                    fs::exists(exercise.solutionFolder / name) &&
                     codeOf(exercise.solutionFolder / name) == codeOf(exercise.folder / name)) {
                     leaks.push_back(
                         fmt::format("{}{} is the solution of {}", own, name, exercise.id));
                 }
             }
         }
-        const SolutionLines solution(exercise);
         for (const auto& [path, text] : texts) {
-            std::optional<std::string> line = solution.mostOfAFileIn(text);
+            if (solution.mayBeShownIn(path)) {
+                continue;
+            }
             // Prose that is not in the course is the kit's own, which the instructor cannot change.
             const bool prose = !isCode(path) && fs::exists(course.root / path);
-            if (!line && (path.starts_with(own) || prose)) {
-                line = solution.anyLineIn(text, path.starts_with(own) ? 0 : shortestInProse);
+            std::set<std::string> lines;
+            if (const std::optional<std::string> line = solution.mostOfAFileIn(text)) {
+                lines = {*line};
+            } else if (path.starts_with(own) || prose) {
+                lines = solution.linesIn(text, path.starts_with(own) ? 0 : shortestInProse);
             }
-            if (line) {
+            for (const std::string& line : lines) {
                 leaks.push_back(
-                    fmt::format("{} has `{}` from the solution of {}", path, *line, exercise.id));
+                    fmt::format("{} has `{}` from the solution of {}", path, line, exercise.id));
             }
         }
     }
