@@ -131,7 +131,7 @@ install_kit_packages() {
 # For `gpulab docs`. Older systems do not offer the theme.
 install_site_packages() {
     if apt-cache show doxygen-awesome-css &>/dev/null; then
-        install_packages doxygen doxygen-awesome-css cmark-gfm
+        install_packages doxygen doxygen-awesome-css cmark-gfm libjs-katex
     fi
 }
 

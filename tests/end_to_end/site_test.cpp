@@ -10,8 +10,9 @@ using namespace gpulab::test;
 
 namespace {
 
-void writeShippedSite(const fs::path& folder) {
-    mustRun(folder, "gpulab docs --untimed --out site --course " + shellWord(sourceRoot()));
+void writeShippedSite(const fs::path& folder, const std::string& options = "") {
+    mustRun(folder,
+            "gpulab docs --untimed --out site " + options + " --course " + shellWord(sourceRoot()));
 }
 
 /// What look.html says of `pages`, which are relative to `folder` and joined by commas.
@@ -29,7 +30,7 @@ std::string seenInBrowser(const fs::path& folder, const std::string& pages) {
 // An undocumented public name, a broken link or a solution's line fails `docs`, and so this test.
 TEST_CASE("course: the site is whole", "[needs-doxygen]") {
     const ScratchFolder scratch;
-    writeShippedSite(scratch.path());
+    writeShippedSite(scratch.path(), "--full-reference");
     for (const std::string id : {"coalescing", "transpose", "matmul-tiled", "reduction"}) {
         CHECK(contains(readFile(scratch.path() / "site" / ("lab-" + id + ".html")),
                        id + "/demo/demo.html\"></iframe>"));
@@ -81,6 +82,10 @@ TEST_CASE("site: solutions come only when asked for, and go again", "[needs-doxy
     CHECK_CONTAINS(textOfHtml(course.read("site/lab-first.html")), "one element in each thread");
     CHECK_CONTAINS(course.read("site/lab-first.html"), "The course's solution on");
     CHECK_FALSE(contains(course.everythingIn("site"), "lab-second"));
+    CHECK(fs::exists(course.root() / "site/classgpulab_1_1Resources.html"));
+    for (const char* unused : {"namespacegpulab_1_1packing.html", "jit_8h.html", "katex"}) {
+        CHECK_FALSE(fs::exists(course.root() / "site" / unused));
+    }
 
     mustRun(course.root(), "gpulab docs --course mine --out site --untimed");
     CHECK_FALSE(fs::exists(course.root() / "site/solution-first.html"));
@@ -97,7 +102,7 @@ TEST_CASE("site: a broken link and an undocumented name are faults", "[needs-dox
                   "[a](../second/README.md#the-idea) [b](kernel.cl) [c](../second) [d](#marks)\n"
                   "[e](../second/README.md#no-idea) ![f](gone.png)\n");
     mustRun(course.root(), "cmake --install " + shellWord(kitRoot()) + " --prefix kit");
-    course.append("kit/include/gpulab-kit/gpulab/jit.h",
+    course.append("kit/include/gpulab-kit/gpulab/launch.h",
                   "namespace gpulab {\nint unexplained();\n}\n");
     const Reply reply = course.run("kit/bin/gpulab docs --course mine --out site --untimed");
     CHECK(reply.status == 1);
@@ -122,6 +127,30 @@ TEST_CASE("site: an instructor's text stays text", "[needs-doxygen][needs-chromi
     const std::string seen = seenInBrowser(course.root(), "site/lab-first.html,site/labs.html");
     CHECK_CONTAINS(seen, "at 375: " + title + ": " + title + ";");
     CHECK_CONTAINS(seen, "ENTRY " + title + "\n");
+}
+
+TEST_CASE("site: formulas are typeset with no network",
+          "[needs-doxygen][needs-katex][needs-chromium]") {
+    const OwnCourse course;
+    course.append("mine/exercises/unit/first/README.md", R"(
+## The $n^2$ cost
+
+$$\sum_{i=0}^{n-1} a_i * b_i * c_i + x_1 + x_2 + x_3 + x_4 + x_5 + x_6 + x_7 + x_8 + x_9 + x_{10}$$
+
+It costs $5 and $6, or $\href{javascript:run()}{7}$, or $\frac{1}{$.
+)");
+    mustRun(course.root(), "gpulab docs --course mine --out site --untimed first");
+    auto seen = driveBrowser(course.root(), {{"open", "site/lab-first.html"},
+                                             {"count", "typeset", ".katex"},
+                                             {"count", "displayed", ".katex-display"},
+                                             {"count", "in headings", "h1 .katex"},
+                                             {"count", "faulty", ".katex-error"},
+                                             {"count", "links", ".math a"}});
+    CHECK(seen == decltype(seen){{"typeset", "3"},
+                                 {"displayed", "1"},
+                                 {"in headings", "1"},
+                                 {"faulty", "1"},
+                                 {"links", "0"}});
 }
 
 TEST_CASE("the class report and the feedback fit a desktop and a phone", "[needs-chromium]") {

@@ -1,6 +1,7 @@
 #include "support/needs.h"
 
 #include "authoring/doxygen.h"
+#include "authoring/katex.h"
 #include "backends/backend.h"
 #include "backends/cuda_build.h"
 #include "support/program.h"
@@ -45,6 +46,7 @@ std::string lackOf(const std::string& need) {
         {"chromium", "Chromium", [] { return hasProgram("chromium"); }},
         {"cmark", "cmark-gfm", [] { return hasProgram("cmark-gfm"); }},
         {"doxygen", "Doxygen, its theme and cmark-gfm", [] { return !siteToolsProblem(); }},
+        {"katex", "KaTeX", [] { return fs::exists(katexFolder() / "katex.min.js"); }},
         {"slurm", "root, and the packages slurmctld, slurmd, slurm-client and munge", canRunSlurm},
         {"mount", "the right to mount a file system", canMount},
         {"bubblewrap", "the protection 'bubblewrap'", [] { return canConfine("bubblewrap"); }},

@@ -1,8 +1,10 @@
+#include "authoring/completeness.h"
 #include "authoring/kept_folder.h"
 #include "authoring/links.h"
 #include "authoring/markdown.h"
+#include "authoring/reference.h"
 #include "authoring/sheet_budgets.h"
-#include "support/program.h"
+#include "support/own_course.h"
 
 #include <gpulab/base/errors.h>
 
@@ -97,7 +99,7 @@ TEST_CASE("a site's broken links are found, and its others are not") {
 
 TEST_CASE("any title stays text through Markdown", "[needs-cmark]") {
     std::mt19937 random(3);
-    const std::string marks = "\\`*_[]()<>&|~#!;\"'ab1-";
+    const std::string marks = "\\`*_[]()<>&|~#$!;\"'ab1-";
     Words titles(300);
     std::string markdown;
     for (std::string& title : titles) {
@@ -126,4 +128,41 @@ TEST_CASE("verify: a sheet must state each budget's number, under Marks") {
     CHECK(unstated("2 times the sectors, 16% idle, 0.35") == Keys{"max-sector-excess = 2"});
     CHECK(unstated("2 and 2 times, 16 idle, 3.5%") ==
           Keys{"max-idle-lanes = 0.16", "target = 0.35"});
+}
+
+TEST_CASE("verify: headings and counts are advice unless it is strict, and a leak is a fault") {
+    const OwnCourse course;
+    course.write("mine/exercises/unit/first/README.md", "# My own way\n");
+    Exercise exercise = loadCourse(course.root() / "mine").exercise("first");
+    const MissingParts lenient = missingParts(exercise, {}, false);
+    const MissingParts strict = missingParts(exercise, {}, true);
+    CHECK_FALSE(lenient.faults);
+    CHECK_FALSE(strict.advice);
+    for (const char* part : {"## The idea", "min-parallelism = 48", "five mistakes"}) {
+        CHECK_CONTAINS(lenient.advice.value_or(""), part);
+        CHECK_CONTAINS(strict.faults.value_or(""), part);
+    }
+
+    exercise.hints = {{OwnCourse::secretLine()}};
+    CHECK_CONTAINS(missingParts(exercise, {}, false).faults.value_or(""), "hints that stop short");
+    course.write("mine/solutions/unit/first/allowed-leaks.toml",
+                 "format = 1\nfiles = ['exercises/unit/first/exercise.toml']\n");
+    CHECK_FALSE(missingParts(exercise, {}, false).faults);
+}
+
+TEST_CASE("the reference has the headers that the exercises use, in their languages") {
+    const FileTree headers = libraryHeaders({kitRoot()});
+    const Course course = loadCourse(sourceRoot());
+    const auto usedBy = [&](const std::string& id, Language language) {
+        Exercise exercise = course.exercise(id);
+        exercise.languages = {language};
+        const FileTree used = headersUsedBy({exercise}, headers);
+        Words names{"gpulab/cuda_exercise.h", "gpulab/jit.h", "gpulab/packing/datatype.h",
+                    "gpulab/problem.h", "JC/util/timer.h"};
+        std::erase_if(names, [&](const std::string& name) { return !used.contains(name); });
+        return names;
+    };
+    CHECK(usedBy("vector-add", Language::OpenCl) == Words{"JC/util/timer.h"});
+    CHECK(usedBy("vector-add", Language::Cuda) == Words{"gpulab/cuda_exercise.h"});
+    CHECK(usedBy("packing-datatype", Language::OpenCl) == Words{"gpulab/packing/datatype.h"});
 }

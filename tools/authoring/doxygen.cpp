@@ -10,6 +10,7 @@
 #include <fmt/ranges.h>
 #include <gpulab/base/text.h>
 
+#include <algorithm>
 #include <sstream>
 
 namespace gpulab {
@@ -83,6 +84,35 @@ std::string commandsFor(const SitePage& page, const std::vector<SitePage>& pages
     return "/**\n" + text + "</div>\n*/\n";
 }
 
+/// Those of the paragraphs in `comments` whose namespace is in use. Each makes a page.
+std::string commentsOnNamespacesIn(const FileTree& headers, const std::string& comments) {
+    constexpr std::string_view start = "/// @";
+    std::string kept;
+    bool isUsed = false;
+    std::istringstream lines(comments);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with(start)) {
+            isUsed = std::ranges::any_of(headers, [&](const auto& header) {
+                return header.second.find(line.substr(start.size())) != std::string::npos;
+            });
+        }
+        kept += isUsed ? line + "\n" : "";
+    }
+    return kept;
+}
+
+/// Doxygen takes a heading as plain text only.
+void restoreHeadings(const SitePage& page, std::string& html) {
+    for (const PageSection& section : page.sections) {
+        const std::string anchor =
+            fmt::format(" id=\"{}\"></a>", sectionIdOf(page.id, section.anchor));
+        if (std::size_t at = html.find(anchor); at != html.npos && !section.titleHtml.empty()) {
+            at += anchor.size();
+            html.replace(at, html.find("</h", at) - at, section.titleHtml);
+        }
+    }
+}
+
 } // namespace
 
 std::string pageIdOf(const std::string& text) {
@@ -116,12 +146,15 @@ std::optional<std::string> siteToolsProblem() {
     return fmt::format("install the packages {}", fmt::join(missing, ", "));
 }
 
-Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {
+Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages, const FileTree& headers) {
     FileTree input;
     addFiles(input, kit.data("templates") / "site", "");
     fillIn(input, {{"TITLE", disguised(pages.front().title)}});
     addFiles(input, themeFolder() / "doxygen-awesome.css", "doxygen-awesome.css");
-    addFiles(input, kit.root / "include/gpulab-kit", "include");
+    for (const auto& [name, text] : headers) {
+        input["include/" + name] = text;
+    }
+    input["reference.dox"] = commentsOnNamespacesIn(headers, input["reference.dox"]);
     std::string commands;
     for (const SitePage& page : pages) {
         commands += commandsFor(page, pages, input);
@@ -145,6 +178,9 @@ Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages) {
         if (path.ends_with(".html") || path.ends_with(".js")) {
             bytes = undisguised(path, bytes);
         }
+    }
+    for (const SitePage& page : pages) {
+        restoreHeadings(page, site.files.at(page.id + ".html"));
     }
     std::istringstream warnings(readFile(scratch.path() / "warnings.txt"));
     for (std::string line; std::getline(warnings >> std::ws, line);) {

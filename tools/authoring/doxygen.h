@@ -28,7 +28,7 @@ std::string sectionIdOf(const std::string& page, const std::string& anchor);
 /// What `docs` needs and this machine lacks, with the cure.
 std::optional<std::string> siteToolsProblem();
 
-/// @throws MachineError
-Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages);
+/// The reference is made from `headers`. @throws MachineError
+Site runDoxygen(const Kit& kit, const std::vector<SitePage>& pages, const FileTree& headers);
 
 } // namespace gpulab

@@ -22,6 +22,8 @@ std::string percentDecoded(std::string text) {
     return text;
 }
 
+} // namespace
+
 std::optional<LocalLink> localLink(const fs::path& page, const std::string& address) {
     const std::size_t hash = std::min(address.find('#'), address.size());
     const std::string file = address.substr(0, std::min(hash, address.find('?')));
@@ -32,8 +34,6 @@ std::optional<LocalLink> localLink(const fs::path& page, const std::string& addr
                                   : (page.parent_path() / percentDecoded(file)).lexically_normal(),
                      percentDecoded(address.substr(std::min(hash + 1, address.size())))};
 }
-
-} // namespace
 
 std::string percentEncoded(const std::string& text) {
     std::string encoded;

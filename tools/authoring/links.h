@@ -13,6 +13,9 @@ struct LocalLink {
     std::string anchor; ///< May be empty.
 };
 
+/// Where an address in the page at `page` leads, unless that is another site.
+std::optional<LocalLink> localLink(const fs::path& page, const std::string& address);
+
 /// Calls `change` for each local `href` and `src` in the page at `path`, and puts what it returns
 /// in that link's place.
 std::string changeLinks(const std::string& path, std::string html,

@@ -1,5 +1,6 @@
 #include "authoring/markdown.h"
 
+#include "authoring/markdown_extras.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
@@ -18,7 +19,7 @@ namespace {
 
 std::string htmlOf(const std::string& markdown) {
     const ScratchFolder scratch;
-    writeFile(scratch.path() / "page.md", decodeText(markdown));
+    writeFile(scratch.path() / "page.md", markdown);
     const ProcessResult outcome =
         runCommand({.arguments = {"cmark-gfm", "--validate-utf8", "-e", "table", "-e",
                                   "strikethrough", "-e", "autolink", "-e", "tasklist", "page.md"},
@@ -46,7 +47,7 @@ std::vector<PageSection> sectionsOf(const std::string& markdown) {
     std::vector<PageSection> sections(1);
     std::map<std::string, int> seen;
     int depth = 0; // A heading in a list or a quotation stays there.
-    std::istringstream lines(htmlOf(markdown));
+    std::istringstream lines(htmlWithExtras(decodeText(markdown), htmlOf));
     for (std::string line; std::getline(lines, line);) {
         for (const char* tag : {"blockquote", "ul", "ol"}) {
             depth += line.starts_with(fmt::format("<{}", tag)) ? 1 : 0;
@@ -60,6 +61,9 @@ std::vector<PageSection> sectionsOf(const std::string& markdown) {
             const int earlier = seen[anchor]++;
             sections.push_back(
                 {level, title, earlier == 0 ? anchor : fmt::format("{}-{}", anchor, earlier)});
+            if (hasFormula(line) || line.find("<su") != line.npos) {
+                sections.back().titleHtml = line.substr(4, line.size() - 9);
+            }
         } else {
             sections.back().html += line + "\n";
         }
@@ -70,7 +74,7 @@ std::vector<PageSection> sectionsOf(const std::string& markdown) {
 std::string markdownText(const std::string& text) {
     std::string escaped;
     for (const char c : oneLine(text)) {
-        escaped.append(std::strchr("\\`*_[]<>&|~#", c) != nullptr ? 1 : 0, '\\') += c;
+        escaped.append(std::strchr("\\`*_[]<>&|~#$", c) != nullptr ? 1 : 0, '\\') += c;
     }
     return escaped;
 }

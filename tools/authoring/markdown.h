@@ -12,9 +12,11 @@ struct PageSection {
     std::string title;  ///< Plain text.
     std::string anchor; ///< As GitHub makes it, and different from the page's others.
     std::string html;
+    std::string titleHtml; ///< Only for a title with a formula, a superscript or a subscript.
 };
 
-/// Raw HTML and links that run code are dropped. @throws MachineError if cmark-gfm fails.
+/// Links that run code are dropped, and so is all raw HTML but <sup> and <sub>.
+/// @throws MachineError if cmark-gfm fails.
 std::vector<PageSection> sectionsOf(const std::string& markdown);
 
 /// Any text as Markdown that shows it as it is, on one line.

@@ -3,7 +3,6 @@
 #include "authoring/handout.h"
 #include "authoring/kept_folder.h"
 #include "authoring/prerequisites.h"
-#include "authoring/site.h"
 #include "classroom/output_file.h"
 
 #include <gpulab/base/errors.h>
@@ -77,25 +76,6 @@ HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Cours
                           std::back_inserter(changes.warnings));
     }
     return {std::move(changes), released.exercises.size(), isNew};
-}
-
-FolderChanges publishSite(const Kit& kit, const RunOptions& run, const Course& course,
-                          const fs::path& out, const std::vector<std::string>& ids,
-                          const SiteOptions& options) {
-    KeptFolder folder(out, ".gpulab-site.json");
-    refuseCourseFolder(course, out);
-    refuseToWriteInto({kit.source() / "docs"}, out);
-    folder.refuseOthersFiles({{"index.html", ""}}); // Early, since the plots take minutes.
-    std::vector<Exercise> exercises = course.named(ids);
-    std::ranges::sort(exercises, {}, [&](const Exercise& exercise) {
-        return std::ranges::find(course.exercises, exercise.id, &Exercise::id);
-    });
-
-    const Site site = siteOf(kit, run, course, exercises, options);
-    folder.refuseOthersFiles(site.files);
-    FolderChanges changes = folder.update(site.files);
-    changes.warnings = site.problems;
-    return changes;
 }
 
 } // namespace gpulab

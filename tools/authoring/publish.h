@@ -10,8 +10,6 @@
 
 namespace gpulab {
 
-struct SiteOptions;
-
 struct HandoutOptions {
     std::vector<std::string> exercises; ///< To release, besides those that the folder has.
     bool all = false;
@@ -27,11 +25,5 @@ struct HandoutOutcome {
 /// @throws UsageError if `out` is unfit, or a solution would leak.
 HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Course& course,
                               const fs::path& out, const HandoutOptions& options);
-
-/// With no `ids`, the site has every exercise. The site's problems are the result's warnings.
-/// @throws UsageError if `out` is unfit, and whatever siteOf() throws.
-FolderChanges publishSite(const Kit& kit, const RunOptions& run, const Course& course,
-                          const fs::path& out, const std::vector<std::string>& ids,
-                          const SiteOptions& options);
 
 } // namespace gpulab

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <regex>
 
 namespace gpulab {
 
@@ -28,11 +29,7 @@ std::string withOthersAs(const std::string& text, const char* format) {
 /// It has one script for each first letter, numbered as the letters are listed in searchdata.js.
 class SearchScripts {
 public:
-    explicit SearchScripts(FileTree& site) : site_(site) {
-        const std::string& list = site["search/searchdata.js"];
-        const std::size_t begin = list.find('"') + 1;
-        letters_ = list.substr(begin, list.find('"', begin) - begin);
-    }
+    explicit SearchScripts(FileTree& site) : site_(site) {}
 
     /// For the words of `text` from `first` on.
     void add(const std::string& text, const std::string& address, const std::string& page,
@@ -41,9 +38,8 @@ public:
         for (std::size_t at = first; at < key.size(); ++at) {
             const bool begins = std::isalnum(static_cast<unsigned char>(key[at])) != 0 &&
                                 (at == 0 || !isWordByte(key[at - 1]));
-            const std::string script = fmt::format("search/all_{:x}.js", letters_.find(key[at]));
-            if (begins && site_.contains(script)) {
-                site_[script] +=
+            if (begins) {
+                scriptFor(key[at]) +=
                     fmt::format("searchData.push(['{}_h{}',['{}',['../{}',1,'{}']]]);\n",
                                 withOthersAs(key.substr(at), "_{:02x}"), ++count_,
                                 withOthersAs(text, "&#{};"), address, withOthersAs(page, "&#{};"));
@@ -52,8 +48,28 @@ public:
     }
 
 private:
+    /// Starts one if no name or title begins with `letter`.
+    std::string& scriptFor(char letter) {
+        std::string& list = site_["search/searchdata.js"];
+        const std::size_t begin = list.find('"') + 1;
+        const std::size_t end = list.find('"', begin);
+        const std::size_t at = std::min(list.find(letter, begin), end);
+        // The browser counts characters, and UTF-8 has several bytes for some.
+        const auto number = std::ranges::count_if(list.substr(begin, at - begin),
+                                                  [](char c) { return (c & 0xC0) != 0x80; });
+        const std::string name = fmt::format("all_{:x}", number);
+        if (at == end) {
+            list.insert(end, 1, letter);
+            site_["search/" + name + ".js"] = "var searchData = [];\n";
+            if (const auto first = site_.find("search/all_0.html"); first != site_.end()) {
+                std::string page = first->second;
+                site_["search/" + name + ".html"] = page.replace(page.find("all_0"), 5, name);
+            }
+        }
+        return site_["search/" + name + ".js"];
+    }
+
     FileTree& site_;
-    std::string letters_;
     int count_ = 0;
 };
 
@@ -82,6 +98,15 @@ void addHeadingsToSearch(const std::vector<SitePage>& pages, FileTree& site) {
             }
         }
     }
+}
+
+void dropSearchFilters(FileTree& site) {
+    static const std::regex filter(R"(,\n *[1-9][0-9]*: "[^\n]*")");
+    static const std::regex fileOfFilter(R"(search/(?!all_)[a-z]+_[0-9a-f]+\.(js|html))");
+    std::string& lists = site["search/searchdata.js"];
+    lists = std::regex_replace(lists, filter, "");
+    std::erase_if(site,
+                  [](const auto& file) { return std::regex_match(file.first, fileOfFilter); });
 }
 
 } // namespace gpulab

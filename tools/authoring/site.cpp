@@ -2,9 +2,13 @@
 
 #include "authoring/demo.h"
 #include "authoring/handout.h"
+#include "authoring/katex.h"
+#include "authoring/kept_folder.h"
 #include "authoring/lab_plots.h"
 #include "authoring/links.h"
+#include "authoring/reference.h"
 #include "authoring/search_index.h"
+#include "classroom/output_file.h"
 
 #include <gpulab/base/errors.h>
 
@@ -86,16 +90,20 @@ public:
         }
     }
 
-    Site build(const Kit& kit) {
+    Site build(const Kit& kit, const FileTree& headers) {
         FileTree linked;
         for (std::size_t i = 0; i < pages_.size(); ++i) {
             for (PageSection& section : pages_[i].sections) {
-                section.html = changeLinks(paths_[i], section.html, [&](const LocalLink& link) {
-                    return resolved(link, linked);
-                });
+                for (std::string* html : {&section.html, &section.titleHtml}) {
+                    *html = changeLinks(paths_[i], *html, [&](const LocalLink& link) {
+                        return resolved(link, linked);
+                    });
+                }
             }
         }
-        Site site = runDoxygen(kit, pages_);
+        Site site = runDoxygen(kit, pages_, headers);
+        addKatex(kit, pages_, site);
+        dropSearchFilters(site.files);
         addHeadingsToSearch(pages_, site.files);
         site.files.merge(linked);
         std::ranges::copy(brokenLinks(site.files), std::back_inserter(site.problems));
@@ -154,8 +162,6 @@ private:
     std::map<std::string, std::string> demos_; ///< The page of each one's folder.
 };
 
-} // namespace
-
 Site siteOf(const Kit& kit, const RunOptions& run, const Course& course,
             const std::vector<Exercise>& exercises, const SiteOptions& options) {
     if (const auto problem = siteToolsProblem()) {
@@ -188,7 +194,29 @@ Site siteOf(const Kit& kit, const RunOptions& run, const Course& course,
     }
     plan.addManual();
     run.progress("running Doxygen");
-    return plan.build(kit);
+    const FileTree headers = libraryHeaders(kit);
+    return plan.build(kit, options.fullReference ? headers : headersUsedBy(exercises, headers));
+}
+
+} // namespace
+
+FolderChanges publishSite(const Kit& kit, const RunOptions& run, const Course& course,
+                          const fs::path& out, const std::vector<std::string>& ids,
+                          const SiteOptions& options) {
+    KeptFolder folder(out, ".gpulab-site.json");
+    refuseCourseFolder(course, out);
+    refuseToWriteInto({kit.source() / "docs"}, out);
+    folder.refuseOthersFiles({{"index.html", ""}}); // Early, since the plots take minutes.
+    std::vector<Exercise> exercises = course.named(ids);
+    std::ranges::sort(exercises, {}, [&](const Exercise& exercise) {
+        return std::ranges::find(course.exercises, exercise.id, &Exercise::id);
+    });
+
+    const Site site = siteOf(kit, run, course, exercises, options);
+    folder.refuseOthersFiles(site.files);
+    FolderChanges changes = folder.update(site.files);
+    changes.warnings = site.problems;
+    return changes;
 }
 
 } // namespace gpulab

@@ -28,7 +28,7 @@ if(GPULAB_HAS_RANKS)
     list(APPEND needs libopenmpi-dev openmpi-bin libtrilinos-kokkos-dev)
 endif()
 list(JOIN needs ", " CPACK_DEBIAN_KIT_PACKAGE_DEPENDS)
-set(CPACK_DEBIAN_KIT_PACKAGE_SUGGESTS "doxygen, doxygen-awesome-css, cmark-gfm")
+set(CPACK_DEBIAN_KIT_PACKAGE_SUGGESTS "doxygen, doxygen-awesome-css, cmark-gfm, libjs-katex")
 
 set(CPACK_DEBIAN_SOLUTIONS_PACKAGE_NAME gpulab-solutions)
 set(CPACK_DEBIAN_SOLUTIONS_PACKAGE_ARCHITECTURE all)
