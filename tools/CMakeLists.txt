@@ -3,6 +3,12 @@ include(cmake/targets.cmake)
 find_package(nlohmann_json REQUIRED)
 find_library(GPULAB_NETTLE_LIBRARY nettle REQUIRED)
 
+# A handout lacks the source of these commands. authoring/student_kit.cpp says which files go.
+set(GPULAB_INSTRUCTOR_COMMANDS OFF)
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/cli/grade.cpp")
+    set(GPULAB_INSTRUCTOR_COMMANDS ON)
+endif()
+
 # The layers, from the bottom up: each folder, and then what it may use.
 gpulab_layer(result    base)
 gpulab_layer(gpu       result)

@@ -1,5 +1,9 @@
 // `new` and `handout`.
+#include "authoring/kept_folder.h"
+#include "authoring/markdown_links.h"
 #include "support/own_course.h"
+
+#include <sstream>
 
 using namespace gpulab;
 using namespace gpulab::test;
@@ -79,6 +83,86 @@ TEST_CASE("handout: a solution's line stops it, wherever it stands") {
     CHECK(course.run("gpulab handout --course mine theirs --allow-leaks").status == 0);
 }
 
+TEST_CASE("handout: one line or one file may be allowed, and the rest is still refused") {
+    const OwnCourse course;
+    fs::remove_all(course.root() / "mine/solutions/unit/second"); // It has the same lines.
+    const std::string sheet = "exercises/unit/first/README.md";
+    const auto handOutWith = [&](const std::string& allowed) {
+        course.write("mine/solutions/unit/first/allowed-leaks.toml", "format = 1\n" + allowed);
+        return course.run("gpulab handout --course mine theirs --no-kit");
+    };
+    const std::string oneLine = "lines = ['out[i]=in[i] * in[i];']";
+    course.append("mine/" + sheet, OwnCourse::secretLine());
+    CHECK_CONTAINS(handOutWith("").output, "allowed-leaks.toml");
+    CHECK(handOutWith(oneLine).status == 0);
+
+    course.append("mine/" + sheet, "const int i = get_global_id(0);");
+    CHECK_CONTAINS(handOutWith(oneLine).output, "has `const int i = get_global_id(0);`");
+    CHECK(handOutWith("files = ['" + sheet + "']").status == 0);
+    course.append("mine/exercises/unit/first/host.cpp", "// " + OwnCourse::secretLine());
+    CHECK_CONTAINS(handOutWith("files = ['" + sheet + "']").output, "host.cpp has `out");
+
+    CHECK_CONTAINS(handOutWith("lines = ['out[i]']").output, ".toml:2: 'lines' has `out[i]`");
+    CHECK_CONTAINS(handOutWith("files = ['README.md']").output, "such as " + sheet);
+}
+
+TEST_CASE("handout: it has no grader, and all that its source and its pages refer to") {
+    const OwnCourse course;
+    course.append("mine/exercises/unit/first/README.md", "[See](../../../docs/security.md)\n");
+    const bool withKit = GENERATE(true, false);
+    mustRun(course.root(),
+            std::string("gpulab handout --course mine theirs ") + (withKit ? "" : "--no-kit"));
+    const fs::path folder = course.root() / "theirs";
+    FileTree files;
+    addFiles(files, folder, "");
+    for (const char* path : {"tools/cli/grade.cpp", "tools/classroom/grader.cpp",
+                             "tools/authoring/verify.cpp", "docs/grading.md"}) {
+        CHECK(fs::exists(sourceRoot() / path));
+        CHECK_FALSE(files.contains(path));
+    }
+    CHECK(files.contains("tools/cli/pack.cpp") == withKit);
+    for (const auto& [path, text] : files) {
+        INFO(path);
+        if (path.ends_with(".md") && !path.starts_with("tools/")) {
+            relinked(path, text, [&](const std::string& target) {
+                INFO(target);
+                CHECK(files.contains(target));
+                return target;
+            });
+        }
+        std::istringstream lines(text);
+        for (std::string line, before; std::getline(lines, line); before = line) {
+            if (line.starts_with("#include \"") && before != "#if GPULAB_INSTRUCTOR_COMMANDS") {
+                const std::string header = "tools/" + line.substr(10, line.rfind('"') - 10);
+                INFO(header);
+                REQUIRE(files.contains(header) == fs::exists(sourceRoot() / header));
+            }
+        }
+    }
+}
+
+TEST_CASE("handout: the kit goes when asked, stays away, and no edited file goes with it") {
+    const OwnCourse course;
+    // As in the handouts of earlier releases, which had all of the source.
+    KeptFolder(course.root() / "theirs", ".gpulab-handout.json")
+        .update({{"tools/quickstart", "Old\n"},
+                 {"tools/cli/grade.cpp", "Old\n"},
+                 {"docs/grading.md", "Old\n"}});
+    course.write("theirs/docs/grading.md", "My notes\n");
+    const auto hasKitAfter = [&](const std::string& arguments) {
+        mustRun(course.root(), "gpulab handout --course mine theirs " + arguments);
+        return fs::exists(course.root() / "theirs/tools");
+    };
+    CHECK_CONTAINS(mustRun(course.root(), "gpulab handout --course mine theirs"),
+                   "docs/grading.md is no longer part of the handout");
+    CHECK_FALSE(fs::exists(course.root() / "theirs/tools/cli/grade.cpp"));
+    CHECK_FALSE(hasKitAfter("--no-kit"));
+    CHECK_FALSE(hasKitAfter(""));
+    CHECK_FALSE(contains(course.read("theirs/README.md"), "quickstart"));
+    CHECK(hasKitAfter("--with-kit"));
+    CHECK(course.read("theirs/docs/grading.md") == "My notes\n");
+}
+
 TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
     const OwnCourse course;
     mustRun(course.root(), "gpulab handout --course mine released; cp -r released theirs");
@@ -87,6 +171,7 @@ TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
     course.append("mine" + first + "kernel.cl", "// A FIX\n");
     course.append("mine" + first + "README.md", "A FIX\n");
     mustRun(course.root(), "gpulab handout --course mine released");
+    course.append("released/tools/setup.sh", "# A FIX\n");
 
     const Reply update =
         parsed(mustRun(course.root(), "gpulab handout --course released theirs --json"));
@@ -94,6 +179,7 @@ TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
     CHECK(course.read("theirs" + first + "kernel.cl") == "my work\n");
     CHECK_CONTAINS(course.read("theirs" + first + "kernel.cl.new"), "A FIX");
     CHECK_CONTAINS(course.read("theirs" + first + "README.md"), "A FIX");
+    CHECK_CONTAINS(course.read("theirs/tools/setup.sh"), "A FIX");
     CHECK_CONTAINS(course.read("theirs/.vscode/tasks.json"), "problemMatcher");
 
     const std::string before = course.everythingIn("mine");
@@ -103,7 +189,7 @@ TEST_CASE("handout: a fix reaches a student's copy, and their edits stay") {
     CHECK(course.everythingIn("mine") == before);
 }
 
-TEST_CASE("handout: the shipped course leaks nothing, and has all of the kit's source") {
+TEST_CASE("handout: the shipped course leaks nothing, and its kit can be configured") {
     const ScratchFolder scratch;
     CHECK_CONTAINS(mustRun(scratch.path(), "gpulab handout course; cmake -S course -B built"),
                    "comes with the kit");

@@ -1,6 +1,7 @@
 #include "authoring/handout.h"
 
 #include "authoring/markdown.h"
+#include "authoring/student_kit.h"
 #include "classroom/names.h"
 #include "course/leaks.h"
 #include "course/mistakes.h"
@@ -20,7 +21,8 @@ namespace {
 bool isWithheld(const fs::path& file) {
     const std::string name = lowercase(file.filename().string());
     return name == variantsFile(Language::OpenCl) || name == variantsFile(Language::Cuda) ||
-           name == "private.toml" || name.ends_with('~') || name.starts_with('#') ||
+           name == "private.toml" || name == allowedLeaksFile || name.ends_with('~') ||
+           name.starts_with('#') ||
            std::set<fs::path>{".zip", ".tar", ".gz",  ".tgz", ".xz",  ".bz2",
                               ".7z",  ".bak", ".new", ".rej", ".orig"}
                .contains(fs::path(name).extension());
@@ -79,27 +81,40 @@ std::string exerciseTables(const std::vector<Exercise>& exercises) {
     return text;
 }
 
-FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises) {
+FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
+                   bool withKit) {
+    const fs::path templates = kit.data("templates");
     FileTree tree;
-    addFiles(tree, kit.data("templates") / "handout", "");
+    addFiles(tree, templates / "handout/README.md", "README.md");
+    const auto ifKit = [&](const char* file) {
+        return withKit ? readFile(templates / "handout" / file) : "";
+    };
     fillIn(tree, {{"TITLE", markdownText(course.title)},
                   {"FIRST", fmt::format("exercises/{}/{}", exercises[0].unit, exercises[0].id)},
+                  {"BUILD", ifKit("build.txt")},
+                  {"SETUP", ifKit("setup.txt")},
                   {"EXERCISES", exerciseTables(exercises)}});
-    addFiles(tree, kit.data("templates") / "vscode/tasks.json", editorTasksFile);
-    tree.merge(studentsFiles(course, exercises));
-    tree.merge(kitSource(kit));
-    for (const char* part : {".devcontainer", ".gitattributes", ".gitignore", "docs"}) {
-        addFiles(tree, kit.source() / part, part);
-    }
+    addFiles(tree, templates / "vscode/tasks.json", editorTasksFile);
+    const FileTree sheets = studentsFiles(course, exercises);
+    tree.insert(sheets.begin(), sheets.end());
+    // A student's gpulab was built from the old copy, so only the new one has the fixes to the kit.
+    const bool passOn = isHandout(course) && withKit == fs::exists(course.root / quickstartScript);
+    tree.merge(passOn ? kitInHandout(course.root) : studentKit(kit, withKit, sheets));
     return tree;
+}
+
+bool isHandout(const Course& course) {
+    return fs::exists(course.root / handoutRecord) && !fs::exists(course.root / "solutions");
 }
 
 void refuseLeaks(const Course& course, const FileTree& files) {
     if (const std::vector<std::string> leaks = findLeaks(course, files); !leaks.empty()) {
         throw UsageError(
             fmt::format("nothing was written, because it would give a solution away:\n  {}\nTake "
-                        "that out, or pass --allow-leaks if students are meant to see it.",
-                        fmt::join(leaks, "\n  ")));
+                        "that out. If students are meant to see it, list the line or the file in "
+                        "{} beside that solution:\n  format = 1\n  lines = ['...']\n  files = "
+                        "['exercises/...']\nOr pass --allow-leaks, which turns the search off.",
+                        fmt::join(leaks, "\n  "), allowedLeaksFile));
     }
 }
 

@@ -14,9 +14,13 @@ constexpr const char* editorTasksFile = ".vscode/tasks.json";
 /// left out.
 FileTree studentsFiles(const Course& course, const std::vector<Exercise>& exercises);
 
-/// Those, with a course.toml, a README, the manual, a dev container, an editor's task and the kit's
-/// source.
-FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises);
+/// Those, with a course.toml, a README, an editor's task and the students' part of the kit. Unless
+/// `withKit`, that is only a few pages of the manual.
+FileTree handoutOf(const Kit& kit, const Course& course, const std::vector<Exercise>& exercises,
+                   bool withKit);
+
+/// Whether it is a students' copy, and not one that an instructor has made into a course.
+bool isHandout(const Course& course);
 
 /// A Markdown table of the exercises for each unit, with links from the course's root.
 std::string exerciseTables(const std::vector<Exercise>& exercises);

@@ -56,6 +56,15 @@ KeptFolder::KeptFolder(fs::path folder, std::string record)
     std::erase_if(hashes_, [](const auto& entry) { return !staysInside(entry.first); });
 }
 
+std::vector<std::string> KeptFolder::paths() const {
+    std::vector<std::string> all;
+    all.reserve(hashes_.size());
+    for (const auto& [path, hash] : hashes_) {
+        all.push_back(path);
+    }
+    return all;
+}
+
 bool KeptFolder::isOurs(const std::string& path, const std::string& hash) const {
     const auto known = hashes_.find(path);
     return known != hashes_.end() && known->second == hash;

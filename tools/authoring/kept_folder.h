@@ -15,6 +15,9 @@ public:
     /// The ids that the last update was limited to; none if it was not.
     const std::vector<std::string>& selection() const { return selection_; }
 
+    /// The paths that the last update wrote.
+    std::vector<std::string> paths() const;
+
     /// @throws UsageError if the folder has no record, and holds something else where one of
     /// `files` goes.
     void refuseOthersFiles(const FileTree& files) const;

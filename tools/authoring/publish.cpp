@@ -3,6 +3,7 @@
 #include "authoring/handout.h"
 #include "authoring/kept_folder.h"
 #include "authoring/prerequisites.h"
+#include "authoring/student_kit.h"
 #include "classroom/output_file.h"
 
 #include <gpulab/base/errors.h>
@@ -38,13 +39,26 @@ std::vector<std::string> handoutSelection(const Course& course, const fs::path& 
     return ids;
 }
 
+/// Unless the options say, an update leaves that as it was, and a copy of a handout follows it.
+bool carriesKit(const Course& course, const KeptFolder& folder, const HandoutOptions& options) {
+    if (options.withKit) {
+        return *options.withKit;
+    }
+    if (isHandout(course)) {
+        return fs::exists(course.root / quickstartScript);
+    }
+    const std::vector<std::string> earlier = folder.paths();
+    return earlier.empty() || std::ranges::count(earlier, quickstartScript) > 0;
+}
+
 } // namespace
 
 HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Course& course,
                               const fs::path& out, const HandoutOptions& options) {
     KeptFolder folder(out, handoutRecord);
     refuseCourseFolder(course, out);
-    const fs::path source = kit.source();
+    // A student's gpulab may have outlived its source, and needs none to update a copy.
+    const fs::path source = isHandout(course) ? course.root : kit.source();
     refuseToWriteInto({source / "common", source / "docs", source / "tools"}, out);
     if (fs::exists(out / "solutions")) {
         throw UsageError(out.string() + " has a folder `solutions`, which would go to students "
@@ -54,7 +68,8 @@ HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Cours
     Course released = course;
     released.exercises = course.named(selection);
 
-    FileTree files = handoutOf(kit, course, released.exercises);
+    FileTree files =
+        handoutOf(kit, course, released.exercises, carriesKit(course, folder, options));
     // A user's own settings for the editor never stand in the way of a handout.
     auto editorTasks = files.extract(editorTasksFile);
     // A student's copy may have lost its record. Its edits are kept, as in any update.
@@ -70,7 +85,15 @@ HandoutOutcome publishHandout(const Kit& kit, const RunOptions& run, const Cours
         refuseLeaks(course, files);
     }
     const bool isNew = !fs::exists(out / handoutRecord);
+    const std::vector<std::string> earlier = folder.paths();
     FolderChanges changes = folder.update(files, selection);
+    for (const std::string& path : earlier) {
+        if (!files.contains(path) && path != editorTasksFile && fs::exists(out / path)) {
+            changes.warnings.push_back(
+                path + " is no longer part of the handout. It was edited, so it is kept." +
+                (path.starts_with("tools/") ? " Move it away before you build the kit." : ""));
+        }
+    }
     for (const Exercise& exercise : released.exercises) {
         std::ranges::copy(unmetPrerequisites(released, exercise),
                           std::back_inserter(changes.warnings));

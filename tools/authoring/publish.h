@@ -1,10 +1,11 @@
-// Writes the handout or the web site into a folder, or brings an earlier one up to date.
+// Writes the handout into a folder, or brings an earlier one up to date.
 #pragma once
 
 #include "backends/kit.h"
 #include "backends/run_options.h"
 #include "report/json.h"
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,6 +15,7 @@ struct HandoutOptions {
     std::vector<std::string> exercises; ///< To release, besides those that the folder has.
     bool all = false;
     bool allowLeaks = false;
+    std::optional<bool> withKit; ///< Whether it has the kit's source. A new one has, by default.
 };
 
 struct HandoutOutcome {

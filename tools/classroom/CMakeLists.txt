@@ -1,9 +1,14 @@
 find_package(LibArchive REQUIRED)
+find_package(ICU REQUIRED COMPONENTS uc i18n)
+if(NOT GPULAB_INSTRUCTOR_COMMANDS) # Only what the students' commands use is here.
+    gpulab_library(classroom UNOPTIMIZED USES LibArchive::LibArchive ICU::uc)
+    return()
+endif()
+
 find_package(pugixml REQUIRED)
 # Its CMake target has one name in version 0.7 and another in 0.8.
 find_library(GPULAB_YAML_LIBRARY yaml-cpp REQUIRED)
 find_path(GPULAB_YAML_DIR yaml-cpp/parser.h REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc i18n)
 find_library(GPULAB_CCTZ_LIBRARY cctz REQUIRED)
 find_path(GPULAB_CCTZ_DIR cctz/time_zone.h REQUIRED)
 

@@ -1,5 +1,6 @@
 #include "classroom/bundle.h"
 #include "classroom/output_file.h"
+#include "cli/grading_options.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 

@@ -147,6 +147,11 @@ OptionParser CommandLine::add(const char* name, const char* description,
     return parser;
 }
 
+void CommandLine::addNote(const std::string& note) {
+    note_ += "\n\n" + note;
+    app_->footer(app_->get_footer() + "\n\n" + note);
+}
+
 void CommandLine::declareGlobals(OptionParser parser) {
     parser.add("--course", globals_.course,
                "The course's folder; by default found from here upwards");
@@ -180,8 +185,10 @@ CommandFunction CommandLine::parse(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         // Parsing may have stopped before it reached the flag.
         globals_.json = std::find(argv, argv + argc, std::string("--json")) != argv + argc;
-        throw UsageError(error.what() + std::string("\n`gpulab --help` lists the commands, "
-                                                    "and `gpulab COMMAND --help` the options."));
+        throw UsageError(error.what() +
+                         std::string("\n`gpulab --help` lists the commands, "
+                                     "and `gpulab COMMAND --help` the options.") +
+                         (app_->get_subcommands().empty() ? note_ : ""));
     }
     if (!chosen_) {
         throw UsageError("name a command.\n" + app_->help());

@@ -148,6 +148,9 @@ public:
     /// Adds a command that has only the global options so far.
     OptionParser add(const char* name, const char* description, const CommandFunction& run);
 
+    /// Adds a paragraph to the end of --help, and to the error for a command that is not known.
+    void addNote(const std::string& note);
+
     /// Returns the command to run, or null after --help or --version. @throws UsageError
     CommandFunction parse(int argc, char** argv);
 
@@ -162,6 +165,7 @@ private:
     OptionParser::DashTargets dashTargets_;
     std::unique_ptr<CLI::App> app_;
     CommandFunction chosen_;
+    std::string note_;
 };
 
 } // namespace gpulab

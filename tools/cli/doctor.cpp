@@ -1,4 +1,3 @@
-#include "authoring/doxygen.h"
 #include "backends/backend.h"
 #include "backends/cuda_build.h"
 #include "backends/devices.h"
@@ -7,6 +6,10 @@
 #include "gpu/gpus.h"
 #include "judge/program_run.h"
 #include "ranks/launcher.h"
+
+#if GPULAB_INSTRUCTOR_COMMANDS
+#include "authoring/doxygen.h"
+#endif
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/text.h>
@@ -201,6 +204,7 @@ StatusRow mpiRow(const Kit& kit) {
     return passedRow(name, launcher + " starts 4 ranks");
 }
 
+#if GPULAB_INSTRUCTOR_COMMANDS
 /// Only `docs` needs these, so their lack is no failure.
 StatusRow siteToolsRow() {
     if (const auto problem = siteToolsProblem()) {
@@ -208,6 +212,7 @@ StatusRow siteToolsRow() {
     }
     return passedRow("site tools", "Doxygen, its theme and cmark-gfm, for `docs`");
 }
+#endif
 
 bool underWsl() {
     utsname system{};
@@ -248,7 +253,9 @@ int runDoctor(const Invocation& call) {
     rows.push_back(mpiRow(kit));
     rows.push_back(sandboxRow(kit));
     rows.push_back(programRow("gnuplot", "gnuplot", "gnuplot-nox"));
+#if GPULAB_INSTRUCTOR_COMMANDS
     rows.push_back(siteToolsRow());
+#endif
 
     constexpr std::size_t detailColumn = 24;
     std::string text;

@@ -1,4 +1,5 @@
 #include "classroom/grading.h"
+#include "cli/grading_options.h"
 #include "cli/invocation.h"
 #include "cli/shared_options.h"
 #include "result/units.h"

@@ -14,12 +14,16 @@ struct HandoutCommandOptions {
     fs::path folder;
     SelectionOptions selection;
     bool all = false;
+    bool noKit = false;
+    bool withKit = false;
 
     void declare(OptionParser parser) {
         parser.add("folder", folder, "A new folder, or an earlier handout").required();
         selection.declare(parser, "These exercises, besides those that it has");
         parser.flag("--all", all, "Every exercise, where there were only some")
             .excludes("--exercise");
+        parser.flag("--no-kit", noKit, "Without the kit's source, where gpulab is installed");
+        parser.flag("--with-kit", withKit, "With it again, after --no-kit").excludes("--no-kit");
     }
 };
 
@@ -55,9 +59,12 @@ std::string handoutText(const HandoutOutcome& outcome) {
 }
 
 int runHandout(const Invocation& call, const HandoutCommandOptions& given) {
-    const HandoutOptions options{.exercises = given.selection.ids,
-                                 .all = given.all,
-                                 .allowLeaks = given.selection.allowLeaks};
+    HandoutOptions options{.exercises = given.selection.ids,
+                           .all = given.all,
+                           .allowLeaks = given.selection.allowLeaks};
+    if (given.noKit || given.withKit) {
+        options.withKit = given.withKit;
+    }
     const HandoutOutcome outcome =
         publishHandout(call.kit, call.run, call.courseOrShipped(), given.folder, options);
     print(call.json ? changesJson(outcome.changes) : handoutText(outcome));

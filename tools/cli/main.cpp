@@ -14,18 +14,30 @@ namespace gpulab {
 // Each is defined in its command's file.
 using AddCommand = void(CommandLine&);
 AddCommand addCheckCommand, addProfileCommand, addRunCommand, addRooflineCommand, addShowCommand,
-    addListCommand, addWatchCommand, addHintCommand, addPackCommand, addGradeCommand,
-    addBundleCommand, addDevicesCommand, addDoctorCommand, addVerifyCommand, addNewCommand,
-    addHandoutCommand, addDocsCommand;
+    addListCommand, addWatchCommand, addHintCommand, addPackCommand, addDevicesCommand,
+    addDoctorCommand, addHandoutCommand, addGradeCommand, addBundleCommand, addNewCommand,
+    addVerifyCommand, addDocsCommand;
 
 namespace {
 
 /// In the order that --help lists them.
-constexpr AddCommand* allCommands[] = {
-    addCheckCommand,   addProfileCommand, addRunCommand,    addRooflineCommand, addShowCommand,
-    addListCommand,    addWatchCommand,   addHintCommand,   addPackCommand,     addGradeCommand,
-    addBundleCommand,  addDevicesCommand, addDoctorCommand, addVerifyCommand,   addNewCommand,
-    addHandoutCommand, addDocsCommand};
+void addCommands(CommandLine& line) {
+    for (AddCommand* add :
+         {addCheckCommand, addProfileCommand, addRunCommand, addRooflineCommand, addShowCommand,
+          addListCommand, addWatchCommand, addHintCommand, addPackCommand, addDevicesCommand,
+          addDoctorCommand, addHandoutCommand}) {
+        add(line);
+    }
+#if GPULAB_INSTRUCTOR_COMMANDS
+    for (AddCommand* add :
+         {addNewCommand, addVerifyCommand, addDocsCommand, addGradeCommand, addBundleCommand}) {
+        add(line);
+    }
+#else
+    line.addNote("This gpulab was built from a handout, and has only the students' commands. For "
+                 "an instructor's,\nbuild it from gpulab's own source.");
+#endif
+}
 
 std::atomic<int> caughtSignal;
 
@@ -45,9 +57,7 @@ int runCommandLine(int argc, char** argv) {
     GlobalOptions globals;
     try {
         CommandLine line(globals);
-        for (AddCommand* add : allCommands) {
-            add(line);
-        }
+        addCommands(line);
         if (const auto text = generatedText(line, {argv + 1, argv + argc})) {
             print(*text);
             return exitPassed;

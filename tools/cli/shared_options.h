@@ -1,9 +1,9 @@
 // Groups of options that several commands take.
 #pragma once
 
-#include "classroom/grading.h"
 #include "classroom/output_file.h"
 #include "cli/command_line.h"
+#include "judge/judge.h"
 
 #include <cstdint>
 #include <optional>
@@ -104,8 +104,5 @@ struct SelectionOptions {
 /// The files of --out, checked before any work is done. `from` is an input of the command.
 /// @throws UsageError
 std::vector<OutputFile> pictureFiles(const std::vector<fs::path>& outs, const fs::path& from);
-
-void declareGradingRules(OptionParser parser, GradingRules& rules);
-Option declarePlatform(OptionParser parser, const char* name, std::optional<Platform>& platform);
 
 } // namespace gpulab
