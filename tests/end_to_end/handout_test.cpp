@@ -29,6 +29,7 @@ TEST_CASE("new refuses a bad or taken name, and keeps the instructor's course.to
         course.run("cd mine/exercises/unit; gpulab new more/third >/dev/null; gpulab list --json");
     CHECK(parsed(list.output).each("exercises", "id") == Words{"first", "second", "third"});
     CHECK_CONTAINS(course.read(file), "# Week 2\n");
+    CHECK_CONTAINS(course.read("mine/solutions/more/third/private.toml"), "cases = []");
 }
 
 TEST_CASE("handout: it has what was named, and nothing of the instructor's") {

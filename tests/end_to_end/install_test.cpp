@@ -52,8 +52,17 @@ TEST_CASE("install: an instructor adds an exercise to a course of their own") {
 
 TEST_CASE("install: a new exercise passes on the engine") {
     const Installed kit;
-    CHECK_CONTAINS(kit.run("gpulab new sorting/my-lab; gpulab verify --untimed --jobs 1"),
+    CHECK_CONTAINS(kit.run("gpulab new sorting/my-lab; gpulab verify --strict --untimed --jobs 1"),
                    " passed, 0 failed, 0 skipped");
+}
+
+TEST_CASE("install: an exercise is borrowed, and its solution once that is installed") {
+    const Installed kit;
+    CHECK_CONTAINS(kit.run("mkdir mine; cd mine; gpulab borrow matmul-naive"), "gpulab-solutions");
+    mustRun(kit.scratch.path(), "cmake --install " + shellWord(kitRoot()) +
+                                    " --component solutions --prefix 'the kit'");
+    kit.run("cd mine; gpulab borrow matmul-naive; test -s solutions/*/matmul-naive/kernel.cl");
+    CHECK(kit.run("gpulab __complete borrow --course mine spm") == "spmv\n");
 }
 
 TEST_CASE("install: a student takes a handout, solves an exercise, checks it and plots it") {

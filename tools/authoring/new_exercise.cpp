@@ -1,6 +1,6 @@
 #include "authoring/new_exercise.h"
 
-#include "classroom/file_tree.h"
+#include "authoring/course_edit.h"
 #include "course/mistakes.h"
 
 #include <gpulab/base/errors.h>
@@ -69,67 +69,25 @@ void fitToLanguages(FileTree& files, const std::vector<Language>& languages) {
                    {"KERNEL_FILES", fmt::format("{}", fmt::join(kernelFiles, " or "))}});
 }
 
-/// The instructor's own text, comments included, with one more entry.
-std::string withEntry(const fs::path& file, const std::string& path) {
-    const std::string bytes =
-        fs::exists(file) ? readFile(file) : "format = 1\ntitle = \"GPU programming\"\n";
-    std::string text = decodeText(bytes);
-    text +=
-        fmt::format("{}\n[[exercise]]\npath = \"{}\"\n", text.ends_with('\n') ? "" : "\n", path);
-    try {
-        TomlTable::parse(text, file);
-    } catch (const UsageError&) {
-        throw UsageError(file.string() + " lists its exercises in a form that cannot be "
-                                         "added to. Write each as an [[exercise]] table.");
-    }
-    if (bytes.find("\r\n") != bytes.npos) {
-        for (std::size_t at = 0; (at = text.find('\n', at)) != text.npos; at += 2) {
-            text.insert(at, "\r");
-        }
-    }
-    return text;
-}
-
 } // namespace
 
 FolderChanges addExercise(const Kit& kit, const fs::path& root, const std::string& path) {
     refuseTakenName(root, path);
     const std::string id = fs::path(path).filename();
-    const Course course = fs::exists(root / "exercises/course.toml") ? loadCourse(root) : Course();
+    const Course course = courseOrEmpty(root);
     refuseTakenId(course, id);
-    const fs::path courseFile = fs::weakly_canonical(root / "exercises/course.toml");
-    if (fs::is_symlink(courseFile)) { // One that leads somewhere has been followed.
-        throw UsageError(courseFile.string() + " is a link to nothing. Mend or remove it.");
-    }
-    const std::string listing = withEntry(courseFile, path);
 
     FileTree files;
     for (const fs::path part : {"exercises", "solutions"}) {
         addFiles(files, kit.data("templates") / "new" / part, part / path);
     }
     if (files.empty()) {
-        throw MachineError("this kit was built from a handout, which has no template for "
-                           "an exercise. Use a kit that was built from gpulab's own source.");
+        throw MachineError("this kit was built from an autograder's package, which has no "
+                           "template for an exercise. Use one from gpulab's own source.");
     }
     fitToLanguages(files, course.languages);
     fillIn(files, {{"ID", id}, {"TITLE", titleFrom(id)}});
-
-    FolderChanges changes{.folder = root};
-    (fs::exists(courseFile) ? changes.updated : changes.added)
-        .emplace_back("exercises/course.toml");
-    try {
-        for (const auto& [name, text] : files) {
-            writeFile(root / name, text);
-            changes.added.push_back(name);
-        }
-        writeFile(courseFile, listing);
-    } catch (const MachineError&) {
-        std::error_code ignored;
-        fs::remove_all(root / "exercises" / path, ignored);
-        fs::remove_all(root / "solutions" / path, ignored);
-        throw;
-    }
-    return changes;
+    return addToCourse(root, files, {path});
 }
 
 } // namespace gpulab

@@ -90,6 +90,9 @@ std::vector<std::string> valuesOf(const OptionHelp& option, const std::vector<st
     }
     std::vector<std::string> ids;
     try {
+        if (std::ranges::count(words, "borrow") > 0) {
+            course = Kit::locate().shippedCourse();
+        }
         for (const Exercise& exercise : loadCourse(course).exercises) {
             ids.push_back(exercise.id);
         }

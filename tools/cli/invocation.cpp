@@ -95,6 +95,11 @@ Course Invocation::courseOrShipped() const {
     return loadCourse(kit.shippedCourse());
 }
 
+fs::path Invocation::courseToAddTo() const {
+    const fs::path root = findCourse(course);
+    return root.empty() ? fs::weakly_canonical(fs::current_path() / course) : root;
+}
+
 void saveProgress(const Course& course, const Exercise& exercise,
                   const std::function<void(ExerciseProgress&)>& change) {
     try {

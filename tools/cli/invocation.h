@@ -43,6 +43,10 @@ struct Invocation : GlobalOptions {
     /// The course that --course names or that the working folder is in; failing both, the kit's.
     Course courseOrShipped() const;
 
+    /// The root of the course that --course names or that the working folder is in; failing both,
+    /// where to start one.
+    fs::path courseToAddTo() const;
+
     Kit kit;
     RunOptions run;
     Style style;

@@ -16,7 +16,7 @@ using AddCommand = void(CommandLine&);
 AddCommand addCheckCommand, addProfileCommand, addRunCommand, addRooflineCommand, addShowCommand,
     addListCommand, addWatchCommand, addHintCommand, addPackCommand, addDevicesCommand,
     addDoctorCommand, addHandoutCommand, addGradeCommand, addBundleCommand, addNewCommand,
-    addVerifyCommand, addDocsCommand;
+    addBorrowCommand, addVerifyCommand, addDocsCommand;
 
 namespace {
 
@@ -29,8 +29,8 @@ void addCommands(CommandLine& line) {
         add(line);
     }
 #if GPULAB_INSTRUCTOR_COMMANDS
-    for (AddCommand* add :
-         {addNewCommand, addVerifyCommand, addDocsCommand, addGradeCommand, addBundleCommand}) {
+    for (AddCommand* add : {addNewCommand, addBorrowCommand, addVerifyCommand, addDocsCommand,
+                            addGradeCommand, addBundleCommand}) {
         add(line);
     }
 #else

@@ -15,11 +15,8 @@ struct NewOptions {
 };
 
 int runNew(const Invocation& call, const NewOptions& options) {
-    fs::path root = findCourse(call.course);
-    const bool startsCourse = root.empty();
-    if (startsCourse) {
-        root = fs::weakly_canonical(fs::current_path() / call.course);
-    }
+    const fs::path root = call.courseToAddTo();
+    const bool startsCourse = findCourse(root).empty();
     std::string name = options.name;
     while (name.ends_with('/')) {
         name.pop_back();
