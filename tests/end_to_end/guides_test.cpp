@@ -62,6 +62,27 @@ TEST_CASE("guides: the roofline and grading", "[needs-git]") {
     followPage("docs/grading.md", "instructor");
 }
 
+TEST_CASE("guides: the exercise with a picture works as it is printed") {
+    const std::string page = "docs/exercises.md";
+    Words steps = blocksOf(page, "sh");
+    std::erase_if(steps, [](const std::string& step) { return !contains(step, "mirror"); });
+    REQUIRE(steps.size() == 2);
+    const ScratchFolder course;
+    mustRun(course.path(), steps[0]);
+    const std::regex named("^(//|#) ([a-z]+/08-mine/mirror/.*)\n");
+    for (const char* language : {"c", "cpp", "toml"}) {
+        for (const std::string& block : blocksOf(page, language)) {
+            if (std::smatch name; std::regex_search(block, name, named)) {
+                writeFile(course.path() / name.str(2), block);
+            }
+        }
+    }
+    const std::string output = mustRun(course.path(), steps[1]);
+    CHECK_CONTAINS(output, " passed, 0 failed, 0 skipped");
+    CHECK_CONTAINS(output, "advice: it could do with");
+    CHECK_CONTAINS(readFile(course.path() / "mirror.svg"), "Mirrored");
+}
+
 TEST_CASE("guides: the README's verdict is a real one") {
     const ScratchFolder scratch;
     const Reply verdict = shell(scratch.path(), "course=" + shellWord(sourceRoot()) + R"(
