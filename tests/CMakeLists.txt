@@ -8,8 +8,8 @@ add_executable(gpulab-tests ${sources})
 target_include_directories(gpulab-tests PRIVATE .)
 target_compile_options(gpulab-tests PRIVATE -O0)
 set_source_files_properties(support/main.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-target_compile_definitions(gpulab-tests PRIVATE
-    GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
+set(roots GPULAB_SOURCE_ROOT="${PROJECT_SOURCE_DIR}" GPULAB_KIT_ROOT="${PROJECT_BINARY_DIR}")
+target_compile_definitions(gpulab-tests PRIVATE ${roots})
 target_link_libraries(gpulab-tests PRIVATE gpulab_authoring gpulab_launch gpulab_server
     Catch2::Catch2 nlohmann_json::nlohmann_json)
 add_dependencies(gpulab-tests gpulab)
@@ -20,14 +20,19 @@ if(GPULAB_HAS_RANKS)
     target_link_libraries(packing-on-ranks PRIVATE gpulab::packing)
 endif()
 
-# Every build compiles it. Only one that tools/sanitize has set up can link it.
-add_library(fuzzed-parsers OBJECT fuzz/parsers.cpp)
-target_compile_options(fuzzed-parsers PRIVATE -O0)
-target_link_libraries(fuzzed-parsers PUBLIC gpulab_classroom)
-if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
-    add_executable(gpulab-fuzz)
-    target_link_libraries(gpulab-fuzz PRIVATE fuzzed-parsers -fsanitize=fuzzer)
-endif()
+# Every build compiles a fuzzer. Only one that tools/sanitize has set up can link it.
+function(add_fuzzer name source library)
+    add_library(fuzzed-${name} OBJECT fuzz/${source})
+    target_compile_options(fuzzed-${name} PRIVATE -O0)
+    target_compile_definitions(fuzzed-${name} PRIVATE ${roots})
+    target_link_libraries(fuzzed-${name} PUBLIC ${library})
+    if(CMAKE_CXX_FLAGS MATCHES fuzzer-no-link)
+        add_executable(fuzz-${name})
+        target_link_libraries(fuzz-${name} PRIVATE fuzzed-${name} -fsanitize=fuzzer)
+    endif()
+endfunction()
+add_fuzzer(parsers parsers.cpp gpulab_classroom)
+add_fuzzer(engine engine_requests.cpp gpulab_server)
 
 # support/main.cpp gives 77 before a test runs, and in no other way. SKIP_IS_FAILURE keeps Catch2 3.7
 # from putting its own status in the place of that. The cost makes the slow tests start first.

@@ -62,8 +62,11 @@ Variant readVariant(const TomlTable& table, const Exercise& exercise, const Subm
 
 std::vector<Variant> readVariants(const Exercise& exercise) {
     const Submission solution = readSolution(exercise);
-    const TomlTable file =
-        TomlTable::read(exercise.solutionFolder / variantsFile(exercise.language()));
+    const fs::path path = exercise.solutionFolder / variantsFile(exercise.language());
+    if (!fs::exists(path)) {
+        return {};
+    }
+    const TomlTable file = TomlTable::read(path);
     file.allowOnly({"format", "mistake", "alternative"});
     std::vector<Variant> variants;
     for (const TomlTable& table : file.tables("mistake")) {

@@ -19,7 +19,8 @@ constexpr const char* variantsFile(Language language) {
     return language == Language::Cuda ? "cuda-mistakes.toml" : "mistakes.toml";
 }
 
-/// The mistakes, then the other approaches, in the exercise's language.
+/// The mistakes, then the other approaches, in the exercise's language. There are none without
+/// the file.
 /// @throws UsageError if an edit does not apply.
 std::vector<Variant> readVariants(const Exercise& exercise);
 
