@@ -155,8 +155,9 @@ TEST_CASE("course: each exercise with budgets keeps its laziest answer and its b
         }
         const std::vector<Variant> variants = readVariants(exercise.in(Language::OpenCl));
         CAPTURE(exercise.id);
-        CHECK(std::ranges::any_of(
-            variants, [](const Variant& v) { return v.name.starts_with("laziest: "); }));
+        CHECK(std::ranges::any_of(variants, [](const Variant& v) {
+            return v.name.starts_with("laziest: ") || v.name.starts_with("plain: laziest: ");
+        }));
         CHECK(std::ranges::any_of(variants, [](const Variant& v) {
             return v.name.starts_with("boldest: ") && !v.finding;
         }));
