@@ -8,9 +8,18 @@ kernel void histogram(global const uchar* values, global uint* counts, int n) {
     }
     barrier(CLK_LOCAL_MEM_FENCE); // Every bin is clear.
 
-    // In each round, neighbouring work-items read neighbouring bytes.
-    for (int i = get_global_id(0); i < n; i += get_global_size(0)) {
-        atomic_inc(&groupCounts[values[i]]);
+    // Neighbouring work-items read neighbouring quads, so a wait for memory brings four values.
+    global const uchar4* quads = (global const uchar4*)values;
+    const int me = get_global_id(0);
+    for (int i = me; i < n / 4; i += get_global_size(0)) {
+        const uchar4 quad = quads[i];
+        atomic_inc(&groupCounts[quad.x]);
+        atomic_inc(&groupCounts[quad.y]);
+        atomic_inc(&groupCounts[quad.z]);
+        atomic_inc(&groupCounts[quad.w]);
+    }
+    if (me < n % 4) { // The values after the last whole quad.
+        atomic_inc(&groupCounts[values[n - 1 - me]]);
     }
     barrier(CLK_LOCAL_MEM_FENCE); // Every value is counted.
 

@@ -10,9 +10,18 @@ __global__ void histogram(const unsigned char* values, unsigned* counts, int n) 
     }
     __syncthreads(); // Every bin is clear.
 
-    // In each round, neighbouring threads read neighbouring bytes.
-    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < n; i += gridDim.x * blockDim.x) {
-        atomicAdd(&blockCounts[values[i]], 1);
+    // Neighbouring threads read neighbouring quads, so a wait for memory brings four values.
+    const auto* quads = reinterpret_cast<const uchar4*>(values);
+    const int me = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int i = me; i < n / 4; i += gridDim.x * blockDim.x) {
+        const uchar4 quad = quads[i];
+        atomicAdd(&blockCounts[quad.x], 1);
+        atomicAdd(&blockCounts[quad.y], 1);
+        atomicAdd(&blockCounts[quad.z], 1);
+        atomicAdd(&blockCounts[quad.w], 1);
+    }
+    if (me < n % 4) { // The values after the last whole quad.
+        atomicAdd(&blockCounts[values[n - 1 - me]], 1);
     }
     __syncthreads(); // Every value is counted.
 
