@@ -1,5 +1,6 @@
 // The course that comes with the kit. Nothing here is timed; `gpulab verify` runs all the rest.
 #include "course/course.h"
+#include "course/mistakes.h"
 #include "report/text.h"
 #include "support/own_course.h"
 
@@ -8,30 +9,48 @@ using namespace gpulab::test;
 
 namespace {
 
-std::string shippedIds(bool onRanks) {
-    std::string ids;
-    for (const Exercise& exercise : loadCourse(sourceRoot()).exercises) {
-        if ((exercise.kind == ExerciseKind::Mpi) == onRanks) {
-            ids += exercise.id + " ";
-        }
-    }
-    REQUIRE_FALSE(ids.empty());
-    return ids;
-}
-
 std::string verifyCommand(const std::string& arguments) {
     return "gpulab verify --strict --untimed --jobs 1 --course . " + arguments;
 }
 
 } // namespace
 
-// CI then runs all of `gpulab verify`, with every starter, mistake and alternative.
-TEST_CASE("course: every solution passes", "[slow]") {
-    mustRun(sourceRoot(), verifyCommand(shippedIds(false) + "--only files --only solution"));
+// CI then runs all of `gpulab verify`, with every starter, solution, mistake and alternative.
+TEST_CASE("course: every exercise is complete", "[slow]") {
+    mustRun(sourceRoot(), verifyCommand("--only files"));
+}
+
+TEST_CASE("course: a solution of each unit passes, and of each way to run one", "[slow]") {
+    mustRun(sourceRoot(),
+            verifyCommand("--only solution host-api image-blur occupancy matmul-tiled "
+                          "warp-reduction bfs renderer overlap checked-launch "
+                          "kernel-specialization dynamic-compilation"));
 }
 
 TEST_CASE("course: the solutions that run on ranks", "[slow][needs-ranks]") {
-    mustRun(sourceRoot(), verifyCommand(shippedIds(true) + "--only files --only solution"));
+    mustRun(sourceRoot(),
+            verifyCommand("--only solution packing-deep-copy packing-datatype halo-exchange"));
+}
+
+// `gpulab verify` holds each solution's predicted time against that variant's.
+TEST_CASE("course: each exercise with budgets has a plain approach to beat, in each language") {
+    const std::set<std::string> withNoSlowerWay{"vector-add", "host-api", "roofline-sweep",
+                                                "bug-hunt"};
+    const std::set<std::string> withNoGainOnT4{"nbody", "kernel-specialization"}; // As they say.
+    for (const Exercise& exercise : loadCourse(sourceRoot()).exercises) {
+        if (!exercise.hasKernels() || !exercise.rubric.points.contains(Stage::Technique)) {
+            continue;
+        }
+        CAPTURE(exercise.id);
+        CHECK_CONTAINS(readFile(exercise.folder / "README.md"), "T4");
+        const bool isExempt =
+            withNoSlowerWay.contains(exercise.id) || withNoGainOnT4.contains(exercise.id);
+        for (const Exercise& view : exercise.inEachLanguage()) {
+            CHECK(std::ranges::count_if(readVariants(view), [](const Variant& variant) {
+                      return variant.name.starts_with("plain: ");
+                  }) == (isExempt ? 0 : 1));
+        }
+    }
 }
 
 TEST_CASE("course: the starter, the mistakes and the alternatives of one exercise", "[slow]") {
