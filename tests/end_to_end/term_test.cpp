@@ -64,7 +64,7 @@ TEST_CASE("term: what an instructor adds or edits in the folder is kept") {
     CHECK_FALSE(fs::exists(lab.out() / "results"));
     CHECK(fs::is_empty(lab.out() / "state/texts"));
 
-    lab.put("graded/state/term.json", R"({"format": 2})");
+    lab.put("graded/state/term.json", R"({"format": 3})");
     CHECK_CONTAINS(lab.grade()["error"], "newer gpulab");
 }
 

@@ -202,3 +202,27 @@ TEST_CASE("gradebook: a Moodle worksheet in any language, and in any order") {
                    "not by a scale");
     CHECK_CONTAINS(refusalOfBook("name,mark\nJane,3\n"), "neither a Canvas");
 }
+
+TEST_CASE("gradebook: a comment of ours is replaced, and nobody else's") {
+    const std::string head = GENERATE(
+        "Identifier,Full name,Grade,Maximum Grade,Last modified (submission),Last modified "
+        "(grade),Feedback comments\n",
+        "ID,Name,Bewertung,Bestwertung,Abgegeben,Bewertet,Feedback als Kommentar\n");
+    FilledBook book;
+    const auto commentAfter = [&](const std::string& cell, std::optional<double> points) {
+        const std::string sheet = head + "Participant 1,Jane,,10,-,-," + cell + "\n";
+        return Csv(book.fill(sheet, {{{"Jane"}, points}}), "f").cell(1, 6);
+    };
+    CHECK(commentAfter("", std::nullopt).empty());
+    CHECK(commentAfter("", 5) == "copy: 5 / 10.");
+    CHECK(commentAfter("<p>copy: 5 / 10.</p>", 6) == "copy: 6 / 10.");
+    CHECK(commentAfter("copy: 6 / 10. See me.", 7) == "copy: 6 / 10. See me.");
+    CHECK_CONTAINS(book.said, "kept 1 comment");
+}
+
+TEST_CASE("csv: new text is in the file's own encoding") {
+    Csv csv("Jos\xE9,\n", "f");
+    csv.setText(0, 1, "très \"bien\"");
+    CHECK(Csv(csv.bytes(), "f").cell(0, 1) == "très \"bien\"");
+    CHECK(contains(csv.bytes(), "tr\xE8s"));
+}

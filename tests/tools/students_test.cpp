@@ -1,5 +1,7 @@
-// Who is who, and the instructor's two tables.
+// Who is who, and the instructor's tables.
+#include "classroom/extensions.h"
 #include "classroom/gradebook.h"
+#include "classroom/hand_points.h"
 #include "classroom/overrides.h"
 #include "classroom/sheets.h"
 #include "classroom/teams.h"
@@ -43,10 +45,33 @@ struct Worksheet {
     Overrides overrides(const std::string& text) {
         return readOverrides(table(text), {{"copy", 10}}, students);
     }
+    HandRows points(const std::string& text) {
+        return readHandRows(table(text), {{"copy", 10}}, {{"copy", {{"report", 3}}}}, students);
+    }
+    std::vector<ExtensionRow> extensions(const std::string& text) {
+        return readExtensions(table(text), {{"copy", 10}}, students);
+    }
 
     ScratchFolder folder;
     Students students;
 };
+
+/// As a spreadsheet program saves it, with every row as wide as the widest.
+std::string savedAgain(const std::string& text, char separator, bool quotes) {
+    const Csv csv(text, "f");
+    std::size_t width = 0;
+    for (std::size_t row = 0; row < csv.rows(); ++row) {
+        width = std::max(width, csv.columns(row));
+    }
+    std::string saved = "\xEF\xBB\xBF";
+    for (std::size_t row = 0; row < csv.rows(); ++row) {
+        for (std::size_t column = 0; column < width; ++column) {
+            saved += quotes ? '"' + csv.cell(row, column) + '"' : csv.cell(row, column);
+            saved += column + 1 < width ? std::string(1, separator) : "\r\n";
+        }
+    }
+    return saved;
+}
 
 } // namespace
 
@@ -118,7 +143,7 @@ TEST_CASE("teams.csv: every form gives the same teams") {
 }
 
 TEST_CASE("overrides.csv: every form gives the same mark, or an error with its line") {
-    const std::string header = overridesHeader;
+    const std::string header = "student,exercise,points,reason\n";
     for (const std::string& text :
          {header + "104,copy,7.5,\"Late, but ill\"",
           header + "joneil, Copy, \"7,5\", Late, but ill",
@@ -135,7 +160,8 @@ TEST_CASE("overrides.csv: every form gives the same mark, or an error with its l
          {std::pair{"104,copy,75,Good", "75 is more than the exercise's 10"},
           {"104,copy,7,5", "7,5 could be 7.5"},
           {"104,copy,7,5,Good", "7,5 could be 7.5"},
-          {"104,copy,-2,Late", "the points are '-2'"},
+          {"104,copy,-2,Late", "the column adjustment of points.csv"},
+          {"104,copy,+2,Bonus", "the column adjustment of points.csv"},
           {"104,copy,7/8,Good", "the points are '7/8'"},
           {"nobody,copy,7,Good", "no student is named"},
           {"Sam Roe,copy,7,Good", "'Sam Roe' could be"},
@@ -144,6 +170,80 @@ TEST_CASE("overrides.csv: every form gives the same mark, or an error with its l
         const std::string text = header + "105,copy,1,\"Two\nlines\"\n" + row;
         const std::string message = messageOf([&] { Worksheet().overrides(text); });
         CHECK_CONTAINS(message, "t.csv:4: ");
+        CHECK_CONTAINS(message, cause);
+    }
+}
+
+TEST_CASE("tables: a template says nothing, and takes rows in a spreadsheet") {
+    const char separator = GENERATE(',', ';', '\t');
+    const bool quotes = GENERATE(false, true);
+    const auto saved = [&](const std::string& blank, const char* row = "") {
+        return savedAgain(blank + row, separator, quotes);
+    };
+    const std::string points = handPointsTemplate({{"copy", {{"report", 3}}}});
+    CHECK(Worksheet().teams(saved(teamsTemplate)).empty());
+    CHECK(Worksheet().overrides(saved(overridesTemplate)).empty());
+    CHECK(Worksheet().points(saved(points)).empty());
+    CHECK(Worksheet().extensions(saved(extensionsTemplate)).empty());
+
+    const std::vector<Indices> team{{0, 1}};
+    CHECK(Worksheet().teams(saved(teamsTemplate, "104,105")) == team);
+    CHECK(Worksheet().teams(teamsTemplate + std::string("104") + separator + "105") == team);
+    CHECK(Worksheet().overrides(saved(overridesTemplate, "104,copy,7")).at({0, "copy"}).points ==
+          7);
+    CHECK(Worksheet().points(saved(points, "104,copy,,-2,Why")).at({0, "copy"})[0].adjustment ==
+          -2);
+    CHECK(Worksheet().extensions(saved(extensionsTemplate, "104,copy,3")).at(0).extension->days ==
+          3);
+}
+
+TEST_CASE("points.csv: every form gives the same points, or an error with its line") {
+    const std::string header = "student,exercise,report,adjustment,comment\n";
+    for (const std::string& text :
+         {header + "104,copy,1.5,-0.5,Why", header + "104,Copy,50%,-5%,Why\nnobody,copy,,,",
+          header + "joneil,copy,1.5/3,\"\u22120,5\",Why",
+          std::string(
+              "Name;Comment;Adjustment;Report;Exercise;Student\nJo;Why;\u20130,5;1,5;copy;104")}) {
+        INFO(text);
+        const HandRow row = Worksheet().points(text).at({0, "copy"}).at(0);
+        CHECK(row.parts.at("report") == 1.5);
+        CHECK(row.adjustment == -0.5);
+        CHECK(row.comment == "Why");
+    }
+    for (const auto& [row, cause] : {std::pair{"104,copy,4,,", "more than the report's 3"},
+                                     {"104,copy,2,5", "needs a comment"},
+                                     {"104,copy,2,5,,Good", "more cells than the header"},
+                                     {"104,copy,,-11,Why", "from -10 to 10"},
+                                     {"104;copy;2", "with ',' between the cells"},
+                                     {"lwei,copy,2,,", "t.csv:2 gives these points"}}) {
+        const std::string text = header + "105,copy,1,,\n" + row;
+        const std::string message = messageOf([&] { Worksheet().points(text); });
+        CHECK_CONTAINS(message, "t.csv:3: ");
+        CHECK_CONTAINS(message, cause);
+    }
+    CHECK_CONTAINS(messageOf([] { Worksheet().points("student,exercise,reprot\n104,copy,2"); }),
+                   "'reprot', which is no part of copy");
+}
+
+TEST_CASE("extensions.csv: days or a date, or an error with its line") {
+    const std::string header = "student,exercise,extension,handed in,note\n";
+    const auto rows = Worksheet().extensions(
+        header + "104,*,2 Days,,\n104,copy,2027-03-04 23:59,1 day late,\n*,copy,,On time,");
+    REQUIRE(rows.size() == 3);
+    CHECK((rows[0].exercise.empty() && rows[0].extension->days == 2));
+    CHECK(rows[1].extension->date.clock == "2027-03-04 23:59:00");
+    CHECK(rows[1].handedIn->days == 1);
+    CHECK((!rows[2].student && rows[2].handedIn->days == 0));
+    for (const auto& [row, cause] : {std::pair{"104,copy,3/4/2027 23:59", "either way round"},
+                                     {"104,copy,46450", "from 0 to 365"},
+                                     {"104,copy,1.5", "a whole number"},
+                                     {"104,copy,,,Ill", "has nothing in"},
+                                     {"104,*,,on time", "only give an extension in days"},
+                                     {"*,copy,2", "a later --due"},
+                                     {"lwei,copy,2", "t.csv:2 is for the same"}}) {
+        const std::string text = header + "105,copy,1\n" + row;
+        const std::string message = messageOf([&] { Worksheet().extensions(text); });
+        CHECK_CONTAINS(message, "t.csv:3: ");
         CHECK_CONTAINS(message, cause);
     }
 }

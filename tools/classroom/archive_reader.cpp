@@ -1,6 +1,7 @@
 #include "classroom/archive_reader.h"
 
 #include "classroom/names.h"
+#include "classroom/utf8_locale.h"
 
 #include <gpulab/base/text.h>
 
@@ -9,29 +10,11 @@
 
 #include <algorithm>
 #include <array>
-#include <clocale>
 #include <memory>
 
 namespace gpulab {
 
 namespace {
-
-/// libarchive gives names in the thread's character set, and none that it cannot convert.
-class Utf8Locale {
-public:
-    Utf8Locale() : utf8_(newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr)), before_(uselocale(utf8_)) {}
-    Utf8Locale(const Utf8Locale&) = delete;
-    Utf8Locale& operator=(const Utf8Locale&) = delete;
-    ~Utf8Locale() {
-        uselocale(before_);
-        if (utf8_ != nullptr) {
-            freelocale(utf8_);
-        }
-    }
-
-private:
-    locale_t utf8_, before_;
-};
 
 [[noreturn]] void throwDamaged(archive* reader) {
     const char* reason = archive_error_string(reader);

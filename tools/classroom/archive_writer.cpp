@@ -1,5 +1,7 @@
 #include "classroom/archive_writer.h"
 
+#include "classroom/utf8_locale.h"
+
 #include <gpulab/base/errors.h>
 
 #include <archive.h>
@@ -10,6 +12,7 @@
 namespace gpulab {
 
 std::string archiveOf(const std::vector<ArchiveEntry>& entries, ArchiveFormat format) {
+    const Utf8Locale names; // A zip file then says that its names are UTF-8.
     std::string bytes;
     const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(),
                                                              archive_write_free);

@@ -1,6 +1,7 @@
 #include "classroom/attempts.h"
 
 #include "classroom/names.h"
+#include "classroom/return_addresses.h"
 #include "problem/sha256.h"
 
 #include <gpulab/base/errors.h>
@@ -63,13 +64,15 @@ Attempt attemptOf(const Handin& handin, Layout layout, const Exercise& exercise,
                     .time = handin.time,
                     .markedLate = handin.markedLate,
                     .notes = handin.notes,
-                    .picked = pickFiles(contents, exercise, context.graded, context.starters)};
+                    .picked = pickFiles(contents, exercise, context.graded, context.starters),
+                    .returnName = returnNameOf(handin, layout)};
     for (const SubmittedFile& file : handin.files) {
         attempt.upload = std::max(attempt.upload, file.upload);
     }
     std::map<std::string, std::string> graded;
     for (const Source& source : contents.sources) {
-        attempt.files.push_back({source.path, source.hash, source.name, source.untouched});
+        attempt.files.push_back(
+            {source.path, source.hash, source.name, source.untouched, source.markedLate});
     }
     for (const auto& [name, hash] : attempt.picked.files) {
         graded[name] = context.texts[hash];
@@ -196,6 +199,15 @@ void addAttempts(TermExercise& record, const Exercise& exercise, const Download&
         }
         if (!attempt.time.known()) {
             attempt.time = same->time;
+            attempt.earlierTime = same->earlierTime;
+        }
+        // Canvas marks all of a submission as late once a report is added to it late.
+        if (same->layout == Layout::Canvas && !same->fingerprint.empty()) {
+            for (AttemptFile& file : attempt.files) {
+                file.markedLate &= std::ranges::none_of(same->files, [&](const AttemptFile& known) {
+                    return known.hash == file.hash && !known.markedLate;
+                });
+            }
         }
         attempt.lateness = same->lateness;
         if (same->settled > 0) {

@@ -1,5 +1,6 @@
 #include "classroom/class_report.h"
 
+#include "classroom/class_table.h"
 #include "judge/roofs.h"
 #include "page/template.h"
 #include "report/chart.h"
@@ -132,8 +133,8 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
             {"summary", points.empty() ? "No marks yet."
                                        : fmt::format("{}; the median is {:g} of {:g}.",
                                                      counted(points.size(), "mark"), median,
-                                                     exercise.maxScore)},
-            {"marks", distributionOf(points, exercise.maxScore)},
+                                                     exercise.maxPoints())},
+            {"marks", distributionOf(points, exercise.maxPoints())},
             {"findings", commonestFindings(report.records, index)},
             {"hasLeaders", !board.empty()},
             {"leaders", board}};
@@ -143,7 +144,7 @@ Json exerciseData(const ClassReport& report, std::size_t index, bool withNames, 
 
 std::string classReportPage(const Kit& kit, const ClassReport& report, bool withNames) {
     std::map<std::string, std::size_t> devices{{"", 0}};
-    std::map<MarkStatus, std::size_t> statuses;
+    std::map<MarkStatus, std::size_t> statuses{{MarkStatus::Nothing, report.absent.size()}};
     for (const Record& record : report.records) {
         ++statuses[record.status()];
         for (const ExerciseMark& mark : record.marks) {
@@ -161,18 +162,19 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
         }
     }
 
-    Json data{{"course", report.course.title},
-              {"summary",
-               fmt::format("{}: {} graded, {} held, {} with nothing handed in.",
-                           counted(report.records.size(), "student"), statuses[MarkStatus::Graded],
-                           statuses[MarkStatus::Review], statuses[MarkStatus::Nothing])},
-              {"hasReview", withNames && !report.review.empty()},
-              {"review", report.review},
-              {"hasNotes", withNames && !report.notes.empty()},
-              {"notes", report.notes},
-              {"hasChanges", withNames && !report.changes.empty()},
-              {"changes", report.changes},
-              {"exercises", Json::array()}};
+    Json data{
+        {"course", report.course.title},
+        {"summary", fmt::format("{}: {} graded, {} held, {} with nothing handed in.",
+                                counted(report.records.size() + report.absent.size(), "student"),
+                                statuses[MarkStatus::Graded], statuses[MarkStatus::Review],
+                                statuses[MarkStatus::Nothing])},
+        {"hasReview", withNames && !report.review.empty()},
+        {"review", report.review},
+        {"hasNotes", withNames && !report.notes.empty()},
+        {"notes", report.notes},
+        {"hasChanges", withNames && !report.changes.empty()},
+        {"changes", report.changes},
+        {"exercises", Json::array()}};
     for (std::size_t i = 0; i < report.exercises.size(); ++i) {
         data["exercises"].push_back(exerciseData(report, i, withNames, chart));
     }
@@ -182,7 +184,11 @@ std::string classReportPage(const Kit& kit, const ClassReport& report, bool with
     } catch (const MachineError& error) {
         data["noRoofline"] = error.what();
     }
-    return renderPage(kit, "class.html", data);
+    if (!withNames) {
+        return renderPage(kit, "class.html", data);
+    }
+    data["table"] = classTableOf(report.records, report.absent, report.exercises);
+    return renderPage(kit, "class.html", data, {"sort.js"});
 }
 
 } // namespace gpulab

@@ -12,9 +12,10 @@ struct ClassReport {
     const std::vector<Record>& records;
     std::vector<std::string> review, notes, changes;
     fs::path roofs; ///< Those of scored timing, which are drawn rather than the cache's.
+    std::vector<Person> absent; ///< Those who are in a gradebook, and have no record.
 };
 
-/// Without names it has none of the three lists, and can be shown to the class.
+/// Without names it has no class table and none of the three lists, and can be shown to the class.
 std::string classReportPage(const Kit& kit, const ClassReport& report, bool withNames);
 
 } // namespace gpulab

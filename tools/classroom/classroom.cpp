@@ -74,6 +74,10 @@ void Classroom::addExercises() {
             record.visibilityGiven = true;
         }
         updateFromCourse(record, course_.exercise(id), texts_);
+        if (!update_.hosted) { // A platform has its own due dates, and its own marking by hand.
+            record.late = course_.exercise(id).late;
+            record.byHand = course_.exercise(id).byHand;
+        }
     }
     for (TermExercise& record : term_.exercises) {
         if (const Exercise* exercise = course_.find(record.id)) {
@@ -190,6 +194,7 @@ void Classroom::remove() {
             // The rest of a platform's team keep their work.
             const std::string scope = Sheets::scopeOf(term_.exercises[e]);
             attempts[a].sender = students_.senderFor(others[0], scope);
+            attempts[a].returnName.clear(); // It would reach the student who was removed.
             for (const StudentIndex other : std::span(others).subspan(1)) {
                 attempts[a].sender.people.push_back(students_.senderFor(other, scope).people[0]);
             }
@@ -245,6 +250,7 @@ void Classroom::takeMoodleTimes() {
             }
             const bool inDownload = download_ && last.origin == origin;
             if (!last.time.known() || (inDownload && isEarlier(last.time, time))) {
+                last.earlierTime = last.earlierTime.known() ? last.earlierTime : last.time;
                 last.time = time;
             } else if (const std::string note =
                            "the worksheet has a later submission, so grade a new download";
@@ -272,8 +278,10 @@ void Classroom::save(const std::vector<GradingTask>& tasks) {
     }
     owned_.expect(paths);
     store_.keepSeed();
-    if (!fs::exists(fs::symlink_status(store_.folder() / "overrides.csv"))) {
-        writeFile(store_.folder() / "overrides.csv", overridesHeader);
+    for (const auto& [name, text] : marking_->blankTables()) {
+        if (!fs::exists(fs::symlink_status(store_.folder() / name))) {
+            writeFile(store_.folder() / name, text);
+        }
     }
 }
 

@@ -28,6 +28,9 @@ public:
 
     const Term& term() const { return term_; }
     const std::optional<Download>& download() const { return download_; }
+    const Students& students() const { return students_; }
+    const AttemptMembers& members() const { return members_; }
+    const Sheets& sheets() const { return sheets_; }
 
     Marking& marking() { return *marking_; }
 

@@ -181,6 +181,7 @@ Contents contentsOf(const Handin& handin, const Exercise& exercise, const Course
         Source source = sourceFor(file, other ? *owner : exercise, handedOut, starters, texts);
         source.inOwnFolder = owner != nullptr;
         source.replaced = replaced;
+        source.markedLate = file.markedLate;
         if (other && !source.untouched && !source.name.empty()) {
             contents.elsewhere.insert(owner->id);
         }

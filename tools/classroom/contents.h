@@ -16,6 +16,7 @@ struct Source {
     bool untouched = false;   ///< It is the starter, as that is or as it was.
     bool byHistory = false;   ///< Only git's history says so.
     bool replaced = false;    ///< A later upload has its name.
+    bool markedLate = false;
 };
 
 struct Contents {

@@ -1,12 +1,14 @@
 #include "classroom/csv.h"
 
 #include "classroom/person.h"
+#include "report/chart.h"
 #include "report/text.h"
 
 #include <gpulab/base/errors.h>
 #include <gpulab/base/text.h>
 
 #include <fmt/format.h>
+#include <unicode/unistr.h>
 
 #include <algorithm>
 #include <array>
@@ -23,13 +25,18 @@ constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 constexpr std::size_t maxTableBytes = 256 << 20;
 
 /// The separator that most of the first lines have outside quotes. Names and numbers hold commas,
-/// so a comma loses a tie.
+/// so a comma loses a tie. Comments have no say, since a template has more of them than of rows.
 char separatorOf(std::string_view bytes) {
     constexpr std::string_view candidates = "\t;,";
     std::array<int, 3> lines{};
     std::array<bool, 3> seen{};
     bool quoted = false;
+    bool atStart = true;
     for (const char c : bytes.substr(0, 1 << 16)) {
+        if (atStart && c == '#') {
+            seen.fill(true);
+        }
+        atStart = atStart && c == '"';
         if (c == '"') {
             quoted = !quoted;
         }
@@ -38,6 +45,7 @@ char separatorOf(std::string_view bytes) {
             seen[i] = true;
         } else if (!quoted && (c == '\n' || c == '\r')) {
             seen = {};
+            atStart = true;
         }
     }
     const auto* most = std::ranges::max_element(lines);
@@ -101,8 +109,9 @@ Csv::Csv(std::string bytes, std::string name) : bytes_(std::move(bytes)), name_(
         separator_ = m.str(1)[0];
         start = afterLineEnd(bytes_, start + m.length() - 1);
     } else {
-        separator_ = separatorOf(bytes_);
+        separator_ = separatorOf(std::string_view(bytes_).substr(start));
     }
+    isUtf8_ = toUtf8(bytes_, "UTF-8") == bytes_;
     split(start);
     findDecimalMark();
 }
@@ -178,6 +187,15 @@ bool Csv::isBlank(std::size_t row) const {
     return true;
 }
 
+bool Csv::isComment(std::size_t row) const {
+    for (std::size_t column = 0; column < columns(row); ++column) {
+        if (const std::string text = cell(row, column); !text.empty()) {
+            return text.starts_with('#');
+        }
+    }
+    return false;
+}
+
 std::string Csv::placeOf(std::size_t row) const {
     const std::string before = bytes_.substr(0, cells_[rowStarts_.at(row)].begin);
     return fmt::format(
@@ -190,6 +208,11 @@ std::optional<double> Csv::number(std::size_t row, std::size_t column) const {
 }
 
 std::optional<double> Csv::numberIn(std::string text) const {
+    for (const std::string_view minus : {"\u2212", "\u2013"}) {
+        if (text.starts_with(minus)) {
+            text.replace(0, minus.size(), "-");
+        }
+    }
     const char own = decimalMarkOf(text);
     const char mark = own == '?' ? decimalMark_ : own;
     if (text.empty() || text.size() > 40 || (own == '?' && mark == '\0')) {
@@ -229,6 +252,16 @@ void Csv::setNumber(std::size_t row, std::size_t column, double value) {
         std::ranges::replace(text, '.', ',');
     }
     changes_[row][column] = text.find(separator_) == text.npos ? text : '"' + text + '"';
+}
+
+void Csv::setText(std::size_t row, std::size_t column, const std::string& text) {
+    std::string cell = csvCell(text);
+    if (!isUtf8_) {
+        const icu::UnicodeString wide = icu::UnicodeString::fromUTF8(cell);
+        const auto room = static_cast<std::uint32_t>(cell.size());
+        cell.resize(wide.extract(0, wide.length(), cell.data(), room, "windows-1252"));
+    }
+    changes_[row][column] = cell;
 }
 
 std::string Csv::bytes() const {

@@ -24,6 +24,9 @@ public:
     std::string cell(std::size_t row, std::size_t column) const;
     bool isBlank(std::size_t row) const;
 
+    /// Whether its first cell that is not empty begins with '#'.
+    bool isComment(std::size_t row) const;
+
     /// "file.csv:12", for a message.
     std::string placeOf(std::size_t row) const;
 
@@ -40,6 +43,7 @@ public:
 
     /// For bytes(). It writes two decimals, as the file's other numbers are written.
     void setNumber(std::size_t row, std::size_t column, double value);
+    void setText(std::size_t row, std::size_t column, const std::string& text);
     void clear(std::size_t row, std::size_t column) { changes_[row][column].clear(); }
 
     std::string bytes() const;
@@ -57,6 +61,7 @@ private:
 
     std::string bytes_, name_;
     char separator_ = ',';
+    bool isUtf8_ = true;                 ///< Or else Windows-1252.
     char decimalMark_ = '\0';            ///< '\0' if the file does not show it.
     std::vector<Span> cells_;            ///< With their quotes.
     std::vector<std::size_t> rowStarts_; ///< Into `cells_`, and then its size.

@@ -210,6 +210,11 @@ std::int64_t secondsOf(const DateTime& time, const std::string& usualZone) {
     return lookUp(time, usualZone).pre.time_since_epoch().count();
 }
 
+DateTime daysAfter(const DateTime& time, int days) {
+    const auto asIfUtc = lookUp({time.clock, "UTC"}, "").pre + std::chrono::hours(24) * days;
+    return {cctz::format(clockFormat, asIfUtc, cctz::utc_time_zone()), time.zone};
+}
+
 bool isEarlier(const DateTime& first, const DateTime& second) {
     return first.known() && second.known() && secondsOf(first, "UTC") < secondsOf(second, "UTC");
 }

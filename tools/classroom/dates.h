@@ -29,6 +29,9 @@ DateTime parseDueDate(const std::string& text, const std::string& usualZone);
 /// Seconds since 1970. With no zone of its own it is read in `usualZone`.
 std::int64_t secondsOf(const DateTime& time, const std::string& usualZone);
 
+/// The same time on the clock, so many days later.
+DateTime daysAfter(const DateTime& time, int days);
+
 /// Whether both are known, and the first comes first. They must be of one source.
 bool isEarlier(const DateTime& first, const DateTime& second);
 

@@ -189,10 +189,7 @@ std::optional<std::size_t> Gradebook::maximumColumn() const {
 }
 
 /// After the maximum come two columns of times or dashes: the submission's, then the grade's.
-std::optional<std::size_t> Gradebook::submissionTimeColumn() const {
-    if (titled({"Identifier"})) {
-        return titled({"Last modified (submission)"});
-    }
+std::vector<std::size_t> Gradebook::timeColumns() const {
     std::vector<std::size_t> times;
     for (std::size_t column = maximumColumn().value_or(noColumn); column < csv_.columns(header_);
          ++column) {
@@ -203,7 +200,29 @@ std::optional<std::size_t> Gradebook::submissionTimeColumn() const {
             times.push_back(column);
         }
     }
+    return times;
+}
+
+std::optional<std::size_t> Gradebook::submissionTimeColumn() const {
+    if (titled({"Identifier"})) {
+        return titled({"Last modified (submission)"});
+    }
+    const std::vector<std::size_t> times = timeColumns();
     return times.size() >= 2 ? std::optional(times[0]) : std::nullopt;
+}
+
+/// It is the last column, and follows the time of the grade.
+std::optional<std::size_t> Gradebook::commentsColumn() const {
+    if (!moodle_) {
+        return std::nullopt;
+    }
+    if (titled({"Identifier"})) {
+        return titled({"Feedback comments"});
+    }
+    const std::vector<std::size_t> times = timeColumns();
+    const std::size_t last = csv_.columns(header_) - 1;
+    const bool follows = std::ranges::count(times, last - 1) > 0 && times[0] < last - 1;
+    return follows && !titleOf(last).empty() ? std::optional(last) : std::nullopt;
 }
 
 std::vector<std::size_t> Gradebook::assignments() const {

@@ -32,6 +32,9 @@ public:
     /// A worksheet's grades, or the one assignment whose title is or holds one of `names`.
     std::optional<std::size_t> columnFor(const std::vector<std::string>& names) const;
 
+    /// A worksheet's feedback comments, if the assignment has those.
+    std::optional<std::size_t> commentsColumn() const;
+
     /// The columns that could be filled.
     std::vector<std::size_t> assignments() const;
 
@@ -48,6 +51,7 @@ private:
     std::optional<std::size_t> titled(std::initializer_list<const char*> titles) const;
     std::optional<std::size_t> pointsPossibleRow() const;
     std::optional<std::size_t> maximumColumn() const;
+    std::vector<std::size_t> timeColumns() const;
     std::optional<std::size_t> submissionTimeColumn() const;
 
     std::string name_;

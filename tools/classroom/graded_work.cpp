@@ -170,25 +170,21 @@ bool isNewSince(const TermExercise& record, const GradedWork& work, int run) {
            std::ranges::none_of(work.history, wasKnown);
 }
 
-Lateness latenessOf(const Attempt& attempt, const DateTime& due) {
-    if (due.known() && attempt.time.known()) {
-        // A platform's time that names no zone is on the same clock as the due date.
-        const std::int64_t seconds = secondsOf(attempt.time, due.zone) - secondsOf(due, "");
-        if (seconds <= 0) {
-            return {Lateness::Status::OnTime};
-        }
-        const std::int64_t minutes = (seconds + 59) / 60;
-        return {Lateness::Status::Late, fmt::format("{} h {} min", minutes / 60, minutes % 60)};
+std::optional<GradedWork> workBefore(const TermExercise& record, GradedWork work,
+                                     const std::vector<std::vector<StudentIndex>>& members) {
+    const Attempt& dropped = record.attempts[work.attempt];
+    std::erase_if(work.history, [&](std::size_t i) {
+        const Attempt& other = record.attempts[i];
+        const bool same =
+            dropped.picked.canBeJudged() && other.picked.files == dropped.picked.files;
+        return i == work.attempt || same || compareAge(other, dropped) > 0;
+    });
+    if (std::ranges::none_of(work.history,
+                             [&](std::size_t i) { return record.attempts[i].picked.hasWork(); })) {
+        return std::nullopt;
     }
-    if (attempt.markedLate) {
-        return {Lateness::Status::Late};
-    }
-    if (!due.known()) {
-        return Lateness::fromText(attempt.lateness);
-    }
-    // Canvas gives no times, but it marks every late file.
-    return {attempt.layout == Layout::Canvas ? Lateness::Status::OnTime
-                                             : Lateness::Status::Unknown};
+    choose(work, record.attempts, work.history, members);
+    return work;
 }
 
 } // namespace gpulab

@@ -22,6 +22,8 @@ std::vector<GradedWork> workOf(const TermExercise& record,
 /// Whether it differs from all that its members had handed in by that run.
 bool isNewSince(const TermExercise& record, const GradedWork& work, int run);
 
-Lateness latenessOf(const Attempt& attempt, const DateTime& due);
+/// What would be graded if this work had never been handed in. Nothing if there is no other work.
+std::optional<GradedWork> workBefore(const TermExercise& record, GradedWork work,
+                                     const std::vector<std::vector<StudentIndex>>& members);
 
 } // namespace gpulab

@@ -3,7 +3,9 @@
 #include "classroom/class_report.h"
 #include "classroom/feedback.h"
 #include "classroom/junit.h"
+#include "classroom/names.h"
 #include "classroom/platforms.h"
+#include "classroom/returns.h"
 #include "result/units.h"
 
 #include <fmt/format.h>
@@ -28,7 +30,7 @@ void addFeedbackFiles(FileTree& files, const Kit& kit, const Course& course, con
             if (mark.result) {
                 results.push_back(*mark.result);
             }
-            if (mark.result || mark.override) {
+            if (mark.result || mark.points) {
                 files[folder + exercises[i].id + ".json"] =
                     markJson(mark, exercises[i], Reader::Student);
                 files[Store::resultPath(record.key, exercises[i].id)] =
@@ -64,6 +66,66 @@ void addDownloadToSummary(GradingSummary& summary, const Download& download) {
     }
 }
 
+/// A hold that many students share is one line, since the class table has it for each.
+void addHoldsToSummary(GradingSummary& summary, const std::vector<Record>& records,
+                       const std::string& id, std::size_t exercise) {
+    constexpr std::size_t mostRepeats = 3;
+    std::map<std::string, std::vector<std::string>> holders;
+    for (const Record& record : records) {
+        for (const std::string& hold : record.marks[exercise].holds) {
+            holders[hold].push_back(record.key);
+        }
+    }
+    for (const Record& record : records) {
+        for (const std::string& hold : record.marks[exercise].holds) {
+            const std::vector<std::string>& keys = holders[hold];
+            if (keys.size() <= mostRepeats) {
+                summary.review.push_back(fmt::format("{}: {}: {}", record.key, id, hold));
+            } else if (record.key == keys[0]) {
+                summary.review.push_back(
+                    fmt::format("{} students ({}): {}: {}", keys.size(), listed(keys), id, hold));
+            }
+        }
+    }
+}
+
+void addPoliciesToSummary(GradingSummary& summary, const Course& course,
+                          const GradingOptions& options, const std::vector<Record>& records,
+                          const Term& term) {
+    for (std::size_t i = 0; !options.platform && i < term.exercises.size(); ++i) {
+        const TermExercise& exercise = term.exercises[i];
+        const Exercise* today = course.find(exercise.id);
+        if (today != nullptr &&
+            (today->late != exercise.late || today->byHand != exercise.byHand)) {
+            summary.settings.push_back(exercise.id +
+                                       ": it keeps the late policy and the parts by hand that it "
+                                       "was graded with. Name it with --exercise to apply today's");
+        }
+        if (!exercise.late.deducts() || !exercise.isAmong(options.exercises)) {
+            continue;
+        }
+        const std::size_t count = std::ranges::count_if(
+            records, [&](const Record& record) { return record.marks[i].isPenalized; });
+        summary.settings.push_back(fmt::format(
+            "{}: {}. That applies to {}{}", exercise.id, describe(exercise.late),
+            counted(count, "student"),
+            exercise.due.known() ? "" : ". With no --due, only what Canvas marks as late is late"));
+    }
+}
+
+std::vector<Person> absentStudents(const Classroom& classroom, const std::vector<Record>& records) {
+    std::set<StudentIndex> absent = classroom.sheets().enrolled();
+    for (const Record& record : records) {
+        absent.erase(record.student);
+    }
+    std::vector<Person> people;
+    people.reserve(absent.size());
+    for (const StudentIndex student : absent) {
+        people.push_back(classroom.students()[student].person);
+    }
+    return people;
+}
+
 /// Adds the holds of the whole term, but notes and settings only for the exercises of this run.
 void addMarksToSummary(GradingSummary& summary, const GradingOptions& options,
                        const std::vector<Record>& records, const Term& term) {
@@ -72,11 +134,7 @@ void addMarksToSummary(GradingSummary& summary, const GradingOptions& options,
     };
     for (std::size_t i = 0; i < term.exercises.size(); ++i) {
         const TermExercise& exercise = term.exercises[i];
-        for (const Record& record : records) {
-            for (const std::string& hold : record.marks[i].holds) {
-                summary.review.push_back(fmt::format("{}: {}: {}", record.key, exercise.id, hold));
-            }
-        }
+        addHoldsToSummary(summary, records, exercise.id, i);
         if (!isNamed(exercise)) {
             continue;
         }
@@ -149,13 +207,21 @@ GradingOutcome writeGradingOutputs(const Kit& kit, const RunOptions& run, const 
         addDownloadToSummary(summary, *download);
     }
     addMarksToSummary(summary, options, records, term);
+    addPoliciesToSummary(summary, course, options, records, term);
 
     FileTree files = classroom.marking().sources();
     files.merge(classroom.gradebooks(records, summary));
     addFeedbackFiles(files, kit, course, store, records, term.exercises);
+    files.merge(returnFiles(kit, course, store, classroom, records, options.exercises, summary));
     files["grades.csv"] = gradesCsv(records, term.exercises);
-    ClassReport page{course,          term.exercises,      records, summary.review, summary.notes,
-                     summary.changes, store.state("roofs")};
+    ClassReport page{course,
+                     term.exercises,
+                     records,
+                     summary.review,
+                     summary.notes,
+                     summary.changes,
+                     store.state("roofs"),
+                     absentStudents(classroom, records)};
     std::ranges::copy(summary.unmatched, std::back_inserter(page.review));
     std::ranges::copy(summary.settings, std::back_inserter(page.notes));
     files["report.html"] = classReportPage(kit, page, true);

@@ -15,6 +15,9 @@ struct SubmittedFile {
     std::size_t size = 0;    ///< Of that text.
     std::string skipReason;  ///< Why it was not read, although it may hold work.
     std::int64_t upload = 0; ///< Canvas's number for the attachment. A later one has a greater.
+    bool markedLate = false;
+    std::string
+        downloadedAs; ///< The platform's name for it, or for the folder or archive it is in.
 };
 
 /// Whose a handin is, as far as the download tells. Students says who that is.

@@ -171,6 +171,8 @@ void preferKnownOwners(std::map<std::string, ParsedNames>& names) {
 void addFile(Handin& handin, const ParsedNames& readings, SubmittedFile file) {
     const ParsedName& parsed = readings[0];
     const std::size_t slash = std::min(file.path.find('/'), file.path.size());
+    file.downloadedAs = file.path.substr(0, slash);
+    file.markedLate = parsed.late;
     file.path = parsed.file + file.path.substr(slash);
     if (file.path.starts_with('/')) {
         file.path.erase(0, 1);

@@ -57,7 +57,8 @@ Marking::Marking(const Store& store, const Course& course, Texts& texts, Term& t
     : store_(store), course_(course), texts_(texts), term_(term), students_(students),
       members_(members), named_(std::move(named)) {
     findWork();
-    bindOverrides();
+    readTables();
+    applyDeadlines();
 }
 
 /// Teams change during a term. So a change to teams.csv holds for the exercises of the next run and
@@ -90,7 +91,8 @@ std::vector<std::vector<StudentIndex>> Marking::teamsOf(TermExercise& record, bo
 
 void Marking::findWork() {
     const fs::path file = store_.folder() / "teams.csv";
-    const std::string hash = contentHash(fs::exists(file) ? readFile(file) : "");
+    const std::string bytes = fs::exists(file) ? readFile(file) : "";
+    const std::string hash = contentHash(bytes == teamsTemplate ? "" : bytes); // That is no change.
     const bool changed = !named_.empty() && term_.teamsFile != hash;
     if (changed) {
         term_.teamsFile = hash;
@@ -104,39 +106,85 @@ void Marking::findWork() {
     }
 }
 
-/// Reads overrides.csv. A new row applies to the attempts that the instructor could have seen.
-void Marking::bindOverrides() {
-    std::map<std::string, double> maxima;
+HandParts Marking::handParts() const {
+    HandParts parts;
     for (const Exercise& exercise : course_.exercises) {
-        maxima[exercise.id] = exercise.rubric.maxScore();
+        parts[exercise.id] = exercise.byHand;
     }
     for (const TermExercise& record : term_.exercises) {
-        maxima[record.id] = record.maxScore;
+        parts[record.id] = record.byHand;
+    }
+    return parts;
+}
+
+/// A new row applies to the attempts that the instructor could have seen.
+void Marking::readTables() {
+    Maxima maxima;
+    for (const Exercise& exercise : course_.exercises) {
+        maxima[exercise.id] = exercise.rubric.maxScore() + pointsOf(exercise.byHand);
+    }
+    for (const TermExercise& record : term_.exercises) {
+        maxima[record.id] = record.maxPoints();
     }
     overrides_ = readOverrides(store_.folder() / "overrides.csv", maxima, students_);
+    handRows_ = readHandRows(store_.folder() / "points.csv", maxima, handParts(), students_);
+    extensions_ = readExtensions(store_.folder() / "extensions.csv", maxima, students_);
+
     std::map<std::string, int> since;
-    for (const auto& [target, set] : overrides_) {
-        const TermExercise* record = term_.find(target.second);
+    const auto bind = [&](const std::string& row, std::optional<StudentIndex> student,
+                          const std::string& exercise) {
+        const TermExercise* record = term_.find(exercise);
         if (record == nullptr) {
-            continue;
+            return;
         }
-        const auto& members = members_[term_.indexOf(record->id)];
+        const auto& members = members_[term_.indexOf(exercise)];
         bool seen = false;
         for (std::size_t a = 0; a < members.size(); ++a) {
             seen |= record->attempts[a].arrival < term_.runs &&
-                    std::ranges::count(members[a], target.first) > 0;
+                    (!student || std::ranges::count(members[a], *student) > 0);
         }
-        const auto known = term_.overridesSince.find(set.row);
-        since[set.row] =
+        const auto known = term_.overridesSince.find(row);
+        since[row] =
             known != term_.overridesSince.end() ? known->second : term_.runs - (seen ? 1 : 0);
+    };
+    for (const auto& [target, set] : overrides_) {
+        bind(set.row, target.first, target.second);
+    }
+    for (const auto& [target, rows] : handRows_) {
+        for (const HandRow& given : rows) {
+            bind(given.row, target.first, target.second);
+        }
+    }
+    for (const ExtensionRow& given : extensions_) {
+        if (given.handedIn) {
+            bind(given.row, given.student, given.exercise);
+        }
     }
     term_.overridesSince = std::move(since);
+}
+
+bool Marking::isOutdated(const TermExercise& record, const GradedWork& work,
+                         const std::string& row) const {
+    return isNewSince(record, work, term_.overridesSince.at(row));
+}
+
+void Marking::applyDeadlines() {
+    for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
+        const TermExercise& record = term_.exercises[e];
+        for (Graded& graded : graded_[e]) {
+            graded.deadline = deadlineOf(record, graded.work, extensions_, [&](const auto& given) {
+                return isOutdated(record, graded.work, given.row);
+            });
+            applyCutoff(record, members_[e], graded.work, graded.deadline);
+            graded.handedIn = graded.work.picked;
+        }
+    }
 }
 
 /// A result may lie under any key that a member has had.
 void Marking::findResults(std::size_t exercise, const std::function<bool(const Result&)>& accept) {
     const TermExercise& record = term_.exercises[exercise];
-    for (auto& [work, handedIn, task, result] : graded_[exercise]) {
+    for (auto& [work, handedIn, task, result, deadline] : graded_[exercise]) {
         work.picked = inOfferedLanguages(handedIn, record);
         task = {students_[work.members[0]].key, record.id, filesToJudge(work.picked, record)};
         std::vector<std::string> keys;
@@ -174,7 +222,7 @@ std::vector<GradingTask> Marking::tasks(Grader& grader, bool timed, const Again&
             updateFromCourse(record, *exercise, texts_);
         }
         findResults(e, [&](const Result& result) { return grader.followsRules(result); });
-        for (const auto& [work, handedIn, task, result] : graded_[e]) {
+        for (const auto& [work, handedIn, task, result, deadline] : graded_[e]) {
             const bool forced =
                 named && (again.everybody || sharesAStudent(work.members, again.students));
             if (work.picked.canBeJudged() && (forced || !result || result->isUnfinished() ||
@@ -217,9 +265,59 @@ void Marking::takeStored(const std::vector<GradingTask>& tasks, Grader& grader) 
     }
 }
 
+/// One for each member, in their order.
+std::vector<ExerciseMark> Marking::marksOf(const TermExercise& record, const Graded& graded) const {
+    const GradedWork& work = graded.work;
+    const Attempt& attempt = record.attempts[work.attempt];
+    std::vector<std::string> reasons = work.picked.problems;
+    if (work.picked.canBeJudged()) {
+        reasons = {"it has not been graded yet"};
+    }
+    Result result = graded.result ? *graded.result : unjudgedResult(record, reasons);
+    if (Check& last = result.checks.back(); last.visibility) {
+        last.visibility = record.visibility;
+    }
+    std::vector<std::string> notes; // The student sees these too.
+    FileHashes counting = work.picked.files;
+    if (graded.result && languagesOf(graded.task.files).size() > 1) {
+        notes.push_back(
+            fmt::format("the answers in OpenCL and CUDA were both judged, and the one in {} counts",
+                        titleOf(result.language)));
+        counting = filesOfLanguage(result.language, counting);
+    }
+    if (graded.deadline.refusedLater) {
+        notes.emplace_back("a later attempt came after the cut-off, so an earlier one was graded");
+    }
+    const auto shared = work.picked.state == PickedFiles::State::Nothing
+                            ? nullptr
+                            : std::make_shared<Result>(std::move(result));
+    const WorkLateness late =
+        shared ? latenessOf(record, work, counting, graded.deadline) : WorkLateness();
+    const auto isOld = [&](const auto& given) { return isOutdated(record, work, given.row); };
+
+    std::vector<ExerciseMark> marks;
+    for (const StudentIndex member : work.members) {
+        const auto set = overrides_.find({member, record.id});
+        const bool isSet = set != overrides_.end();
+        ExerciseMark mark =
+            markOf(work.picked, shared, isSet ? std::optional(set->second) : std::nullopt,
+                   isSet && isOld(set->second));
+        std::ranges::copy(attempt.notes, std::back_inserter(mark.notes));
+        std::ranges::copy(notes, std::back_inserter(mark.notes));
+        std::ranges::copy(notes, std::back_inserter(mark.studentNotes));
+        mark.gradedFiles = pathsOf(work.picked, attempt);
+        mark.isSubmitter = member == work.members[0];
+        mark.inATeam = work.members.size() > 1;
+        completeMark(mark, record, handMarksOf(record, member, work.members, handRows_, isOld),
+                     late);
+        marks.push_back(std::move(mark));
+    }
+    return marks;
+}
+
 std::vector<Record> Marking::records() const {
     std::map<StudentIndex, Record> all;
-    const auto marksOf = [&](StudentIndex index) -> std::vector<ExerciseMark>& {
+    const auto rowOf = [&](StudentIndex index) -> std::vector<ExerciseMark>& {
         const Student& student = students_[index];
         Record& record =
             all.try_emplace(index, Record{index, student.key, student.person}).first->second;
@@ -228,44 +326,23 @@ std::vector<Record> Marking::records() const {
     };
     for (std::size_t e = 0; e < term_.exercises.size(); ++e) {
         const TermExercise& record = term_.exercises[e];
+        // The tables may give points to a student who has handed in nothing.
         for (const auto& [target, set] : overrides_) {
             if (target.second == record.id) {
-                marksOf(target.first)[e] = markOf({}, nullptr, set, false);
+                rowOf(target.first)[e] = markOf({}, nullptr, set, false);
             }
         }
-        for (const auto& [work, handedIn, task, judged] : graded_[e]) {
-            const Attempt& attempt = record.attempts[work.attempt];
-            std::vector<std::string> reasons = work.picked.problems;
-            if (work.picked.canBeJudged()) {
-                reasons = {"it has not been graded yet"};
+        const auto never = [](const HandRow&) { return false; };
+        for (const auto& [target, rows] : handRows_) {
+            if (target.second == record.id) {
+                completeMark(rowOf(target.first)[e], record,
+                             handMarksOf(record, target.first, {}, handRows_, never), {});
             }
-            Result result = judged ? *judged : unjudgedResult(record, reasons);
-            if (Check& last = result.checks.back(); last.visibility) {
-                last.visibility = record.visibility;
-            }
-            const auto shared = work.picked.state == PickedFiles::State::Nothing
-                                    ? nullptr
-                                    : std::make_shared<Result>(std::move(result));
-            for (const StudentIndex member : work.members) {
-                const auto set = overrides_.find({member, record.id});
-                const bool isSet = set != overrides_.end();
-                ExerciseMark& mark = marksOf(member)[e] = markOf(
-                    work.picked, shared, isSet ? std::optional(set->second) : std::nullopt,
-                    isSet && isNewSince(record, work, term_.overridesSince.at(set->second.row)));
-                std::ranges::copy(attempt.notes, std::back_inserter(mark.notes));
-                if (judged && languagesOf(task.files).size() > 1) {
-                    const std::string note = fmt::format(
-                        "the answers in OpenCL and CUDA were both judged, and the one in {} counts",
-                        titleOf(judged->language));
-                    mark.notes.push_back(note);
-                    mark.studentNotes.push_back(note);
-                }
-                if (shared) {
-                    mark.late = latenessOf(attempt, record.due);
-                }
-                mark.gradedFiles = pathsOf(work.picked, attempt);
-                mark.isSubmitter = member == work.members[0];
-                mark.inATeam = work.members.size() > 1;
+        }
+        for (const Graded& graded : graded_[e]) {
+            std::vector<ExerciseMark> marks = marksOf(record, graded);
+            for (std::size_t i = 0; i < marks.size(); ++i) {
+                rowOf(graded.work.members[i])[e] = std::move(marks[i]);
             }
         }
     }
@@ -276,6 +353,13 @@ std::vector<Record> Marking::records() const {
     }
     std::ranges::sort(records, {}, &Record::key);
     return records;
+}
+
+FileTree Marking::blankTables() const {
+    return {{"overrides.csv", overridesTemplate},
+            {"teams.csv", teamsTemplate},
+            {"points.csv", handPointsTemplate(handParts())},
+            {"extensions.csv", extensionsTemplate}};
 }
 
 FileTree Marking::sources() const {

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "classroom/file_tree.h"
-#include "classroom/graded_work.h"
+#include "classroom/final_mark.h"
 #include "classroom/grader.h"
-#include "classroom/records.h"
 
 namespace gpulab {
 
@@ -24,7 +23,7 @@ struct Again {
 
 class Marking {
 public:
-    /// Reads teams.csv and overrides.csv. `named` are the exercises of this run.
+    /// Reads the instructor's tables. `named` are the exercises of this run.
     /// @throws UsageError naming the line.
     Marking(const Store& store, const Course& course, Texts& texts, Term& term,
             const Students& students, const AttemptMembers& members,
@@ -49,17 +48,26 @@ public:
     /// The students' graded files and the starters, by their paths in the output folder.
     FileTree sources() const;
 
+    /// What the instructor's tables start as, by their names.
+    FileTree blankTables() const;
+
 private:
     struct Graded {
         GradedWork work;      ///< Its files are of the languages that the exercise is offered in.
         PickedFiles handedIn; ///< Of any language.
         GradingTask task;
         std::shared_ptr<const Result> result; ///< Null until it is judged.
+        Deadline deadline;
     };
 
     std::vector<std::vector<StudentIndex>> teamsOf(TermExercise& record, bool fileChanged);
     void findWork();
-    void bindOverrides();
+    HandParts handParts() const;
+    void readTables();
+    void applyDeadlines();
+    bool isOutdated(const TermExercise& record, const GradedWork& work,
+                    const std::string& row) const;
+    std::vector<ExerciseMark> marksOf(const TermExercise& record, const Graded& graded) const;
     void findResults(std::size_t exercise, const std::function<bool(const Result&)>& accept);
 
     const Store& store_;
@@ -70,6 +78,8 @@ private:
     const AttemptMembers& members_;
     std::vector<std::string> named_;
     Overrides overrides_;
+    HandRows handRows_;
+    std::vector<ExtensionRow> extensions_;
     std::vector<std::vector<Graded>> graded_; ///< By exercise, in the term's order.
 };
 

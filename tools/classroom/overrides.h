@@ -1,14 +1,17 @@
 // overrides.csv, in which the instructor sets marks by hand.
 #pragma once
 
+#include "classroom/instructor_table.h"
 #include "classroom/students.h"
-
-#include <filesystem>
-#include <functional>
 
 namespace gpulab {
 
-constexpr const char* overridesHeader = "student,exercise,points,reason\n";
+constexpr const char* overridesTemplate =
+    "student,exercise,points,reason\n"
+    "# A row sets the whole mark of one student. That student sees the reason.\n"
+    "# To add or take off points use points.csv.\n"
+    "# A row that begins with # is ignored. Here is an example.\n"
+    "# jdoe,matmul-tiled,8,Shown in the lab\n";
 
 struct Override {
     double points = 0;
@@ -20,8 +23,8 @@ struct Override {
 /// By student and exercise.
 using Overrides = std::map<std::pair<StudentIndex, std::string>, Override>;
 
-/// `maxima` has the points of every exercise, by its id. @throws UsageError naming the line.
-Overrides readOverrides(const std::filesystem::path& file,
-                        const std::map<std::string, double>& maxima, const Students& students);
+/// @throws UsageError naming the line.
+Overrides readOverrides(const std::filesystem::path& file, const Maxima& maxima,
+                        const Students& students);
 
 } // namespace gpulab

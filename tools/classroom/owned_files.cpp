@@ -15,9 +15,10 @@ namespace gpulab {
 namespace {
 
 constexpr const char* anyContent = "*";
-constexpr std::array ownTables{"grades.csv", "gradebook.csv", "junit.xml", "report.html",
-                               "report-anonymous.html"};
-constexpr std::array ownFolders{"feedback", "gradebooks", "results", "starters", "submissions"};
+constexpr std::array ownNames{
+    "grades.csv", "gradebook.csv", "junit.xml", "report.html", "report-anonymous.html",
+    "feedback",   "gradebooks",    "results",   "returns",     "starters",
+    "submissions"};
 
 /// All but the folders, by their paths below `root`. It follows no link.
 std::vector<std::string> filesBelow(const fs::path& root, const std::string& name) {
@@ -36,10 +37,8 @@ std::vector<std::string> filesBelow(const fs::path& root, const std::string& nam
 
 std::vector<std::string> filesWhereOursGo(const fs::path& root) {
     std::vector<std::string> paths;
-    for (const auto& names : {ownTables, ownFolders}) {
-        for (const char* name : names) {
-            std::ranges::copy(filesBelow(root, name), std::back_inserter(paths));
-        }
+    for (const char* name : ownNames) {
+        std::ranges::copy(filesBelow(root, name), std::back_inserter(paths));
     }
     return paths;
 }
@@ -52,6 +51,10 @@ bool hasOurName(const std::string& path, const Term& term) {
     return parts.size() == 1 ||
            (top == "gradebooks" && parts.size() == 2 && name.ends_with(".csv")) ||
            std::ranges::any_of(term.exercises, [&](const TermExercise& exercise) {
+               if (top == "returns") {
+                   return path == "returns/" + exercise.id + "-moodle.zip" ||
+                          path == "returns/" + exercise.id + "-canvas.zip";
+               }
                if (top == "submissions" || top == "starters") {
                    return parts.size() == (top == "starters" ? 3 : 4) && parts[1] == exercise.id &&
                           exercise.starter.contains(name);

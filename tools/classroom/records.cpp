@@ -95,6 +95,46 @@ ExerciseMark markOf(const PickedFiles& picked, std::shared_ptr<const Result> res
     return mark;
 }
 
+std::vector<BreakdownRow> breakdownOf(const TermExercise& exercise, const ExerciseMark& mark,
+                                      bool final) {
+    const auto outOf = [](double points, double maximum) {
+        return fmt::format("{:g} / {:g}", points, maximum);
+    };
+    std::vector<BreakdownRow> rows;
+    double sum = 0;
+    for (const MarkItem& item : mark.items) {
+        if (!final && (item.kind == MarkItem::Kind::Judged || item.kind == MarkItem::Kind::Late)) {
+            continue;
+        }
+        if (item.kind == MarkItem::Kind::Late) {
+            if (exercise.byHand.empty()) {
+                rows.clear(); // It would say the same twice.
+            }
+            rows.push_back(
+                {"Before the late penalty", outOf(sum, exercise.maxPoints()), "", !rows.empty()});
+        }
+        const bool isPart = item.kind <= MarkItem::Kind::ByHand;
+        rows.push_back(
+            {item.label,
+             isPart ? outOf(item.points, item.maximum) : fmt::format("{:+g}", item.points),
+             item.comment});
+        sum += item.points;
+    }
+    if (final && !rows.empty()) {
+        rows.push_back({"Mark", outOf(mark.points.value_or(0), exercise.maxPoints()), "", true});
+    }
+    return rows;
+}
+
+std::string breakdownText(const TermExercise& exercise, const ExerciseMark& mark, bool final) {
+    std::vector<std::string> parts;
+    for (const BreakdownRow& row : breakdownOf(exercise, mark, final)) {
+        parts.push_back(row.label + ": " + row.points +
+                        (row.comment.empty() ? "" : " (" + row.comment + ")"));
+    }
+    return fmt::format("{}", fmt::join(parts, ". "));
+}
+
 Result unjudgedResult(const TermExercise& exercise, const std::vector<std::string>& reasons) {
     return {.exercise = exercise.id,
             .maxScore = exercise.maxScore,
@@ -128,7 +168,7 @@ std::optional<double> Record::total(const std::vector<TermExercise>& exercises,
 double maxTotal(const std::vector<TermExercise>& exercises, const std::vector<std::size_t>& some) {
     double sum = 0;
     for (const std::size_t i : indicesOrAll(some, exercises.size())) {
-        sum += exercises[i].weight * exercises[i].maxScore;
+        sum += exercises[i].weight * exercises[i].maxPoints();
     }
     return sum;
 }
@@ -153,6 +193,10 @@ std::string gradesCsv(const std::vector<Record>& records,
                 for (const std::string& note : *list) {
                     notes.push_back(exercises[i].id + ": " + note);
                 }
+            }
+            if (record.marks[i].points && !record.marks[i].items.empty()) {
+                notes.push_back(exercises[i].id + ": " +
+                                breakdownText(exercises[i], record.marks[i], true));
             }
         }
         text += fmt::format(",{},{},{},{}\n", pointsText(record.total(exercises)),

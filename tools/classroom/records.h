@@ -9,6 +9,15 @@
 
 namespace gpulab {
 
+/// One of the things that a mark is the sum of.
+struct MarkItem {
+    enum class Kind : std::uint8_t { Judged, ByHand, Late, Adjustment };
+    Kind kind = Kind::Judged;
+    std::string label;
+    double points = 0, maximum = 0;
+    std::string comment;
+};
+
 /// One student's mark for one exercise. Every output file shows this, and decides nothing.
 struct ExerciseMark {
     std::optional<double> points; ///< Absent while it is held, and if nothing was handed in.
@@ -22,6 +31,9 @@ struct ExerciseMark {
     Lateness late;
     bool isSubmitter = false; ///< Not so for the other members of a team.
     bool inATeam = false;
+    std::vector<MarkItem> items; ///< Empty if the mark is the judged score, or an override.
+    DateTime extendedTo;
+    bool isPenalized = false; ///< The late policy applies, whatever the work has earned.
 
     /// Whether private cases count that the student may not see yet.
     bool hidesCases() const;
@@ -31,6 +43,18 @@ struct ExerciseMark {
 /// for an earlier attempt.
 ExerciseMark markOf(const PickedFiles& picked, std::shared_ptr<const Result> result,
                     const std::optional<Override>& override, bool outdated);
+
+struct BreakdownRow {
+    std::string label, points, comment;
+    bool isSum = false;
+};
+
+/// How the mark comes about. Unless `final`, it has nothing that depends on the verdict.
+std::vector<BreakdownRow> breakdownOf(const TermExercise& exercise, const ExerciseMark& mark,
+                                      bool final);
+
+/// The same on one line.
+std::string breakdownText(const TermExercise& exercise, const ExerciseMark& mark, bool final);
 
 /// A result whose points are all pending, for these reasons.
 Result unjudgedResult(const TermExercise& exercise, const std::vector<std::string>& reasons);

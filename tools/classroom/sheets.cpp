@@ -1,11 +1,14 @@
 #include "classroom/sheets.h"
 
+#include "classroom/feedback.h"
 #include "classroom/names.h"
 #include "report/text.h"
 #include "result/units.h"
 
 #include <gpulab/base/errors.h>
 
+#include <boost/algorithm/string/erase.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/ranges.h>
 
 #include <algorithm>
@@ -15,8 +18,33 @@ namespace gpulab {
 
 namespace {
 
-/// More absent students than this are counted, and not named one by one.
-constexpr std::size_t maxAbsentNamed = 20;
+/// One line for all these students, since report.html has a row for each.
+void tellOfKeptCells(GradingSummary& summary, const std::string& lead,
+                     const std::vector<std::string>& names, const char* lack) {
+    if (names.size() == 1) {
+        summary.unmatched.push_back(
+            fmt::format("{}{} has {}, and keeps their cell", lead, names[0], lack));
+    } else if (!names.empty()) {
+        summary.unmatched.push_back(
+            fmt::format("{}{} students have {}, and keep their cells", lead, names.size(), lack));
+    }
+}
+
+/// Moodle's editor puts a paragraph around a comment, and its export may have tags or not.
+std::string commentHash(std::string text) {
+    for (const char* added : {"<p>", "</p>", " ", "\n"}) {
+        boost::erase_all(text, added);
+    }
+    return contentHash(text);
+}
+
+/// Moodle takes a comment as HTML.
+std::string asHtml(std::string text) {
+    boost::replace_all(text, "&", "&amp;");
+    boost::replace_all(text, "<", "&lt;");
+    boost::replace_all(text, ">", "&gt;");
+    return text;
+}
 
 bool isSameMark(double one, double other) {
     return std::abs(one - other) < 0.0051; // A cell has two decimals.
@@ -250,6 +278,47 @@ DateTime Sheets::handedIn(const TermExercise& exercise, StudentIndex student) co
                : DateTime();
 }
 
+std::map<StudentIndex, Person> Sheets::participants(const TermExercise& exercise) const {
+    std::map<StudentIndex, Person> people;
+    const std::string& sheet = exercise.gradebook.sheet;
+    if (rows_.contains(sheet) && books_.at(sheet).isMoodle()) {
+        for (const auto& [student, row] : rows_.at(sheet)) {
+            people[student] = books_.at(sheet).students()[row].person;
+        }
+    }
+    return people;
+}
+
+std::set<StudentIndex> Sheets::enrolled() const {
+    std::set<StudentIndex> all;
+    for (const auto& [sheet, rows] : rows_) {
+        for (const auto& [student, row] : rows) {
+            all.insert(student);
+        }
+    }
+    return all;
+}
+
+/// Returns false, and leaves the cell, if that has a comment that gpulab did not write.
+bool Sheets::fillComment(const std::vector<std::size_t>& exercises, const Record& record,
+                         const Gradebook::Row& row, std::size_t column) {
+    const GradebookLink& link = term_.exercises[exercises[0]].gradebook;
+    Gradebook& book = bookOf(link);
+    std::string text;
+    for (const std::size_t exercise : exercises) {
+        text += markSummary(term_.exercises[exercise], record.marks[exercise]) + " ";
+    }
+    text = oneLine(trimmed(text));
+    std::set<std::string>& written = term_.commentsWritten[cellName(book, link, row.person.id)];
+    const std::string cell = book.table().cell(row.index, column);
+    if (!cell.empty() && !written.contains(commentHash(cell))) {
+        return false;
+    }
+    written.insert({commentHash(text), commentHash(asHtml(text))});
+    book.table().setText(row.index, column, asHtml(text));
+    return true;
+}
+
 void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
                         const std::vector<Record>& records, bool named, GradingSummary& summary) {
     const GradebookLink& link = term_.exercises[exercises[0]].gradebook;
@@ -264,7 +333,10 @@ void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
     }
     const std::string lead = fmt::format("{}: ", fmt::join(ids, " + "));
     auto absent = rows_.at(link.sheet);
+    const std::optional<std::size_t> comments = book.commentsColumn();
     std::size_t filled = 0;
+    std::size_t commented = 0;
+    std::vector<std::string> held;
     for (const Record& record : records) {
         if (record.status(exercises) == MarkStatus::Nothing) {
             continue;
@@ -277,36 +349,47 @@ void Sheets::fillColumn(const std::vector<std::size_t>& exercises,
         }
         for (auto at = first; at != end; ++at) {
             const Gradebook::Row& row = book.students()[at->second];
-            const double mark = most > 0 ? total.value_or(0) * maximum / most : 0;
-            std::optional<std::string> kept = "has no mark yet";
-            if (total) {
-                kept = reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
-                                    term_.cellsWritten[cellName(book, link, row.person.id)]);
+            if (!total) {
+                held.push_back(row.person.name);
+                continue;
             }
-            if (!kept) {
-                book.table().setNumber(row.index, column, mark);
-                ++filled;
-            } else {
+            const double mark = most > 0 ? *total * maximum / most : 0;
+            if (const auto kept =
+                    reasonToKeep(book.table(), book.table().cell(row.index, column), mark,
+                                 term_.cellsWritten[cellName(book, link, row.person.id)])) {
                 summary.unmatched.push_back(
                     fmt::format("{}{} {}, and keeps their cell", lead, row.person.name, *kept));
+                continue;
+            }
+            book.table().setNumber(row.index, column, mark);
+            ++filled;
+            if (comments && fillComment(exercises, record, row, *comments)) {
+                ++commented;
             }
         }
         absent.erase(first, end);
     }
-    if (named && absent.size() > maxAbsentNamed) {
-        summary.unmatched.push_back(fmt::format(
-            "{}{} students have no submission, and keep their cells", lead, absent.size()));
-    } else if (named) {
+    tellOfKeptCells(summary, lead, held, "no mark yet");
+    if (named) {
+        std::vector<std::string> names;
         for (const auto& [student, row] : absent) {
-            summary.unmatched.push_back(lead + book.students()[row].person.name +
-                                        " has no submission, and keeps their cell");
+            names.push_back(book.students()[row].person.name);
         }
+        tellOfKeptCells(summary, lead, names, "no submission");
     }
     summary.settings.push_back(fmt::format(
         "{}filled {} in the column '{}' of {}, as points out of {:g}", lead,
         counted(filled, "cell"), book.titleOf(column),
         link.sheet == term_.lastSheet ? "gradebook.csv" : "gradebooks/" + link.sheet + ".csv",
         maximum));
+    if (comments && named) {
+        const std::size_t others = filled - commented;
+        summary.settings.push_back(fmt::format(
+            "{}filled {} in the column '{}'{}", lead, counted(commented, "cell"),
+            book.titleOf(*comments),
+            others > 0 ? ", and kept " + counted(others, "comment") + " that gpulab did not write"
+                       : ""));
+    }
 }
 
 FileTree Sheets::fill(const std::vector<Record>& records, const std::vector<std::string>& ids,

@@ -32,8 +32,15 @@ public:
     /// When the exercise's worksheet says that the student handed in. After enroll().
     DateTime handedIn(const TermExercise& exercise, StudentIndex student) const;
 
-    /// Returns the filled gradebooks. It changes no cell that holds somebody else's mark, and tells
-    /// `summary` what it has left. Absent students are told only for the exercises `ids`.
+    /// The rows of the exercise's worksheet, if that is Moodle's. After enroll().
+    std::map<StudentIndex, Person> participants(const TermExercise& exercise) const;
+
+    /// Those whom a sheet lists today. After enroll().
+    std::set<StudentIndex> enrolled() const;
+
+    /// Returns the filled gradebooks. It changes no cell that holds somebody else's mark or
+    /// comment, and tells `summary` what it has left. Absent students are told only for the
+    /// exercises `ids`.
     FileTree fill(const std::vector<Record>& records, const std::vector<std::string>& ids,
                   GradingSummary& summary);
 
@@ -43,6 +50,8 @@ private:
     bool isLaterExport(const Gradebook& next, const GradebookLink& link, bool named);
     void chooseColumn(const std::vector<TermExercise*>& named, const std::string& title);
     void assignColumn(const std::vector<TermExercise*>& named, std::size_t column);
+    bool fillComment(const std::vector<std::size_t>& exercises, const Record& record,
+                     const Gradebook::Row& row, std::size_t column);
     void fillColumn(const std::vector<std::size_t>& exercises, const std::vector<Record>& records,
                     bool named, GradingSummary& summary);
 

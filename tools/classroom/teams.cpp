@@ -33,6 +33,9 @@ bool isTeamTitle(const std::string& cell) {
 
 std::optional<std::size_t> teamsHeader(const Csv& csv, const Students& students) {
     for (std::size_t row = 0; row < csv.rows(); ++row) {
+        if (csv.isComment(row)) {
+            continue;
+        }
         const std::vector<std::string> cells = filledCells(csv, row);
         if (std::ranges::any_of(cells, [&](auto& cell) { return !students.find(cell).empty(); })) {
             break;
@@ -63,7 +66,7 @@ std::vector<std::vector<StudentIndex>> readTeams(const fs::path& file, const std
     for (std::size_t row = header ? *header + 1 : 0; row < csv.rows(); ++row) {
         const std::vector<std::string> cells = filledCells(csv, row);
         // A line with one cell, ahead of every team, is a title.
-        if (cells.empty() || cells[0].starts_with('#') ||
+        if (cells.empty() || csv.isComment(row) ||
             (!header && teams.empty() && cells.size() == 1 && students.find(cells[0]).empty())) {
             continue;
         }

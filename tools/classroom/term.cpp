@@ -35,16 +35,40 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DateTime, clock, zone)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Doubt, text, onlyIfZero)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(PickedFiles, state, files, problems, notes, doubts, ambiguous,
                                    meantFor)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttemptFile, path, hash, name, untouched)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(AttemptFile, path, hash, name, untouched, markedLate)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Attempt, sender, layout, fingerprint, origin, arrival, settled,
-                                   upload, time, markedLate, lateness, files, notes, picked)
+                                   upload, time, markedLate, lateness, files, notes, picked,
+                                   earlierTime, returnName)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(HandPart, name, points)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(LatePolicy, graceMinutes, percentPerDay, ofEarned, cutoffDays)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(GradebookLink, text, origin, sheet, column)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TermExercise, id, title, weight, maxScore, starter, due,
                                    visibility, visibilityGiven, gradebook, teams, teamsFile,
-                                   attempts)
+                                   attempts, byHand, late)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Term, runs, exercises, starters, teamsFile, lastSheet,
-                                   formerStudents, overridesSince, cellsWritten)
+                                   formerStudents, overridesSince, cellsWritten, commentsWritten)
 // NOLINTEND
+
+namespace {
+
+constexpr int termFormat = 2;
+
+void addKeysOfFormat2(nlohmann::json& term) {
+    term["commentsWritten"] = nlohmann::json::object();
+    for (nlohmann::json& exercise : term.at("exercises")) {
+        exercise["byHand"] = nlohmann::json::array();
+        exercise["late"] = LatePolicy();
+        for (nlohmann::json& attempt : exercise.at("attempts")) {
+            attempt["earlierTime"] = DateTime();
+            attempt["returnName"] = "";
+            for (nlohmann::json& file : attempt.at("files")) {
+                file["markedLate"] = attempt.at("markedLate");
+            }
+        }
+    }
+}
+
+} // namespace
 
 std::string Lateness::text() const {
     if (status == Status::Unknown) {
@@ -98,16 +122,19 @@ std::set<std::string> Term::texts() const {
 
 std::string termJson(const Term& term) {
     nlohmann::json json = term;
-    json["format"] = 1;
+    json["format"] = termFormat;
     return json.dump(1, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 Term readTerm(const fs::path& file) {
     try {
-        const auto json = nlohmann::json::parse(fs::exists(file) ? readFile(file) : "");
-        if (json.at("format").get<int>() > 1) {
+        auto json = nlohmann::json::parse(fs::exists(file) ? readFile(file) : "");
+        if (json.at("format").get<int>() > termFormat) {
             throw UsageError(file.string() +
                              " was written by a newer gpulab. Use that one, or another --out.");
+        }
+        if (json.at("format") == 1) {
+            addKeysOfFormat2(json);
         }
         return json.get<Term>();
     } catch (const nlohmann::json::exception&) {

@@ -1,5 +1,5 @@
 // The record of a term: all that was handed in and decided. With the results, the course and the
-// instructor's two tables, it gives every file in the output folder.
+// instructor's tables, it gives every file in the output folder.
 #pragma once
 
 #include "classroom/student_files.h"
@@ -11,6 +11,7 @@ struct AttemptFile {
     std::string path, hash;
     std::string name; ///< The exercise's file that it could stand for, or "".
     bool untouched = false;
+    bool markedLate = false;
 };
 
 /// What one download had from one sender, for one exercise.
@@ -28,6 +29,9 @@ struct Attempt {
     std::vector<AttemptFile> files;
     std::vector<std::string> notes; ///< For the instructor alone.
     PickedFiles picked;
+    /// What an earlier worksheet said. Either it was out of date, or the files have not changed.
+    DateTime earlierTime;
+    std::string returnName; ///< Under which the platform takes feedback, or "".
 };
 
 struct Lateness {
@@ -60,7 +64,11 @@ struct TermExercise {
     std::vector<std::vector<Sender>> teams; ///< Whole, since a member may have no attempt.
     std::string teamsFile;                  ///< The hash of the teams.csv that they are from.
     std::vector<Attempt> attempts;
+    std::vector<HandPart> byHand;
+    LatePolicy late;
 
+    /// `maxScore` is what judging can give. This has the points by hand too.
+    double maxPoints() const { return maxScore + pointsOf(byHand); }
     bool isAmong(const std::vector<std::string>& ids) const;
 };
 
@@ -72,10 +80,12 @@ struct Term {
     std::string lastSheet; ///< The one that gradebook.csv holds.
     /// Students whom an earlier gradebook had and its successor has not, by sheet.
     std::map<std::string, std::vector<Person>> formerStudents;
-    /// The last run whose attempts each row of overrides.csv can have been written for.
+    /// The last run whose attempts each row of the instructor's tables can have been written for.
     std::map<std::string, int> overridesSince;
     /// The marks that were put in each gradebook cell, the oldest first.
     std::map<std::string, std::vector<double>> cellsWritten;
+    /// The same for the hashes of the comments in Moodle's worksheets.
+    std::map<std::string, std::set<std::string>> commentsWritten;
 
     TermExercise* find(const std::string& id);
     std::size_t indexOf(const std::string& id) const;

@@ -152,7 +152,7 @@ TermExercise exerciseFromResults(const std::string& id, const Store& store, cons
             if (const fs::path file = store.folder() / "submissions" / id / key / name;
                 fs::is_regular_file(file)) {
                 const std::string hash = texts.add(readFile(file));
-                attempt.files.push_back({name, hash, name, hash == starter});
+                attempt.files.push_back({name, hash, name, hash == starter, attempt.markedLate});
             }
         }
         const std::optional<Result> result = store.result(key, id);

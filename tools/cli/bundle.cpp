@@ -41,6 +41,10 @@ int runBundle(const Invocation& call, const BundleOptions& options) {
                                "an NVIDIA GPU. Where the platform has none, such an answer gets no "
                                "final mark. To avoid that, give speed no points in course.toml.");
         }
+        if (exercise.late.deducts() || !exercise.byHand.empty()) {
+            warn(exercise.id + " has a late policy or points by hand, and the package applies "
+                               "neither. Set them up on the platform.");
+        }
     }
     if (call.json) {
         print(writtenJson(options.out));

@@ -125,7 +125,8 @@ std::string gradingText(const GradingOutcome& outcome, const std::string& out, c
     addSection("As it was understood", summary.settings);
     if (outcome.needsReview) {
         text += fmt::format(
-            "\nTo settle a hold, set the mark in overrides.csv, or name the file to grade:\n"
+            "\nTo settle a hold, do as it says, set the mark in overrides.csv, or name the file to "
+            "grade:\n"
             "  gpulab grade --out {} --exercise ID --student NAME --file PATH\n",
             oneLine(shellWord(out)));
     }

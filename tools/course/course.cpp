@@ -469,11 +469,11 @@ Course loadCourse(const fs::path& folder) {
                                      (folder.empty() ? fs::current_path() : folder).string()));
     }
     const TomlTable file = TomlTable::read(course.root / "exercises/course.toml");
-    file.allowOnly({"format", "title", "version", "languages", "exercise"});
+    file.allowOnly({"format", "title", "version", "languages", "late", "exercise"});
     course.title = file.text("title");
     course.languages = readLanguages(file, course.languages);
     for (const TomlTable& entry : file.tables("exercise")) {
-        entry.allowOnly(withRubricKeys({"path", "weight"}));
+        entry.allowOnly(withRubricKeys({"path", "weight", "late", "by-hand"}));
         const fs::path path = entry.text("path");
         Exercise exercise{.id = path.filename(),
                           .unit = path.parent_path(),
@@ -492,6 +492,8 @@ Course loadCourse(const fs::path& folder) {
         }
         readExercise(exercise);
         readRubric(entry, exercise.rubric);
+        exercise.byHand = readHandParts(entry);
+        exercise.late = readLatePolicy(entry, readLatePolicy(file, {}));
         applyKindRules(entry, exercise);
         offer(course, std::move(exercise));
     }
@@ -549,7 +551,7 @@ std::string courseFileOf(const Course& course, const std::vector<Exercise>& exer
                                    fmt::join(languages, ", "));
     for (const Exercise& e : exercises) {
         text += fmt::format("\n[[exercise]]\npath = \"{}/{}\"\nweight = {}\n{}", e.unit, e.id,
-                            e.weight, rubricText(e.rubric));
+                            e.weight, rubricText(e.rubric) + gradingPolicyText(e.late, e.byHand));
     }
     return text;
 }

@@ -1,6 +1,7 @@
 // A course and its exercises, as course.toml and each exercise.toml describe them.
 #pragma once
 
+#include "course/grading_policy.h"
 #include "course/toml_table.h"
 #include "result/language.h"
 #include "result/result.h"
@@ -89,6 +90,8 @@ struct Exercise {
     std::vector<std::string> prerequisites; ///< Ids.
     double weight = 1;
     Rubric rubric;
+    std::vector<HandPart> byHand; ///< Their points come on top of the rubric's.
+    LatePolicy late;
     /// Those that it is offered in: it is written in them, and the course allows them.
     std::vector<Language> languages{Language::OpenCl};
     /// For both languages, offered or not. It is empty for the kinds that have no kernels.

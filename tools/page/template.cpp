@@ -8,6 +8,8 @@
 #include <kainjow/mustache.hpp>
 #include <nettle/base64.h>
 
+#include <algorithm>
+
 namespace gpulab {
 
 namespace {
@@ -49,7 +51,8 @@ std::string renderPage(const Kit& kit, const std::string& name, const Json& data
         return decodeText(readFile(kit.data("pages") / file));
     };
     mustache::data all = dataOf(data);
-    all.set("style", asset("style.css") + (scripts.empty() ? "" : asset("stepper.css")));
+    const bool steps = std::ranges::count(scripts, "stepper.js") > 0;
+    all.set("style", asset("style.css") + (steps ? asset("stepper.css") : ""));
     if (!scripts.empty()) {
         std::string script;
         for (const std::string& file : scripts) {

@@ -42,11 +42,14 @@ std::string courseText(const Course& course, const Progress& progress, const Sty
         const State state = stateOf(exercise, progress);
         const double score = state == State::New ? 0 : progress.at(exercise.id).score;
         text += fmt::format(
-            "{} {:{}}  {}  {:>4} / {:<3g} {}{}\n", &exercise == next ? '>' : ' ', exercise.id,
+            "{} {:{}}  {}  {:>4} / {:<3g} {}{}{}\n", &exercise == next ? '>' : ' ', exercise.id,
             width, style.paint(toneOf(state), fmt::format("{:10}", nameOf(state))),
             state == State::New ? "-" : fmt::format("{:g}", score), exercise.rubric.maxScore(),
             oneLine(inWordsOf(exercise.language(), exercise.title)),
-            exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight));
+            exercise.weight == 1 ? "" : fmt::format(" (weight {:g})", exercise.weight),
+            exercise.byHand.empty()
+                ? ""
+                : fmt::format(" (and {:g} by hand)", pointsOf(exercise.byHand)));
         earned += exercise.weight * score;
         possible += exercise.weight * exercise.rubric.maxScore();
     }

@@ -140,7 +140,7 @@ Result resultFrom(const Json& json) {
     Result result{.exercise = json.at("exercise"),
                   .language = known(languageNamed(json.value("language", "opencl"))),
                   .device = json.value("device", ""),
-                  .maxScore = json.value("maxScore", 0.0),
+                  .maxScore = json.value("judgedMaxScore", json.value("maxScore", 0.0)),
                   .output = json.value("output", ""),
                   .outputCase = json.value("outputCase", ""),
                   .review = json.value("review", std::vector<std::string>())};
