@@ -127,11 +127,26 @@ TEST_CASE("returns: Canvas gets its own names back, and no hidden case") {
     addRows(lab, "points.csv", "1,copy,1,Was ill\n");
     CHECK(lab.grade({"--visibility", "visible"}).status == 0);
     CHECK_CONTAINS(lab.output("gradebook.csv"), "1,1.00\n\"Ray, Bob\",2,2.00");
+    CHECK(lab.graded("Ray, Bob", "late") == "2 days");
     files = unpacked(lab.out() / "returns/copy-canvas.zip");
     CHECK_FALSE(contains(files.at("redteam_1_10_kernel.cl"), "Was ill")); // A group will read it.
     lab.put("lab.zip", files.at("raybob_LATE_2_11_lab.zip"));
     CHECK(contains(unpacked(lab.scratch() / "lab.zip").at("feedback-copy.html"),
                    "Before the late penalty"));
+
+    CHECK(lab.gradeWith({"--exercise", "copy", "--out", "graded", "--remove"}).status == 2);
+    fs::remove(lab.out() / "extensions.csv"); // It names a student who would no longer be known.
+    CHECK(lab.gradeWith({"--exercise", "copy", "--out", "graded", "--remove"}).status == 0);
+    CHECK_FALSE(fs::exists(lab.out() / "returns"));
+}
+
+TEST_CASE("grade: a hosted autograder leaves lateness and points by hand to its platform") {
+    const ClassLab lab;
+    addToCourse(lab, "by-hand = [{ name = \"report\", points = 6 }]\n[late]\ncutoff-days = 0\n");
+    lab.hand("kernel.cl", lab.right);
+    const fs::path scores = lab.scratch() / "scores";
+    CHECK(lab.grade({"--platform", "autolab", "--platform-out", scores}).status == 0);
+    CHECK_CONTAINS(readFile(scores), R"({"scores":{"copy":4.0}})");
 }
 
 TEST_CASE("term: a record of format 1 gives the same marks") {

@@ -274,7 +274,9 @@ TEST_CASE("download: names that could be read in two ways") {
 
 TEST_CASE("download: a zip file's names may be CP437, or UTF-8 that is not marked") {
     const std::string name = GENERATE("Ren\x82 M\x81ller", "René Müller");
-    const Opened opened({{name + "_3_assignsubmission_file/kernel.cl", "his"}}, false);
+    // The hidden file's name is no UTF-8, so the zip file marks none of its names.
+    const Opened opened({{name + "_3_assignsubmission_file/kernel.cl", "his"}, {".\x82", ""}},
+                        false);
     CHECK(opened["René_Müller_3"].sender.people[0].name == "René Müller");
 }
 

@@ -202,8 +202,8 @@ TEST_CASE("points.csv: every form gives the same points, or an error with its li
     for (const std::string& text :
          {header + "104,copy,1.5,-0.5,Why", header + "104,Copy,50%,-5%,Why\nnobody,copy,,,",
           header + "joneil,copy,1.5/3,\"\u22120,5\",Why",
-          std::string(
-              "Name;Comment;Adjustment;Report;Exercise;Student\nJo;Why;\u20130,5;1,5;copy;104")}) {
+          std::string("Remarks;Comment;Adjustment;Report;Exercise;Student\nJo;Why;\u20130,5;1,5;"
+                      "copy;104")}) {
         INFO(text);
         const HandRow row = Worksheet().points(text).at({0, "copy"}).at(0);
         CHECK(row.parts.at("report") == 1.5);

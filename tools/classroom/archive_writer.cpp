@@ -3,16 +3,22 @@
 #include "classroom/utf8_locale.h"
 
 #include <gpulab/base/errors.h>
+#include <gpulab/base/text.h>
 
 #include <archive.h>
 #include <archive_entry.h>
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 
 namespace gpulab {
 
 std::string archiveOf(const std::vector<ArchiveEntry>& entries, ArchiveFormat format) {
-    const Utf8Locale names; // A zip file then says that its names are UTF-8.
+    std::optional<Utf8Locale> names; // With it, a zip file says that its names are UTF-8.
+    if (std::ranges::all_of(entries, [](auto& e) { return toUtf8(e.path, "UTF-8") == e.path; })) {
+        names.emplace();
+    }
     std::string bytes;
     const std::unique_ptr<archive, int (*)(archive*)> writer(archive_write_new(),
                                                              archive_write_free);

@@ -37,7 +37,7 @@ HandRow handRowIn(const InstructorTable& table, std::size_t row, const Maxima::v
         const std::string text = table.csv().cell(row, column);
         const auto isTitled = [&](const char* title) { return table.column(title) == column; };
         if (text.empty() ||
-            std::ranges::any_of(std::array{"student", "name", "exercise", "comment"}, isTitled)) {
+            std::ranges::any_of(std::array{"student", "exercise", "comment"}, isTitled)) {
             continue;
         }
         const auto part = std::ranges::find_if(
@@ -46,7 +46,7 @@ HandRow handRowIn(const InstructorTable& table, std::size_t row, const Maxima::v
             given.adjustment = adjustmentIn(text, exercise.second, table.csv());
         } else if (part != parts.end()) {
             given.parts[part->name] = table.pointsIn(text, part->points, part->name);
-        } else {
+        } else if (table.csv().numberIn(trimmed(text.substr(0, text.find_first_of("/%"))))) {
             throw UsageError(fmt::format(
                 "'{0}' is in the column '{1}', which is no part of {2}. Check the title, or add "
                 "the part to by-hand in course.toml and grade with --exercise {2}.",
@@ -94,6 +94,9 @@ HandRows readHandRows(const fs::path& file, const Maxima& maxima, const HandPart
     HandRows rows;
     table.forEachRow([&](std::size_t row) {
         const auto& exercise = table.exerciseIn(row, maxima);
+        if (!parts.contains(exercise.first)) {
+            return;
+        }
         const HandRow given = handRowIn(table, row, exercise, parts.at(exercise.first));
         if (given.parts.empty() && !given.adjustment) {
             return; // It is still to be filled in.

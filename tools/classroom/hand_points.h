@@ -25,7 +25,8 @@ using HandParts = std::map<std::string, std::vector<HandPart>>;
 /// What the file starts as, with a column for each name among `parts`.
 std::string handPointsTemplate(const HandParts& parts);
 
-/// @throws UsageError naming the line.
+/// Rows for an exercise that `parts` lacks are left out, since its students may not be known yet,
+/// or any more. @throws UsageError naming the line.
 HandRows readHandRows(const fs::path& file, const Maxima& maxima, const HandParts& parts,
                       const Students& students);
 

@@ -51,7 +51,7 @@ std::string InstructorTable::cell(std::size_t row, const char* title) const {
 
 void InstructorTable::forEachRow(const std::function<void(std::size_t row)>& read) const {
     for (std::size_t row = header_ + 1; row < csv_.rows(); ++row) {
-        if (csv_.isBlank(row) || csv_.isComment(row)) {
+        if (csv_.isBlank(row) || csv_.isComment(row) || cell(row, "student").starts_with('#')) {
             continue;
         }
         try {

@@ -158,6 +158,10 @@ WorkLateness latenessOf(const TermExercise& exercise, const GradedWork& work,
     if (!exercise.due.known() && late.shown.text() == "late") {
         late.shown.delay = Lateness::fromText(exercise.attempts[work.attempt].lateness).delay;
     }
+    if (late.shown.status == Lateness::Status::Late && !deadline.handedIn.empty() &&
+        !deadline.handedIn[0].date.known()) { // Nobody has said the hour.
+        late.shown.delay = counted(daysLate(time.last, due, 0), "day");
+    }
     late.replacesWork = std::ranges::any_of(work.history, [&](std::size_t index) {
         const PickedFiles& other = exercise.attempts[index].picked;
         return other.hasWork() && other.files != exercise.attempts[work.attempt].picked.files;
@@ -198,11 +202,8 @@ std::string describe(const LatePolicy& policy) {
     } else if (policy.cutoffDays == 0) {
         rules = {"late work earns nothing"};
     }
-    std::string text = fmt::format("{}", fmt::join(rules, ", and "));
-    if (policy.graceMinutes > 0) {
-        text += fmt::format(", after a grace of {}", counted(policy.graceMinutes, "minute"));
-    }
-    return text;
+    const std::string grace = "after a grace of " + counted(policy.graceMinutes, "minute") + ", ";
+    return fmt::format("{}{}", policy.graceMinutes > 0 ? grace : "", fmt::join(rules, ", and "));
 }
 
 } // namespace gpulab

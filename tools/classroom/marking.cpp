@@ -106,28 +106,19 @@ void Marking::findWork() {
     }
 }
 
-HandParts Marking::handParts() const {
-    HandParts parts;
-    for (const Exercise& exercise : course_.exercises) {
-        parts[exercise.id] = exercise.byHand;
-    }
-    for (const TermExercise& record : term_.exercises) {
-        parts[record.id] = record.byHand;
-    }
-    return parts;
-}
-
 /// A new row applies to the attempts that the instructor could have seen.
 void Marking::readTables() {
     Maxima maxima;
     for (const Exercise& exercise : course_.exercises) {
         maxima[exercise.id] = exercise.rubric.maxScore() + pointsOf(exercise.byHand);
     }
+    HandParts parts;
     for (const TermExercise& record : term_.exercises) {
         maxima[record.id] = record.maxPoints();
+        parts[record.id] = record.byHand;
     }
     overrides_ = readOverrides(store_.folder() / "overrides.csv", maxima, students_);
-    handRows_ = readHandRows(store_.folder() / "points.csv", maxima, handParts(), students_);
+    handRows_ = readHandRows(store_.folder() / "points.csv", maxima, parts, students_);
     extensions_ = readExtensions(store_.folder() / "extensions.csv", maxima, students_);
 
     std::map<std::string, int> since;
@@ -356,9 +347,13 @@ std::vector<Record> Marking::records() const {
 }
 
 FileTree Marking::blankTables() const {
+    HandParts parts;
+    for (const Exercise& exercise : course_.exercises) {
+        parts[exercise.id] = exercise.byHand;
+    }
     return {{"overrides.csv", overridesTemplate},
             {"teams.csv", teamsTemplate},
-            {"points.csv", handPointsTemplate(handParts())},
+            {"points.csv", handPointsTemplate(parts)},
             {"extensions.csv", extensionsTemplate}};
 }
 

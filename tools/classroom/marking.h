@@ -62,7 +62,6 @@ private:
 
     std::vector<std::vector<StudentIndex>> teamsOf(TermExercise& record, bool fileChanged);
     void findWork();
-    HandParts handParts() const;
     void readTables();
     void applyDeadlines();
     bool isOutdated(const TermExercise& record, const GradedWork& work,

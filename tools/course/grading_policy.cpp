@@ -42,7 +42,7 @@ LatePolicy readLatePolicy(const TomlTable& table, const LatePolicy& fallback) {
 
 std::vector<HandPart> readHandParts(const TomlTable& table) {
     // Each names a column of points.csv, where case and punctuation do not matter.
-    std::set<std::string> titles{"student", "name", "exercise", "adjustment", "comment"};
+    std::set<std::string> titles{"student", "exercise", "adjustment", "comment"};
     std::vector<HandPart> parts;
     for (const TomlTable& entry : table.tables("by-hand")) {
         entry.allowOnly({"name", "points"});
