@@ -76,7 +76,7 @@ std::string exerciseTables(const std::vector<Exercise>& exercises) {
         }
         const std::string sheet = fmt::format("exercises/{}/{}/README.md", e.unit, e.id);
         text += fmt::format("| [{}]({}) | `{}` | {:g} |\n", markdownText(e.title), sheet, e.id,
-                            e.weight * e.rubric.maxScore());
+                            e.weight * (e.rubric.maxScore() + pointsOf(e.byHand)));
     }
     return text;
 }

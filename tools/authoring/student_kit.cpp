@@ -39,8 +39,11 @@ bool isStudentsPage(const std::string& path, bool source) {
     if (!source) {
         return Names{"glossary", "mistakes", "student-guide"}.contains(name);
     }
-    return !Names{"architecture", "conformance",      "driver",      "exercises",
-                  "grading",      "instructor-guide", "performance", "security"}
+    return !Names{"adjusting-marks", "returning-feedback",
+                  "architecture",    "conformance",
+                  "driver",          "exercises",
+                  "grading",         "instructor-guide",
+                  "performance",     "security"}
                 .contains(name);
 }
 
