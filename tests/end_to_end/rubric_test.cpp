@@ -102,6 +102,32 @@ TEST_CASE("prediction: pointers that come in a struct do not make it a guess") {
     CHECK(reply[reply.check("technique") + "name"] == "1048576");
 }
 
+TEST_CASE(
+    "prediction: it is a guess if an index has come through a small launch from a sampled one") {
+    const TwoLanguageLab lab;
+    lab.write("kernel.cu", R"(#include "args.h"
+        __global__ void mark(int* marks) { marks[blockIdx.x] = 0; }
+        __global__ void pick(const int* marks, int* start) { *start = marks[0]; }
+        __global__ void run(const float* in, float* out, const int* start, int n) {
+            const int i = *start + blockIdx.x * blockDim.x + threadIdx.x;
+            if (i < n) {
+                out[i] = in[i];
+            }
+        }
+        void solve(const Args& args) {
+            const int blocks = (args.n + 63) / 64;
+            int *marks, *start;
+            cudaMalloc(&marks, blocks * sizeof(int));
+            cudaMalloc(&start, sizeof(int));
+            mark<<<blocks, 1>>>(marks);
+            pick<<<1, 1>>>(marks, start);
+            run<<<blocks, 64>>>(args.in, args.out, start, args.n);
+        })");
+    const Reply reply = lab.json({"check", "--stage", "technique", "--language", "cuda"});
+    INFO(reply.output);
+    CHECK(reply["predicted/guessed"] == "true");
+}
+
 TEST_CASE("show: a picture of three channels is in colour, and a pixel is wrong once") {
     const Lab lab;
     lab.write("problem/problem.cpp", R"(#include <gpulab/problem.h>

@@ -200,6 +200,13 @@ public:
         return startWorkerOnEngine(context);
     }
 
+    DeviceFacts device(const JudgeContext& /*context*/,
+                       const WorkerProcess& worker) const override {
+        DeviceFacts facts = worker.device();
+        facts.name = "the engine"; // As a verdict in CUDA calls it.
+        return facts;
+    }
+
     std::unique_ptr<Analyzer> analyzer(const Kit& /*kit*/, const RunOptions& run,
                                        const Exercise& /*exercise*/,
                                        const Submission& /*submission*/,

@@ -160,10 +160,15 @@ void Machine::finish(LaunchOutcome& outcome) {
     outcome.fault = std::max(outcome.fault, fault_);
     outcome.failedAssertions += failedAssertions_;
     outcome.tooDeepAt = tooDeepAt_ ? tooDeepAt_ : outcome.tooDeepAt;
+    // Without the checks, no mark says which values were made from data that is not all there.
+    const bool passesOnGaps =
+        !policy_.checks && std::ranges::any_of(launch_.regions, [](const Region& region) {
+            return region.incomplete && !region.mayBeWritten;
+        });
     for (const Region& region : launch_.regions) {
         if (region.argument != nullptr && region.mayBeWritten) {
             region.argument->buffer->incomplete |=
-                outcome.groupsRun < launch_.grid.groups.volume() || guessing_;
+                outcome.groupsRun < launch_.grid.groups.volume() || guessing_ || passesOnGaps;
         }
     }
 }
