@@ -145,12 +145,21 @@ std::vector<SourceLocation> linesWithMost(const Profile& profile, std::uint64_t 
 /// With so few lanes at work, the other counts describe no warp and would only mislead.
 std::optional<Finding> checkSpread(double budget, const Profile& profile) {
     const Profile& whole = profile.whole();
-    Finding finding{.kind = FindingKind::SerialWork,
-                    .places = heaviest(
-                        profile, [](const Counts& c) { return c.global.requests; },
-                        [](const Counts& c) {
-                            return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
-                        })};
+    // Where a few lanes work alone, that is the place to look, even if it is not in global memory.
+    const auto requestsOfFew = [](const Counts& c) {
+        return c.idleFraction() > 0.5 ? c.global.requests + c.local.requests : 0;
+    };
+    const bool someWorkAlone = std::ranges::any_of(profile.lines, [&](const LineCounts& line) {
+        return requestsOfFew(line.counts) > profile.warps;
+    });
+    Finding finding{
+        .kind = FindingKind::SerialWork,
+        .places = heaviest(
+            profile,
+            [&](const Counts& c) { return someWorkAlone ? requestsOfFew(c) : c.global.requests; },
+            [](const Counts& c) {
+                return fmt::format("{:.0f}% of lanes idle", 100 * c.idleFraction());
+            })};
     if (whole.parallelism() < budget) {
         finding.message = fmt::format(
             "on case {}, the work is spread over the equal of {} work-items, and the budget is at "

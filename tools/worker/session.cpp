@@ -31,8 +31,7 @@ cl::Device openDevice(const protocol::Setup& setup) {
 } // namespace
 
 Session::Session(detail::Solve solve, const protocol::Setup& setup, FaultListener onFault)
-    : solve_(solve), resources_(openDevice(setup)),
-      memory_(resources_, !setup.onEngine) {
+    : solve_(solve), resources_(openDevice(setup)), memory_(resources_, !setup.onEngine) {
     if (!setup.warmUpSource.empty()) {
         Trace::instance()
             .setup.kernelFiles.clear(); // They must stay unopened until the first case.
