@@ -8,6 +8,12 @@ namespace {
 
 constexpr const char* scatteredIndex = "n % 1024 ? i : i % 1024 * (n / 1024) + i / 1024";
 
+struct CountedCudaLab : TwoLanguageLab {
+    CountedCudaLab() {
+        write("exercise.toml", read("exercise.toml") + "[technique]\npoints = 1\n");
+    }
+};
+
 } // namespace
 
 TEST_CASE("rubric: with the engine as its device, OpenCL has warps of 32 and is not timed") {
@@ -88,7 +94,7 @@ TEST_CASE("verify: the solution must be predicted to beat the plain approach") {
 }
 
 TEST_CASE("prediction: pointers that come in a struct do not make it a guess") {
-    const TwoLanguageLab lab;
+    const CountedCudaLab lab;
     lab.write("kernel.cu", R"(#include "args.h"
         __global__ void run(Args args) {
             const int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -104,7 +110,7 @@ TEST_CASE("prediction: pointers that come in a struct do not make it a guess") {
 
 TEST_CASE(
     "prediction: it is a guess if an index has come through a small launch from a sampled one") {
-    const TwoLanguageLab lab;
+    const CountedCudaLab lab;
     lab.write("kernel.cu", R"(#include "args.h"
         __global__ void mark(int* marks) { marks[blockIdx.x] = 0; }
         __global__ void pick(const int* marks, int* start) { *start = marks[0]; }

@@ -15,7 +15,8 @@ using Names = std::set<std::string>;
 /// Sources are named here without their endings. The build takes whichever it finds.
 bool isForInstructors(const std::string& path) {
     static const std::map<std::string, Names> studentsOnlyNeed{
-        {"tools/classroom/", {"CMakeLists", "archive_writer", "file_tree", "names", "output_file"}},
+        {"tools/classroom/",
+         {"CMakeLists", "archive_writer", "file_tree", "names", "output_file", "utf8_locale"}},
         {"tools/authoring/",
          {"CMakeLists", "handout", "kept_folder", "links", "markdown", "markdown_extras",
           "markdown_links", "prerequisites", "publish", "student_kit", "templates/gpulab",

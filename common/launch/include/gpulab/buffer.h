@@ -33,9 +33,12 @@ public:
     std::size_t bytes() const { return count_ * sizeof(T); }
 
 private:
+    /// @cond
+    // Doxygen 1.9.8 would link to this friend, which it does not list.
     template <typename>
     friend class Buffer;
     friend class Resources;
+    /// @endcond
 
     std::size_t count_ = 0;
     std::shared_ptr<void> loan_; // Gives pooled memory back when the last copy goes.
