@@ -102,9 +102,8 @@ TEST_CASE("site: a broken link and an undocumented name are faults", "[needs-dox
                   "[a](../second/README.md#the-idea) [b](kernel.cl) [c](../second) [d](#marks)\n"
                   "[e](../second/README.md#no-idea) ![f](gone.png)\n");
     mustRun(course.root(), "cmake --install " + shellWord(kitRoot()) + " --prefix kit");
-    // Doxygen 1.9.8 passes over a function that has no comment, but not over a type.
-    course.append("kit/include/gpulab-kit/gpulab/launch.h",
-                  "namespace gpulab {\nstruct unexplained {};\n}\n");
+    mustRun(course.root(), "sed -i 's/^namespace gpulab {$/&\\nint unexplained();/' "
+                           "kit/include/gpulab-kit/gpulab/launch.h");
     const Reply reply = course.run("kit/bin/gpulab docs --course mine --out site --untimed");
     CHECK(reply.status == 1);
     for (const char* fault : {"no-idea", "gone.png", "unexplained"}) {
