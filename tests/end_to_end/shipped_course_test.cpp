@@ -23,7 +23,7 @@ TEST_CASE("course: every exercise is complete", "[slow]") {
 TEST_CASE("course: a solution of each unit passes, and of each way to run one", "[slow]") {
     mustRun(sourceRoot(),
             verifyCommand("--only solution host-api image-blur occupancy matmul-tiled "
-                          "warp-reduction bfs renderer overlap checked-launch "
+                          "warp-reduction bfs cnn overlap checked-launch "
                           "kernel-specialization dynamic-compilation"));
 }
 
