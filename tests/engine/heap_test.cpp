@@ -12,8 +12,9 @@ TEST_CASE("heap: a pointer just outside an allocation, or to a freed one, leads 
     std::vector<std::pair<std::uint64_t, std::uint64_t>> live;
     for (int round = 0; round < 20'000; ++round) {
         engine::Allocation allocation;
+        const std::uint64_t most = 1ULL << random() % 30; // Some sizes are just short of it.
         const std::uint64_t bytes = allocation.memory.bytes =
-            1 + random() % (1ULL << random() % 30);
+            most - random() % (round % 2 == 0 ? most : std::min<std::uint64_t>(most, 4096));
         live.emplace_back(heap.add(allocation), bytes);
         REQUIRE(live.back().first % 256 == 0);
 

@@ -18,14 +18,15 @@ std::uint64_t Heap::chooseAddress(std::uint64_t bytes) {
     const std::uint64_t gap = (count_++ < mostWithWideGaps ? 1025 : 1) * unit;
     for (int wraps = 0; wraps < 2;) {
         const std::uint64_t address = next_ + gap;
-        next_ = address + bytes / unit * unit;
+        next_ = address + (bytes + unit / 2) / unit * unit; // So half a unit stays free.
         if (next_ + 2 * unit > endOfDeviceAddresses) {
             next_ = firstHeapAddress;
             ++wraps;
             continue;
         }
         const auto after = allocations_.upper_bound(address + bytes + unit / 2);
-        if (after == allocations_.begin() || endOf(std::prev(after)->second) < address) {
+        if (after == allocations_.begin() ||
+            endOf(std::prev(after)->second) + unit / 2 <= address) {
             return address;
         }
     }
