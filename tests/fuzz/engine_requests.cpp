@@ -103,6 +103,18 @@ std::string nearlyRightLaunch(Filler& input) {
     return request::encode(launch);
 }
 
+/// One whose data is as long as its runs, which chance would seldom make it.
+std::string fittingWrite(Filler& input) {
+    request::Write write;
+    input(write);
+    std::uint64_t bytes = 0;
+    for (const request::Run& run : write.runs) {
+        bytes += run.bytes;
+    }
+    write.data.resize(bytes % request::transferLimit);
+    return request::encode(write);
+}
+
 constexpr std::array requestMakers{nearlyRightLaunch,
                                    anyRequest<request::Launch>,
                                    anyRequest<request::Allocate>,
@@ -120,7 +132,8 @@ constexpr std::array requestMakers{nearlyRightLaunch,
                                    anyRequest<request::Note>,
                                    anyRequest<request::ErrorSeen>,
                                    anyRequest<request::CountRegisters>,
-                                   anyRequest<request::Open>};
+                                   anyRequest<request::Open>,
+                                   fittingWrite};
 
 /// One connection serves all inputs, because a build takes as long as thousands of them.
 class FuzzedEngine {

@@ -11,8 +11,7 @@ constexpr std::uint32_t cudaWarpWidth = 32;
 
 /// The entries of a list in order of time that are later than `time`.
 template <typename Entry>
-std::span<const Entry> after(const std::vector<Entry>& list, std::uint32_t time,
-                             const auto& timeOf) {
+std::span<const Entry> after(const std::vector<Entry>& list, std::uint32_t time, auto timeOf) {
     return {std::ranges::upper_bound(list, time, {}, timeOf), list.end()};
 }
 
