@@ -5,6 +5,7 @@
 
 #include <gpulab/base/files.h>
 
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -30,12 +31,6 @@ bool isBlank(char c) {
 
 bool isAlphanumeric(char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0;
-}
-
-void replaceEach(std::string& text, std::string_view from, std::string_view to) {
-    for (std::size_t at = 0; (at = text.find(from, at)) != text.npos; at += to.size()) {
-        text.replace(at, from.size(), to);
-    }
 }
 
 /// The first character of the line that `at` is in, after its indent and its marks of quotation.
@@ -100,10 +95,10 @@ private:
         if (std::ranges::all_of(tex, isBlank)) {
             return std::nullopt;
         }
-        replaceEach(tex, "&", "&amp;");
-        replaceEach(tex, "<", "&lt;");
-        replaceEach(tex, ">", "&gt;");
-        replaceEach(tex, "\"", "&quot;");
+        boost::replace_all(tex, "&", "&amp;");
+        boost::replace_all(tex, "<", "&lt;");
+        boost::replace_all(tex, ">", "&gt;");
+        boost::replace_all(tex, "\"", "&quot;");
         return Extra{
             at_, end,
             fmt::format("{}{}\">{}</span>", formulaStart, displayed ? " display" : "", tex)};
@@ -181,7 +176,7 @@ std::string withFormulasAndTags(const std::string& markdown, const MarkdownRende
         };
         if (std::erase_if(extras, misplaced) == 0) {
             for (const Extra& extra : extras) {
-                replaceEach(html, standInOf(extra), extra.html);
+                boost::replace_all(html, standInOf(extra), extra.html);
             }
             return html;
         }

@@ -94,8 +94,9 @@ public:
         if (isCuda(given) && given.build.bitcode().empty()) {
             return;
         }
-        simulator_.emplace(*context_, setupFor(given));
-        fullSize_ = FullSizeRun(*context_, request_, setupFor(given).cudaUnits);
+        const protocol::control::Setup setup = setupFor(given);
+        simulator_.emplace(*context_, setup);
+        fullSize_ = FullSizeRun(*context_, request_, setup.cudaUnits);
         analysis_ = std::async(std::launch::async, [this] {
             const SmallCases cases = planCases(*simulator_, context_->problem).cases;
             return fullSize_.follow(analyzeAsGpu(*simulator_, *context_, cases, request_.safety));

@@ -49,8 +49,9 @@ public:
         if (!std::ranges::all_of(address.readers, hasThisWork)) {
             return;
         }
+        const std::string summary = markSummary(exercise_, mark);
         const bool alike = std::ranges::all_of(address.readers, [&](StudentIndex one) {
-            return markSummary(exercise_, *marks_.at(one)) == markSummary(exercise_, mark) &&
+            return markSummary(exercise_, *marks_.at(one)) == summary &&
                    marks_.at(one)->extendedTo == mark.extendedTo;
         });
         const bool isPersonal = mark.override || !mark.items.empty() || mark.extendedTo.known();

@@ -239,12 +239,13 @@ void checkAtomics(const Budgets& budgets, const Profile& profile, std::vector<Fi
                        "combine its own values first, or combine them in a tree."});
     }
     std::string message;
-    std::vector<SourceLocation> places = linesWithMost(profile, &Counts::globalAtomics, "atomic");
+    std::vector<SourceLocation> places;
     if (budgets.maxGlobalAtomics && atomics > *budgets.maxGlobalAtomics) {
         message = fmt::format("there are {} global atomics for each operation of the job, and the "
                               "budget is {:g}; {} of the {} collide within their warp",
                               roughly(atomics), *budgets.maxGlobalAtomics, total.globalCollisions,
                               total.globalAtomics);
+        places = linesWithMost(profile, &Counts::globalAtomics, "atomic");
     } else if (collidingShare(total) > budgets.maxCollisions.value_or(1)) {
         message =
             fmt::format("{:.0f}% of the global atomics wait for another lane of their own warp, "
